@@ -7,6 +7,12 @@ extern "C" {
 #endif
 
 #include "mere/base.h"
+#include "mere/cells.h"
+#include "mere/layers.h"
+#include "mere/model.h"
+#include "mere/readouts.h"
+#include "mere/spec.h"
+#include "mere/weights.h"
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,30 @@
+#include "base/random.h"
+
+#include <math.h>
+
+uint64_t mere_seed_for(uint64_t seed, const char *purpose) {
+    for (; *purpose; purpose++) {
+        seed = mere_seed_at(seed, (unsigned char)*purpose);
+    }
+    return seed;
+}
+
+mere_random mere_random_from(uint64_t seed) {
+    mere_random random;
+    for (size_t i = 0; i < 4; i++) {
+        random.words[i] = mere_seed_at(seed, i);
+    }
+    return random;
+}
+
+// Marsaglia's polar method
+double mere_random_normal(mere_random *random) {
+    for (;;) {
+        const double a = mere_random_between(random, -1, 1);
+        const double b = mere_random_between(random, -1, 1);
+        const double square = a * a + b * b;
+        if (square > 0 && square < 1) {
+            return a * sqrt(-2 * log(square) / square);
+        }
+    }
+}
