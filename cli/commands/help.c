@@ -1,0 +1,150 @@
+// Help for commands comes from their tables, and help for layers from the library's.
+#include "commands/commands.h"
+#include "support/failure.h"
+#include "support/memory.h"
+
+enum { NAME_COLUMN = 22 };
+
+static void print_entry(const char *name, const char *text) {
+    if (printf("  %s", name) >= NAME_COLUMN) {
+        printf("\n%*s", NAME_COLUMN, "");
+    } else {
+        printf("%*s", NAME_COLUMN - 2 - (int)strlen(name), "");
+    }
+    print_wrapped(text, NAME_COLUMN);
+}
+
+static void list_family(mere_family family, const char *heading) {
+    printf("%s\n", heading);
+    const mere_kind *kind = NULL;
+    for (size_t i = 0; (kind = mere_kind_at(i)); i++) {
+        if (kind->family == family) {
+            print_entry(kind->name, kind->help);
+        }
+    }
+}
+
+static char *describe_type(const mere_option *entry) {
+    static const char *const names[] = {
+        [MERE_FLAG] = "true or false",
+        [MERE_COUNT] = "a whole number",
+        [MERE_REAL] = "a number",
+        [MERE_TEXT] = "text",
+        [MERE_TEXTS] = "a list of texts",
+        [MERE_WEIGHTS] = "a number, an array or an initialiser",
+        [MERE_LAYER] = "a layer",
+        [MERE_LAYERS] = "a list of layers",
+        [MERE_POINTER] = "a pointer, from C only",
+    };
+    if (entry->type != MERE_CHOICE) {
+        return format_text("%s", names[entry->type]);
+    }
+    size_t count = 0;
+    while (entry->choices[count]) {
+        count++;
+    }
+    char *choices = list_names(entry->choices, count);
+    char *text = format_text("one of %s", choices);
+    free(choices);
+    return text;
+}
+
+static char *describe_range(const mere_option *entry) {
+    if (entry->min == 0 && entry->max == 0) {
+        return format_text("%s", "");
+    }
+    if (entry->max >= 1e15) {
+        return format_text(entry->above_min ? ", above %.10g" : ", %.10g or more", entry->min);
+    }
+    return format_text(entry->above_min ? ", above %.10g and up to %.10g" : ", from %.10g to %.10g",
+                       entry->min, entry->max);
+}
+
+static char *describe_default_spec(mere_spec *spec) {
+    char *json = NULL;
+    mere_spec_print(spec, &json);
+    mere_spec_free(spec);
+    size_t length = 0;
+    for (const char *at = json; at && *at; at++) {
+        if (*at != '\n' && (*at != ' ' || (length > 0 && strchr(",:", json[length - 1])))) {
+            json[length++] = *at;
+        }
+    }
+    char *text = format_text("; default %.*s", (int)length, json ? json : "");
+    free(json);
+    return text;
+}
+
+static char *describe_default(const mere_option *entry) {
+    if (entry->fallback_spec) {
+        return describe_default_spec(entry->fallback_spec());
+    }
+    if (entry->required || entry->optional || entry->type > MERE_CHOICE) {
+        return format_text("%s", entry->required ? "; required" : "");
+    }
+    if (entry->type == MERE_CHOICE) {
+        return format_text("; default %s", entry->choices[(size_t)entry->fallback]);
+    }
+    return entry->type == MERE_FLAG
+               ? format_text("; default %s", entry->fallback != 0 ? "true" : "false")
+               : format_text("; default %.10g", entry->fallback);
+}
+
+static void print_kind(const mere_kind *kind) {
+    printf("{\"type\": \"%s\"%s}\n\n", kind->name, kind->options ? ", ..." : "");
+    print_wrapped(kind->help, 0);
+    for (const mere_option *entry = kind->options; entry && entry->name; entry++) {
+        char *parts[] = {describe_type(entry), describe_range(entry), describe_default(entry)};
+        char *text = format_text("%s (%s%s%s)", entry->help, parts[0], parts[1], parts[2]);
+        fputs(entry == kind->options ? "\n" : "", stdout);
+        print_entry(entry->name, text);
+        free(text);
+        for (size_t i = 0; i < LENGTH(parts); i++) {
+            free(parts[i]);
+        }
+    }
+}
+
+static bool explain(const char *topic) {
+    name_guess guess = {.typed = topic};
+    const command *chosen = find_command(topic, &guess);
+    if (chosen) {
+        print_command_help(chosen);
+        return true;
+    }
+    const mere_kind *kind = NULL;
+    for (size_t i = 0; (kind = mere_kind_at(i)); i++) {
+        if (similar_names(kind->name, topic)) {
+            print_kind(kind);
+            return true;
+        }
+        offer_name(&guess, "", kind->name);
+    }
+    offer_name(&guess, "", "layers");
+    return misuse("there is no command, layer or initialiser \"%s\"%s", topic, guess.hint);
+}
+
+static bool run(const arguments *given) {
+    const char *topic = given->operands[0];
+    if (!topic) {
+        print_overview(stdout);
+        puts("\nmere help COMMAND gives a command's options. mere help layers lists what a model\n"
+             "can be made of, and mere help LAYER gives the options of one.");
+    } else if (strcmp(topic, "layers") == 0) {
+        list_family(MERE_FAMILY_LAYER, "Layers:");
+        list_family(MERE_FAMILY_WEIGHTS, "\nInitialisers:");
+        list_family(MERE_FAMILY_OTHER, "\nOthers:");
+    } else {
+        return explain(topic);
+    }
+    return true;
+}
+
+const command help_command = {
+    .name = "help",
+    .summary = "explain a command, a layer or an initialiser",
+    .details = "TOPIC is a command, a type that a description may hold (such as esn, sparse or "
+               "network), or the word layers for a list of those types.",
+    .operands = {"[TOPIC]"},
+    .run = run,
+};

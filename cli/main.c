@@ -1,0 +1,89 @@
+#include "commands/commands.h"
+#include "output/file.h"
+#include "support/failure.h"
+#include "support/terminal.h"
+
+#include <locale.h>
+#include <string.h>
+
+// Whether a file is one that the command reads, or writes for another option.
+static bool is_used_otherwise(const arguments *given, size_t output) {
+    const char *path = given->options[output].text;
+    bool used = false;
+    for (size_t i = 0; i < MOST_OPERANDS && given->operands[i]; i++) {
+        used |= same_file(path, given->operands[i]);
+    }
+    for (size_t i = 0; i < given->option_count; i++) {
+        const option_type type = given->options[i].option->type;
+        used |= i != output && (type == OPTION_INPUT || type == OPTION_OUTPUT) &&
+                same_file(path, given->options[i].text);
+    }
+    return used;
+}
+
+static bool check_outputs(const arguments *given) {
+    for (size_t i = 0; i < given->option_count; i++) {
+        if (given->options[i].option->type != OPTION_OUTPUT) {
+            continue;
+        }
+        if (is_used_otherwise(given, i)) {
+            return misuse("--%s would overwrite %s, which this command also uses",
+                          given->options[i].option->name, given->options[i].text);
+        }
+        if (!check_writable(given->options[i].text)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool run_command(const command *chosen, int count, char **words) {
+    arguments given;
+    if (!parse_arguments(chosen, count, words, &given)) {
+        return false;
+    }
+    if (given.wants_help) {
+        print_command_help(chosen);
+        return true;
+    }
+    if (option_given(&given, "threads")) {
+        mere_set_threads(option_count(&given, "threads", 0));
+    }
+    return check_outputs(&given) && chosen->run(&given);
+}
+
+static bool dispatch(int count, char **words, const command **chosen) {
+    if (count == 0) {
+        print_overview(stderr);
+        return misuse("name a command");
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        printf("mere %s\n", mere_version());
+        return true;
+    }
+    const bool help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0;
+    name_guess guess = {.typed = words[0]};
+    *chosen = find_command(help ? "help" : words[0], &guess);
+    if (!*chosen) {
+        return misuse("there is no command \"%s\"%s", words[0],
+                      guess.hint[0] ? guess.hint : "; mere help lists them");
+    }
+    return run_command(*chosen, count - 1, words + 1);
+}
+
+int main(int argc, char **argv) {
+    setlocale(LC_CTYPE, "C.UTF-8");  // names are UTF-8, and numbers stay in the C locale
+    terminal_start();
+    const command *chosen = NULL;
+    output_file results;
+    if (dispatch(argc - 1, argv + 1, &chosen) && output_open(NULL, &results) &&
+        output_close(&results)) {
+        return 0;
+    }
+    note("%s", failure_message());
+    if (chosen && failure_status() == STATUS_MISUSE) {
+        print_usage(stderr, chosen);
+        fprintf(stderr, "mere help %s says more\n", chosen->name);
+    }
+    return failure_status();
+}

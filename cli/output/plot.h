@@ -1,0 +1,38 @@
+// Plots as SVG: panels one above another. The file's size depends on its pixels, not on the data.
+#ifndef CLI_OUTPUT_PLOT_H
+#define CLI_OUTPUT_PLOT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MOST_PLOT_SERIES = 6 };
+
+typedef enum {
+    PLOT_LINE,    // x must not fall
+    PLOT_DASHED,  // the same, for a reference or a fitted law
+    PLOT_POINTS,  // they shrink as they grow many, down to the dots of a spike raster
+    PLOT_BARS,
+} plot_style;
+
+// A point that is not finite, or not positive on a logarithmic axis, leaves a gap.
+typedef struct {
+    const char *label;  // NULL keeps it out of the legend
+    plot_style style;
+    size_t count;
+    const double *x;  // NULL for first_x, first_x + 1 ...
+    double first_x;
+    const double *y;
+    size_t y_stride;  // for a column of a matrix; 0 means 1
+} plot_series;
+
+// Any text may be NULL, and may be the user's.
+typedef struct {
+    const char *title, *x_label, *y_label;
+    bool log_x, log_y;
+    const char *const *categories;         // names for x = 0, 1 ..., one for each point of series 0
+    plot_series series[MOST_PLOT_SERIES];  // those with no points are passed over
+} plot_panel;
+
+bool write_plot(const char *path, const plot_panel *panels, size_t count);
+
+#endif

@@ -1,0 +1,13 @@
+// Groups of options that several commands take.
+#ifndef CLI_SHARED_COMMON_OPTIONS_H
+#define CLI_SHARED_COMMON_OPTIONS_H
+
+#include "support/options.h"
+
+extern const option reading_options[];  // --missing, --decimal, --time
+extern const option csv_option[];       // -o FILE, in place of standard output
+extern const option plot_option[];
+extern const option json_option[];
+extern const option threads_option[];  // main applies it
+
+#endif

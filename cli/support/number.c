@@ -1,0 +1,208 @@
+#include "support/number.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+__extension__ typedef unsigned __int128 wide;
+
+enum {
+    MOST_DIGITS = 19,    // that always fit 64 bits
+    LARGEST_POWER = 27,  // of five that fits 63 bits
+    EXACT_POWER = 22,    // of ten that a double holds
+    LONGEST_NUMBER = 400,
+};
+
+// clang-format off
+static const uint64_t fives[LARGEST_POWER + 1] = {
+    1, 5, 25, 125, 625, 3125, 15625, 78125, 390625, 1953125, 9765625, 48828125, 244140625,
+    1220703125, 6103515625, 30517578125, 152587890625, 762939453125, 3814697265625, 19073486328125,
+    95367431640625, 476837158203125, 2384185791015625, 11920928955078125, 59604644775390625,
+    298023223876953125, 1490116119384765625, 7450580596923828125};
+// clang-format on
+
+static double power_of_two(int exponent) {
+    const uint64_t bits = (uint64_t)(1023 + exponent) << 52;
+    double value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// digits x 10^exponent, rounded once
+static double scale_by_ten(uint64_t digits, int exponent) {
+    const uint64_t five = fives[abs(exponent)];
+    if (digits >> 53 == 0 && abs(exponent) <= EXACT_POWER) {
+        const double scaled =
+            exponent < 0 ? (double)digits / (double)five : (double)digits * (double)five;
+        return scaled * power_of_two(exponent);
+    }
+    if (exponent >= 0 || digits == 0) {
+        return (double)((wide)digits * five) * power_of_two(exponent);
+    }
+
+    // a quotient of 62 or 63 bits, whose last bit records a remainder, rounds as the true one does
+    const int shift = 62 + __builtin_clzll(digits) - __builtin_clzll(five);
+    const wide dividend = (wide)digits << shift;
+    const uint64_t quotient = (uint64_t)(dividend / five);
+    const bool inexact = (wide)quotient * five != dividend;
+    return (double)(int64_t)(quotient | inexact) * power_of_two(exponent - shift);
+}
+
+static bool parse_slowly(span text, const char *mark, double *value) {
+    char copy[LONGEST_NUMBER + 1];
+    if (span_length(text) > LONGEST_NUMBER) {
+        return false;
+    }
+    memcpy(copy, text.start, span_length(text));
+    copy[span_length(text)] = '\0';
+    if (mark) {
+        copy[mark - text.start] = '.';
+    }
+    *value = strtod(copy, NULL);
+    return isfinite(*value);
+}
+
+static const char *take_digits(const char *at, const char *end, uint64_t *digits) {
+    uint64_t sum = *digits;
+    for (; at < end && is_digit(*at); at++) {
+        sum = sum * 10 + (uint64_t)(*at - '0');
+    }
+    *digits = sum;
+    return at;
+}
+
+static const char *skip_sign(const char *at, const char *end) {
+    return at + (at < end && (*at == '-' || *at == '+'));
+}
+
+static bool parse_exponent(const char *at, const char *end, ptrdiff_t *exponent) {
+    const char *first = skip_sign(at + 1, end);
+    uint64_t size = 0;
+    if ((*at | ' ') != 'e' || first == end || end - first > 9 ||
+        take_digits(first, end, &size) != end) {
+        return false;
+    }
+    *exponent += at[1] == '-' ? -(ptrdiff_t)size : (ptrdiff_t)size;
+    return true;
+}
+
+bool parse_decimal(span text, double *value, const char **mark) {
+    const char *first = skip_sign(text.start, text.end);
+    uint64_t digits = 0;
+    const char *at = take_digits(first, text.end, &digits);
+    ptrdiff_t count = at - first;
+    ptrdiff_t exponent = 0;
+    *mark = NULL;
+    if (at < text.end && (*at == '.' || *at == ',')) {
+        *mark = at;
+        at = take_digits(at + 1, text.end, &digits);
+        exponent = *mark + 1 - at;
+        count -= exponent;
+    }
+    if (count == 0 || (at < text.end && !parse_exponent(at, text.end, &exponent))) {
+        return false;
+    }
+    for (; count > MOST_DIGITS && (*first == '0' || first == *mark); first++) {
+        count -= *first == '0';
+    }
+    if (count > MOST_DIGITS || exponent < -LARGEST_POWER || exponent > LARGEST_POWER) {
+        return parse_slowly(text, *mark, value);
+    }
+    const double size = scale_by_ten(digits, (int)exponent);
+    *value = *text.start == '-' ? -size : size;
+    return true;
+}
+
+bool parse_number(span text, double *value) {
+    const char *mark = NULL;
+    return parse_decimal(text, value, &mark) && (!mark || *mark == '.');
+}
+
+static size_t format_slowly(double value, char text[NUMBER_SIZE]) {
+    int length = 0;
+    for (int digits = 15; digits <= 17; digits++) {
+        length = snprintf(text, NUMBER_SIZE, "%.*g", digits, value);
+        if (strtod(text, NULL) == value) {
+            break;
+        }
+    }
+    return (size_t)length;
+}
+
+// Rounds exact / 2^shift to a multiple of `unit`, if that moves it by less than half of `gap`.
+static bool round_within(wide exact, int shift, uint64_t unit, uint64_t gap, uint64_t *rounded) {
+    const uint64_t doubled = (uint64_t)((2 * exact) >> shift);
+    *rounded = (doubled + unit) / (2 * unit) * unit;
+    const wide back = (wide)*rounded << shift;
+    return 2 * (back > exact ? back - exact : exact - back) < gap;
+}
+
+// Finds digits such that digits / 10^decimals reads back as the positive value.
+static bool find_digits(double value, uint64_t *digits, int *decimals) {
+    int exponent = 0;
+    const uint64_t mantissa = (uint64_t)(frexp(value, &exponent) * 0x1p53);
+    *decimals = 16 - (int)floor((exponent - 1) * 0.30102999566398120);
+    const int shift = 53 - exponent - *decimals;
+    if (*decimals < 1 || *decimals > LARGEST_POWER || shift < 0) {
+        return false;
+    }
+
+    // value x 10^decimals is exact / 2^shift, and has 17 or 18 digits before the point
+    const wide exact = (wide)mantissa * fives[*decimals];
+    const uint64_t gap = fives[*decimals] / (mantissa == 1ULL << 52 ? 2 : 1);
+    if (exact >> shift >= fives[17] << 17) {
+        return round_within(exact, shift, 1000, gap, digits) ||
+               round_within(exact, shift, 100, gap, digits) ||
+               round_within(exact, shift, 10, gap, digits);
+    }
+    return round_within(exact, shift, 100, gap, digits) ||
+           round_within(exact, shift, 10, gap, digits) ||
+           round_within(exact, shift, 1, gap, digits);
+}
+
+// Writes the digits backwards from `end`, and returns their start.
+static char *write_digits(uint64_t digits, char *end) {
+    for (; digits >= 10; digits /= 100) {
+        const unsigned pair = (unsigned)(digits % 100);
+        *--end = (char)('0' + pair % 10);
+        *--end = (char)('0' + pair / 10);
+    }
+    if (digits > 0) {
+        *--end = (char)('0' + digits);
+    }
+    return end;
+}
+
+size_t format_number(double value, char text[NUMBER_SIZE]) {
+    uint64_t digits = 0;
+    int decimals = 0;
+    if (value == 0) {
+        text[0] = '0';
+        return 1;
+    }
+    if (!isfinite(value) || !find_digits(fabs(value), &digits, &decimals)) {
+        return format_slowly(value, text);
+    }
+    char padded[NUMBER_SIZE];
+    memset(padded, '0', sizeof padded);
+    char *end = padded + sizeof padded;
+    const char *point = end - decimals;
+    const char *start = write_digits(digits, end);
+    start = start < point ? start : point - 1;
+    while (end > point && end[-1] == '0') {
+        end--;
+    }
+
+    char *at = text;
+    *at = '-';
+    at += value < 0;
+    memcpy(at, start, (size_t)(point - start));
+    at += point - start;
+    if (end > point) {
+        *at++ = '.';
+        memcpy(at, point, (size_t)(end - point));
+        at += end - point;
+    }
+    return (size_t)(at - text);
+}

@@ -1,0 +1,155 @@
+// Reads the rows on a first guess at each column's style, and again if the whole column disagrees.
+#include "table/delimited.h"
+
+#include "support/failure.h"
+#include "support/memory.h"
+#include "table/date.h"
+#include "table/rows.h"
+#include "table/time_axis.h"
+
+enum { DECIMAL_CLUES = POINT_IS_DECIMAL | COMMA_IS_DECIMAL };
+
+static cell_kind usual_kind(const tally *counted) {
+    cell_kind usual = CELL_MISSING;
+    size_t most = 0;
+    for (cell_kind kind = CELL_NUMBER; kind < CELL_KINDS; kind++) {
+        if (counted->counts[kind] > most) {
+            most = counted->counts[kind];
+            usual = kind;
+        }
+    }
+    return usual;
+}
+
+// What the file as a whole says of its decimal marks.
+typedef struct {
+    char given;      // by the user
+    unsigned clues;  // of all the numeric columns
+    bool semicolons;
+} decimal_evidence;
+
+static decimal_evidence gather_evidence(const layout *found, const tally *tallies, char given) {
+    decimal_evidence file = {.given = given, .semicolons = found->separator == ';'};
+    for (size_t i = 0; i < found->width; i++) {
+        file.clues |= usual_kind(&tallies[i]) == CELL_NUMBER ? tallies[i].clues & DECIMAL_CLUES : 0;
+    }
+    return file;
+}
+
+// The column's own numbers decide, then the user, then the other columns. 0 if nothing does.
+static char decimal_mark(unsigned own, const decimal_evidence *file) {
+    if (own & DECIMAL_CLUES) {
+        return own & POINT_IS_DECIMAL ? '.' : ',';
+    }
+    if (file->given) {
+        return file->given;
+    }
+    if (own & COMMA_IS_UNSURE && file->clues != POINT_IS_DECIMAL) {
+        return file->clues == COMMA_IS_DECIMAL && !(own & HAS_HUNDREDS) ? ',' : 0;
+    }
+    if (own & POINT_IS_UNSURE && own & HAS_HUNDREDS && file->semicolons && file->clues == 0) {
+        return 0;
+    }
+    return file->clues == COMMA_IS_DECIMAL ? ',' : '.';
+}
+
+// Returns whether any style has changed.
+static bool settle_styles(layout *found, const table *parsed, const tally *tallies, char decimal) {
+    const decimal_evidence file = gather_evidence(found, tallies, decimal);
+    bool changed = false;
+    for (size_t i = 0; i < found->width; i++) {
+        const unsigned clues = tallies[i].clues;
+        const char mark = decimal_mark(clues, &file);
+        cell_style *style = &found->styles[i];
+        if (mark && clues & (mark == '.' ? COMMA_IS_UNSURE : POINT_IS_UNSURE)) {
+            style->thousands = mark == '.' ? ',' : '.';
+        }
+        if (clues & DATE_EITHER_FIRST && !(clues & DATE_DAY_FIRST)) {
+            style->month_first =
+                clues & DATE_MONTH_FIRST || !is_monotonic(parsed->columns[i].values, parsed->rows);
+        }
+        changed |= style->thousands || style->month_first;
+    }
+    return changed;
+}
+
+static char *describe(const witness *seen, size_t index, const column *about, const char *fault) {
+    return format_text("line %zu, column %zu%s%s%s: \"%s\" %s", seen->line, index + 1,
+                       about->named ? " (" : "", about->named ? about->name : "",
+                       about->named ? ")" : "", seen->cell.text, fault);
+}
+
+// The first cell that is not missing and not of the expected kind.
+static const witness *first_stranger(const tally *counted, cell_kind expected) {
+    const witness *first = NULL;
+    for (cell_kind kind = CELL_NUMBER; kind < CELL_KINDS; kind++) {
+        const witness *seen = &counted->first[kind];
+        if (kind != expected && seen->line > 0 && (!first || seen->line < first->line)) {
+            first = seen;
+        }
+    }
+    return first;
+}
+
+static char *find_problem(const tally *counted, size_t index, const column *about, char mark) {
+    const bool timely = about->kind == COLUMN_DATES || about->kind == COLUMN_CLOCK;
+    const witness *stranger = first_stranger(counted, timely ? usual_kind(counted) : CELL_NUMBER);
+    if (stranger) {
+        return describe(stranger, index, about,
+                        about->kind == COLUMN_NUMBERS
+                            ? "is not a number; if it marks a missing value, name it with --missing"
+                        : about->kind == COLUMN_DATES ? "is not a date"
+                        : about->kind == COLUMN_CLOCK ? "is not a time of day"
+                                                      : "is not a number");
+    }
+    if (counted->point.line > 0 && counted->comma.line > 0) {
+        return counted->point.line > counted->comma.line
+                   ? describe(&counted->point, index, about,
+                              "has a decimal point, but numbers above it have a decimal comma")
+                   : describe(&counted->comma, index, about,
+                              "has a decimal comma, but numbers above it have a decimal point");
+    }
+    if (!mark) {
+        return describe(&counted->unsure, index, about,
+                        "can be read in two ways; give --decimal comma or --decimal point");
+    }
+    return NULL;
+}
+
+static void describe_columns(layout *found, table *parsed, const tally *tallies, char decimal) {
+    static const column_kind kinds[CELL_KINDS] = {
+        [CELL_MISSING] = COLUMN_EMPTY, [CELL_NUMBER] = COLUMN_NUMBERS, [CELL_DATE] = COLUMN_DATES,
+        [CELL_CLOCK] = COLUMN_CLOCK,   [CELL_TEXT] = COLUMN_TEXT,
+    };
+    const decimal_evidence file = gather_evidence(found, tallies, decimal);
+    for (size_t i = 0; i < found->width; i++) {
+        column *each = &parsed->columns[i];
+        if (found->names[i]) {
+            free(each->name);
+            each->name = found->names[i];
+            each->named = true;
+            found->names[i] = NULL;
+        }
+        each->kind = kinds[usual_kind(&tallies[i])];
+        each->missing = tallies[i].counts[CELL_MISSING];
+        each->clues = tallies[i].clues;
+        each->problem = find_problem(&tallies[i], i, each, decimal_mark(each->clues, &file));
+    }
+}
+
+bool parse_delimited(span text, const table_options *options, table *parsed) {
+    layout found;
+    bool ok = find_layout(text, options, &found);
+    tally *tallies = allocate(found.width, sizeof *tallies);
+    ok = ok && read_rows(&found, parsed, tallies);
+    if (ok && settle_styles(&found, parsed, tallies, options->decimal)) {
+        ok = read_rows(&found, parsed, tallies);
+    }
+    if (ok) {
+        describe_columns(&found, parsed, tallies, options->decimal);
+        ok = put_in_time_order(parsed, options->time, &found);
+    }
+    free(tallies);
+    layout_free(&found);
+    return ok;
+}

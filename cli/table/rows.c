@@ -1,0 +1,177 @@
+#include "table/rows.h"
+
+#include "support/failure.h"
+#include "support/memory.h"
+#include "support/terminal.h"
+
+#include <omp.h>
+
+enum { SMALLEST_PIECE = 1 << 20, PIECE_BYTES_PER_COLUMN = 1 << 13, MOST_PIECES = 256 };
+
+// Whole lines that one thread converts, into rows of the table that are set aside for them.
+typedef struct {
+    position start;
+    size_t first_row, capacity, rows;
+    tally *tallies;
+    witness total;  // a word like "Total" in its last row
+} piece;
+
+static void witness_cell(witness *seen, size_t line, span cell) {
+    if (seen->line == 0) {
+        *seen = (witness){line, excerpt_of(cell)};
+    }
+}
+
+static void note_clues(tally *counted, unsigned clues, size_t line, span cell) {
+    counted->clues |= clues;
+    if (clues & POINT_IS_DECIMAL) {
+        witness_cell(&counted->point, line, cell);
+    } else if (clues & COMMA_IS_DECIMAL) {
+        witness_cell(&counted->comma, line, cell);
+    } else if (clues & (POINT_IS_UNSURE | COMMA_IS_UNSURE)) {
+        witness_cell(&counted->unsure, line, cell);
+    }
+}
+
+static void convert_record(const layout *found, const record_reader *reader, table *parsed,
+                           piece *part) {
+    const size_t row = part->first_row + part->rows++;
+    part->total.line = 0;
+    for (size_t i = 0; i < found->width; i++) {
+        const span cell = i < reader->count ? reader->cells[i] : span_of("");
+        tally *counted = &part->tallies[i];
+        unsigned clues = 0;
+        const cell_kind kind =
+            read_cell(cell, &found->styles[i], &parsed->columns[i].values[row], &clues);
+        if (counted->counts[kind]++ == 0) {
+            witness_cell(&counted->first[kind], reader->line, cell);
+        }
+        if (clues & ~counted->clues) {
+            note_clues(counted, clues, reader->line, cell);
+        }
+        if (kind == CELL_TEXT && i == 0 && is_one_of(cell, "total totals sum mean average")) {
+            witness_cell(&part->total, reader->line, cell);
+        }
+    }
+}
+
+static bool check_width(const layout *found, const record_reader *reader) {
+    if (reader->count >= found->named_width &&
+        (reader->count <= found->width || filled_width(reader) <= found->width)) {
+        return true;
+    }
+    const bool lacking = reader->count < found->named_width;
+    const size_t count = lacking ? reader->count : filled_width(reader);
+    return fail("line %zu, column %zu: the row has %zu cell%s, but the table has %zu column%s",
+                reader->line, (lacking ? count : found->width) + 1, count, plural(count),
+                found->named_width, plural(found->named_width));
+}
+
+static bool convert_piece(const layout *found, table *parsed, piece *part) {
+    record_reader reader = {.next = part->start, .separator = found->separator};
+    bool ok = true;
+    while (ok && has_records(&reader)) {
+        ok = read_record(&reader);
+        if (ok && !is_filler(&reader) && (ok = check_width(found, &reader))) {
+            convert_record(found, &reader, parsed, part);
+        }
+    }
+    record_reader_free(&reader);
+    return ok;
+}
+
+// Cuts the data at line ends, and returns how many rows all the pieces could hold.
+static size_t cut_pieces(const layout *found, piece *pieces, size_t count) {
+    const span text = found->data.rest;
+    position next = found->data;
+    for (size_t i = 0; i < count; i++) {
+        const char *start = next.rest.start;
+        const char *aim = text.end - span_length(text) / count * (count - 1 - i);
+        if (aim > start) {
+            next.rest.start = aim;
+            take_line(&next);
+        }
+        pieces[i].start.rest = (span){start, next.rest.start};
+    }
+#pragma omp parallel for num_threads((int)smaller(count, mere_threads()))
+    for (size_t i = 0; i < count; i++) {
+        pieces[i].capacity = count_line_ends(pieces[i].start.rest);
+    }
+    size_t line = found->data.line;
+    size_t rows = 0;
+    for (piece *part = pieces; part < pieces + count; part++) {
+        part->start.line = line;
+        part->first_row = rows;
+        line += part->capacity;
+        // a row takes a byte or more for each cell, however many blank lines there are
+        rows += smaller(part->capacity, span_length(part->start.rest) / found->named_width) + 1;
+    }
+    return rows;
+}
+
+static void keep_first(witness *first, const witness *later) {
+    if (first->line == 0) {
+        *first = *later;
+    }
+}
+
+static void add_tally(tally *sum, const tally *later) {
+    for (size_t kind = 0; kind < CELL_KINDS; kind++) {
+        sum->counts[kind] += later->counts[kind];
+        keep_first(&sum->first[kind], &later->first[kind]);
+    }
+    sum->clues |= later->clues;
+    keep_first(&sum->point, &later->point);
+    keep_first(&sum->comma, &later->comma);
+    keep_first(&sum->unsure, &later->unsure);
+}
+
+static bool join_pieces(const piece *pieces, size_t count, table *parsed, tally *tallies) {
+    witness total = {0};
+    memset(tallies, 0, parsed->width * sizeof *tallies);
+    for (const piece *part = pieces; part < pieces + count; part++) {
+        for (size_t i = 0; i < parsed->width; i++) {
+            double *values = parsed->columns[i].values;
+            memmove(values + parsed->rows, values + part->first_row, part->rows * sizeof *values);
+            add_tally(&tallies[i], &part->tallies[i]);
+        }
+        parsed->rows += part->rows;
+        total = part->rows > 0 ? part->total : total;
+    }
+    return total.line == 0 ||
+           fail("line %zu, column 1: \"%s\" starts a summary, not a row of data; remove that line",
+                total.line, total.cell.text);
+}
+
+static bool read_pieces(const layout *found, size_t count, table *parsed, tally *tallies) {
+    piece *pieces = allocate(count, sizeof *pieces);
+    table_free(parsed);
+    table_create(parsed, found->width, cut_pieces(found, pieces, count));
+    bool ok = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : ok)                                      \
+    num_threads((int)smaller(count, mere_threads()))
+    for (size_t i = 0; i < count; i++) {
+        piece part = pieces[i];  // off the cache lines of its neighbours
+        part.tallies = allocate(found->width, sizeof(tally));
+        ok = ok && convert_piece(found, parsed, &part);
+        pieces[i] = part;
+        if (omp_get_thread_num() == 0) {
+            show_progress("reading", (double)(i + 1) / (double)count);
+        }
+    }
+    ok = ok && join_pieces(pieces, count, parsed, tallies);
+    for (size_t i = 0; i < count; i++) {
+        free(pieces[i].tallies);
+    }
+    free(pieces);
+    return ok;
+}
+
+bool read_rows(const layout *found, table *parsed, tally *tallies) {
+    const size_t piece_size = larger(SMALLEST_PIECE, found->width * PIECE_BYTES_PER_COLUMN);
+    const size_t count = smaller(span_length(found->data.rest) / piece_size, MOST_PIECES);
+
+    // a cut inside a quoted cell fails the piece before it, so only one piece can tell of a fault
+    return (count > 1 && read_pieces(found, count, parsed, tallies)) ||
+           read_pieces(found, 1, parsed, tallies);
+}

@@ -1,0 +1,23 @@
+// The bytes of a file, or of standard input.
+#ifndef CLI_TABLE_SOURCE_H
+#define CLI_TABLE_SOURCE_H
+
+#include "support/text.h"
+
+typedef struct {
+    span bytes;
+    void *memory;
+    bool mapped;
+} source;
+
+// The path "-" is standard input. Close the source whether or not this succeeds.
+bool source_open(const char *path, source *opened);
+void source_close(source *opened);
+
+// What to call the path in a message.
+const char *source_name(const char *path);
+
+// Drops a byte-order mark, and refuses what is not text by saying what it is.
+bool require_text(span *bytes);
+
+#endif

@@ -1,0 +1,238 @@
+#include "table/time_axis.h"
+
+#include "support/failure.h"
+#include "support/memory.h"
+#include "table/date.h"
+#include "table/selection.h"
+
+#include <math.h>
+
+static const double CLOCK_CHANGE = 3600;  // local time steps back this far when summer time ends
+static const double CENTURY = 36525.0 * DAY_SECONDS;
+
+// The first row that goes against the direction (1 or -1) by more than the slack; or `count`.
+static size_t first_setback(const double *values, size_t count, double direction, double slack) {
+    size_t row = smaller(1, count);
+    while (row < count && direction * (values[row] - values[row - 1]) >= -slack) {
+        row++;
+    }
+    return row;
+}
+
+bool is_monotonic(const double *values, size_t count) {
+    return first_setback(values, count, 1, 0) == count ||
+           first_setback(values, count, -1, 0) == count;
+}
+
+// Whether the name is one of the words, alone or before a unit as in "time (s)" and "time_ms".
+static bool is_called(const column *about, const char *words) {
+    const char *name = about->name;
+    return is_one_of((span){name, name + strcspn(name, " _([")}, words);
+}
+
+static bool has_time_name(const column *about) {
+    return is_called(about, "time t date datetime timestamp epoch unix year month week day hour "
+                            "minute second seconds period step");
+}
+
+static bool is_clean_numbers(const column *about) {
+    return about->kind == COLUMN_NUMBERS && !about->problem && about->missing == 0;
+}
+
+static bool advances(const table *parsed, const column *about) {
+    return is_clean_numbers(about) && about->values[0] != about->values[parsed->rows - 1] &&
+           is_monotonic(about->values, parsed->rows);
+}
+
+// Whether a column only numbers the rows, or (if it comes first) rises in even steps.
+static bool counts_rows(const table *parsed, const column *about) {
+    if (!advances(parsed, about) || parsed->rows < 3) {
+        return false;
+    }
+    if (is_called(about, "index idx id no row sample unnamed:")) {
+        return true;
+    }
+    const double *values = about->values;
+    const double step = (values[parsed->rows - 1] - values[0]) / (double)(parsed->rows - 1);
+    bool even = about == parsed->columns && !about->named;
+    for (size_t row = 1; even && row < parsed->rows; row++) {
+        even = fabs(values[row] - values[row - 1] - step) < 0.01 * fabs(step);
+    }
+    return even;
+}
+
+static column *first_of_kind(table *parsed, column_kind kind) {
+    for (size_t i = 0; i < parsed->width; i++) {
+        if (parsed->columns[i].kind == kind) {
+            return &parsed->columns[i];
+        }
+    }
+    return NULL;
+}
+
+// Marks the numeric columns that tell the time, and returns the first that can order the rows.
+static column *mark_numeric_axes(table *parsed) {
+    size_t numeric = 0;
+    for (size_t i = 0; i < parsed->width; i++) {
+        numeric += parsed->columns[i].kind == COLUMN_NUMBERS;
+    }
+    column *axis = NULL;
+    for (size_t i = 0; i < parsed->width && numeric > 1; i++) {
+        column *each = &parsed->columns[i];
+        const bool timely = has_time_name(each) && advances(parsed, each);
+        const bool calendar =
+            is_clean_numbers(each) &&
+            is_one_of(span_of(each->name), "year month day hour minute date timestamp");
+        each->is_time = timely || calendar || counts_rows(parsed, each);
+        numeric -= each->is_time;
+        axis = !axis && timely ? each : axis;
+    }
+    return axis;
+}
+
+typedef struct {
+    double time;
+    size_t row;
+} stamped_row;
+
+static int by_time(const void *a, const void *b) {
+    const double first = ((const stamped_row *)a)->time;
+    const double second = ((const stamped_row *)b)->time;
+    return (first > second) - (first < second);
+}
+
+// Sorts the rows, unless two have the same time.
+static bool sort_rows(table *parsed, const double *times) {
+    stamped_row *order = allocate(parsed->rows, sizeof *order);
+    for (size_t row = 0; row < parsed->rows; row++) {
+        order[row] = (stamped_row){times[row], row};
+    }
+    qsort(order, parsed->rows, sizeof *order, by_time);
+    bool distinct = true;
+    for (size_t row = 1; row < parsed->rows; row++) {
+        distinct &= order[row].time != order[row - 1].time;
+    }
+    double *sorted = allocate(parsed->rows, sizeof *sorted);
+    for (size_t i = 0; distinct && i < parsed->width; i++) {
+        for (size_t row = 0; row < parsed->rows; row++) {
+            sorted[row] = parsed->columns[i].values[order[row].row];
+        }
+        memcpy(parsed->columns[i].values, sorted, parsed->rows * sizeof *sorted);
+    }
+    free(sorted);
+    free(order);
+    parsed->order = ORDER_SORTED;
+    return distinct;
+}
+
+static void reverse_rows(table *parsed) {
+    for (size_t i = 0; i < parsed->width; i++) {
+        double *values = parsed->columns[i].values;
+        for (size_t low = 0, high = parsed->rows - 1; low < high; low++, high--) {
+            const double kept = values[low];
+            values[low] = values[high];
+            values[high] = kept;
+        }
+    }
+    parsed->order = ORDER_REVERSED;
+}
+
+// Adds the time of day to the dates, and lets two-digit years run on from 99 to 00.
+static void complete_dates(table *parsed, column *dates) {
+    const column *clock = first_of_kind(parsed, COLUMN_CLOCK);
+    const bool adjoins = clock && (clock == dates + 1 || clock + 1 == dates);
+    double *times = dates->values;
+    for (size_t row = 0; row < parsed->rows; row++) {
+        if (adjoins && !clock->problem && clock->missing == 0) {
+            times[row] += clock->values[row];
+        }
+        if (row > 0 && dates->clues & DATE_SHORT_YEAR) {
+            times[row] -= CENTURY * round((times[row] - times[row - 1]) / CENTURY);
+        }
+    }
+}
+
+static bool refuse_row(const table *parsed, const column *axis, const layout *found, size_t row,
+                       const char *fault) {
+    return fail("%s %zu, column %zu (%s): %s; --time none takes the rows as they stand",
+                found ? "line" : "row", found ? line_of_row(found, row) : row + 1,
+                (size_t)(axis - parsed->columns) + 1, axis->name, fault);
+}
+
+static bool order_by(table *parsed, column *axis, const layout *found) {
+    const size_t rows = parsed->rows;
+    const double *times = axis->values;
+    if (axis->problem) {
+        return fail("%s", axis->problem);
+    }
+    for (size_t row = 0; row < rows; row++) {
+        if (isnan(times[row])) {
+            return refuse_row(parsed, axis, found, row, "the row has no time");
+        }
+    }
+    if (axis->kind == COLUMN_DATES) {
+        complete_dates(parsed, axis);
+    }
+    const double direction = times[rows - 1] < times[0] ? -1 : 1;
+    size_t setback = first_setback(times, rows, direction, 0);
+    if (setback < rows) {
+        // 01/02/2024 and 01/02/03 have other readings, which would sort differently
+        const unsigned order = axis->clues & (DATE_DAY_FIRST | DATE_MONTH_FIRST);
+        const bool certain = !(axis->clues & DATE_SHORT_YEAR) &&
+                             (order ? order != (DATE_DAY_FIRST | DATE_MONTH_FIRST)
+                                    : !(axis->clues & DATE_EITHER_FIRST));
+        if (certain && sort_rows(parsed, times)) {
+            return true;
+        }
+        parsed->order = ORDER_KEPT;
+        setback =
+            first_setback(times, rows, direction, axis->kind == COLUMN_DATES ? CLOCK_CHANGE : 0);
+    }
+    if (setback < rows) {
+        return refuse_row(parsed, axis, found, setback,
+                          "the time is out of order, and times that repeat or are ambiguous "
+                          "cannot be sorted");
+    }
+    if (direction < 0) {
+        reverse_rows(parsed);
+    }
+    return true;
+}
+
+static column *find_axis(table *parsed, column *numeric) {
+    column *dates = first_of_kind(parsed, COLUMN_DATES);
+    for (column *each = dates; each && each < parsed->columns + parsed->width; each++) {
+        if (each->kind == COLUMN_DATES && is_monotonic(each->values, parsed->rows)) {
+            return each;
+        }
+    }
+    if (dates || numeric) {
+        return dates ? dates : numeric;
+    }
+    column *clock = first_of_kind(parsed, COLUMN_CLOCK);
+    return clock && is_monotonic(clock->values, parsed->rows) ? clock : NULL;
+}
+
+bool put_in_time_order(table *parsed, const char *wanted, const layout *found) {
+    for (column *each = parsed->columns; each < parsed->columns + parsed->width; each++) {
+        each->is_time = each->kind == COLUMN_DATES || each->kind == COLUMN_CLOCK;
+    }
+    column *axis = find_axis(parsed, mark_numeric_axes(parsed));
+    if (wanted && strcmp(wanted, "none") == 0) {
+        return true;
+    }
+    if (wanted) {
+        size_t index = 0;
+        if (!find_column(parsed, wanted, &index)) {
+            return false;
+        }
+        axis = &parsed->columns[index];
+        axis->is_time = true;
+    }
+    for (size_t i = 0; !axis && i < parsed->width; i++) {
+        if (parsed->columns[i].kind == COLUMN_TEXT && has_time_name(&parsed->columns[i])) {
+            parsed->unread_time = &parsed->columns[i];
+        }
+    }
+    return !axis || order_by(parsed, axis, found);
+}
