@@ -28,6 +28,7 @@ function(mere_programs folder prefix)
   endforeach()
 endfunction()
 
+add_subdirectory(cli)
 mere_programs(examples example)
 if(MERE_DEVELOP)
   mere_programs(bench bench)
