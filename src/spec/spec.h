@@ -9,7 +9,7 @@
 
 enum {
     MERE_MOST_NESTING = 64,
-    MERE_MOST_LAYERS = 10000,    // in one list
+    MERE_MOST_LAYERS = 10000,   // in one list
     MERE_MOST_WIDTH = 1 << 28,  // neurons, inputs, features or outputs
 };
 

@@ -1,0 +1,113 @@
+#include "kernels/activation.h"
+#include "kernels/elementary.h"
+
+INLINE vec evaluate(mere_activation function, vec v) {
+    const vec zero = {0};
+    switch (function) {
+    case MERE_TANH:
+        return vector_tanh(v);
+    case MERE_SIGMOID:
+        return 1 / (1 + vector_exp(-v));
+    case MERE_RELU:
+        return at_least(v, zero);
+    case MERE_SOFTPLUS:
+        return at_least(v, zero) + vector_log1p(vector_exp(at_most(v, -v)));
+    default:
+        return v;
+    }
+}
+
+static void softmax(real *v, size_t count, size_t lanes) {
+    for (size_t s = 0; s < lanes; s++) {
+        real largest = v[s];
+        for (size_t i = s; i < count; i += lanes) {
+            largest = v[i] > largest ? v[i] : largest;
+        }
+        for (size_t i = s; i < count; i += lanes) {
+            v[i] -= largest;
+        }
+    }
+    size_t at = 0;
+    for (; at + VECTOR <= count; at += VECTOR) {
+        store(v + at, vector_exp(load(v + at)));
+    }
+    store_some(v + at, vector_exp(load_some(v + at, count - at)), count - at);
+    for (size_t s = 0; s < lanes; s++) {
+        real sum = 0;
+        for (size_t i = s; i < count; i += lanes) {
+            sum += v[i];
+        }
+        for (size_t i = s; i < count; i += lanes) {
+            v[i] /= sum;
+        }
+    }
+}
+
+// A neuron's factor for each lane of the vector that starts at real number `at`.
+INLINE vec factors(const real *per_neuron, size_t at, size_t lanes) {
+    return lanes == 1 ? load(per_neuron + at) : splat(per_neuron[at / lanes]);
+}
+
+INLINE void activate_all(mere_activation function, const mere_blend *blend, real *restrict v,
+                         const real *before, size_t lanes, size_t first, size_t end) {
+    const real *keep = blend->keep;
+    const real *gain = blend->gain;
+    const size_t stop = end * lanes;
+    size_t at = first * lanes;
+    // several vectors at once, since each is one long chain of dependent operations
+    enum { TOGETHER = 4 };
+    for (; at + TOGETHER * VECTOR <= stop; at += TOGETHER * VECTOR) {
+        vec values[TOGETHER];
+        UNROLL for (size_t k = 0; k < TOGETHER; k++) {
+            values[k] = evaluate(function, load(v + at + k * VECTOR));
+        }
+        if (keep) {
+            UNROLL for (size_t k = 0; k < TOGETHER; k++) {
+                const size_t here = at + k * VECTOR;
+                values[k] = factors(keep, here, lanes) * load(before + here) +
+                            factors(gain, here, lanes) * values[k];
+            }
+        }
+        UNROLL for (size_t k = 0; k < TOGETHER; k++) {
+            store(v + at + k * VECTOR, values[k]);
+        }
+    }
+    for (; at + VECTOR <= stop; at += VECTOR) {
+        const vec value = evaluate(function, load(v + at));
+        store(v + at,
+              keep ? factors(keep, at, lanes) * load(before + at) + factors(gain, at, lanes) * value
+                   : value);
+    }
+    if (lanes == 1 && at < stop) {
+        const vec value = evaluate(function, load_some(v + at, stop - at));
+        for (size_t i = at; i < stop; i++) {
+            v[i] = keep ? keep[i] * before[i] + gain[i] * value[i - at] : value[i - at];
+        }
+    }
+}
+
+INLINE void activate_lanes(mere_activation function, const mere_blend *blend, real *v,
+                           const real *before, size_t lanes, size_t first, size_t end) {
+    if (lanes == 1) {
+        activate_all(function, blend, v, before, 1, first, end);
+    } else if (lanes == VECTOR) {
+        activate_all(function, blend, v, before, VECTOR, first, end);
+    } else {
+        activate_all(function, blend, v, before, 2 * VECTOR, first, end);
+    }
+}
+
+static void activate(const mere_blend *blend, void *v, const void *before, size_t lanes,
+                     size_t first, size_t end) {
+    if (blend->function == MERE_SOFTMAX) {
+        softmax((real *)v + first * lanes, (end - first) * lanes, lanes);
+    }
+    // tanh alone is common enough to deserve a loop with no choice inside it
+    if (blend->function == MERE_TANH) {
+        activate_lanes(MERE_TANH, blend, v, before, lanes, first, end);
+    } else {
+        activate_lanes(blend->function, blend, v, before, lanes, first, end);
+    }
+}
+
+MERE_DEFINE_KERNELS(activation) = {.activate = activate};

@@ -1,0 +1,192 @@
+// Packs matrices into the layout that affine.kernel.c reads.
+#include "kernels/affine.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+// above this share of non-zeros, reading zeros is cheaper than reading indices
+static const double dense_from = 0.4;
+
+static size_t row_start(const mere_array *matrix, size_t row) {
+    return matrix->starts ? matrix->starts[row] : row * matrix->cols;
+}
+
+static size_t row_length(const mere_array *matrix, size_t row) {
+    size_t length = 0;
+    for (size_t k = row_start(matrix, row); k < row_start(matrix, row + 1); k++) {
+        length += matrix->values[k] != 0;
+    }
+    return length;
+}
+
+static size_t source_row(const mere_affine *affine, size_t packed) {
+    return affine->order ? packed - packed % MERE_WINDOW + affine->order[packed] : packed;
+}
+
+static int compare_keys(const void *a, const void *b) {
+    const uint64_t left = *(const uint64_t *)a;
+    const uint64_t right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+// Sorts each window's rows by length, unless slices need little padding as they are.
+static mere_status order_rows(mere_affine *affine, const mere_array *matrix, size_t non_zeros) {
+    size_t padded = 0;
+    for (size_t first = 0; first < affine->rows; first += MERE_SLICE) {
+        const size_t end = mere_min(first + MERE_SLICE, affine->rows);
+        size_t longest = 0;
+        for (size_t row = first; row < end; row++) {
+            longest = mere_max(longest, row_length(matrix, row));
+        }
+        padded += longest * (end - first);
+    }
+    if (padded <= non_zeros + affine->rows) {
+        return MERE_OK;
+    }
+    affine->order = mere_alloc(affine->rows, sizeof *affine->order);
+    if (!affine->order) {
+        return MERE_ENOMEM;
+    }
+    for (size_t first = 0; first < affine->rows; first += MERE_WINDOW) {
+        const size_t count = mere_min(MERE_WINDOW, affine->rows - first);
+        uint64_t keys[MERE_WINDOW];
+        for (size_t i = 0; i < count; i++) {
+            keys[i] = row_length(matrix, first + i) * MERE_WINDOW + i;
+        }
+        qsort(keys, count, sizeof *keys, compare_keys);
+        for (size_t i = 0; i < count; i++) {
+            affine->order[first + i] = keys[i] % MERE_WINDOW;
+        }
+    }
+    return MERE_OK;
+}
+
+static void *zero_reals(mere_target target, size_t count) {
+    void *reals = mere_alloc_aligned(count, mere_real_size(target));
+    return reals ? memset(reals, 0, count * mere_real_size(target)) : NULL;
+}
+
+static mere_status pack_dense(mere_target target, const mere_affine *affine,
+                              const mere_array *matrix, mere_term *term) {
+    const size_t height = affine->thin ? 1 : MERE_SLICE;
+    term->values = zero_reals(target, mere_times(mere_round_up(affine->rows, height), term->cols));
+    for (size_t packed = 0; term->values && packed < affine->rows; packed++) {
+        const size_t row = source_row(affine, packed);
+        const size_t base = (packed - packed % height) * term->cols + packed % height;
+        const size_t start = row_start(matrix, row);
+        for (size_t k = start; k < row_start(matrix, row + 1); k++) {
+            const size_t column = matrix->starts ? matrix->columns[k] : k - start;
+            mere_real_set(target, term->values, base + column * height, matrix->values[k]);
+        }
+    }
+    return term->values ? MERE_OK : MERE_ENOMEM;
+}
+
+static void pack_sparse_row(mere_target target, const mere_array *matrix, size_t row,
+                            mere_term *term, size_t place) {
+    const size_t start = row_start(matrix, row);
+    for (size_t k = start; k < row_start(matrix, row + 1); k++) {
+        if (matrix->values[k] == 0) {
+            continue;
+        }
+        const size_t column = matrix->starts ? matrix->columns[k] : k - start;
+        if (term->wide) {
+            ((uint32_t *)term->columns)[place] = (uint32_t)column;
+        } else {
+            ((uint16_t *)term->columns)[place] = (uint16_t)column;
+        }
+        mere_real_set(target, term->values, place, matrix->values[k]);
+        place += MERE_SLICE;
+    }
+}
+
+static mere_status pack_sparse(mere_target target, const mere_affine *affine,
+                               const mere_array *matrix, mere_term *term) {
+    const size_t slices = mere_divide_up(affine->rows, MERE_SLICE);
+    term->starts = mere_alloc(slices + 1, sizeof *term->starts);
+    if (!term->starts) {
+        return MERE_ENOMEM;
+    }
+    for (size_t packed = 0; packed < affine->rows; packed++) {
+        size_t *start = term->starts + packed / MERE_SLICE;
+        const size_t length = row_length(matrix, source_row(affine, packed));
+        start[1] = mere_max(start[1], start[0] + length * MERE_SLICE);
+    }
+    term->wide = term->cols > UINT16_MAX;
+    term->values = zero_reals(target, term->starts[slices]);
+    term->columns =
+        mere_alloc(term->starts[slices], term->wide ? sizeof(uint32_t) : sizeof(uint16_t));
+    if (!term->values || !term->columns) {
+        return MERE_ENOMEM;
+    }
+    for (size_t packed = 0; packed < affine->rows; packed++) {
+        pack_sparse_row(target, matrix, source_row(affine, packed), term,
+                        term->starts[packed / MERE_SLICE] + packed % MERE_SLICE);
+    }
+    return MERE_OK;
+}
+
+static mere_status pack(mere_target target, mere_affine *affine, const mere_array *matrices,
+                        const double *bias) {
+    bool sparse[MERE_MOST_TERMS] = {false};
+    size_t heaviest = 0;
+    size_t most_non_zeros = 0;
+    for (size_t t = 0; t < affine->term_count; t++) {
+        size_t non_zeros = 0;
+        for (size_t row = 0; row < affine->rows; row++) {
+            non_zeros += row_length(&matrices[t], row);
+        }
+        affine->multiply_adds += non_zeros;
+        sparse[t] = !affine->thin &&
+                    (double)non_zeros < dense_from * (double)(affine->rows * matrices[t].cols);
+        if (sparse[t] && non_zeros > most_non_zeros) {
+            heaviest = t;
+            most_non_zeros = non_zeros;
+        }
+    }
+    if (most_non_zeros > 0) {
+        MERE_TRY(order_rows(affine, &matrices[heaviest], most_non_zeros));
+    }
+    for (size_t t = 0; t < affine->term_count; t++) {
+        affine->terms[t].cols = matrices[t].cols;
+        MERE_TRY((sparse[t] ? pack_sparse : pack_dense)(target, affine, &matrices[t],
+                                                        &affine->terms[t]));
+    }
+    affine->bias = zero_reals(target, mere_round_up(affine->rows, MERE_SLICE));
+    for (size_t packed = 0; affine->bias && bias && packed < affine->rows; packed++) {
+        mere_real_set(target, affine->bias, packed, bias[source_row(affine, packed)]);
+    }
+    return affine->bias ? MERE_OK : MERE_ENOMEM;
+}
+
+mere_status mere_affine_new(mere_target target, const mere_array *matrices, size_t count,
+                            const double *bias, mere_affine **affine) {
+    *affine = mere_alloc(1, sizeof **affine);
+    if (!*affine) {
+        return MERE_ENOMEM;
+    }
+    (*affine)->rows = matrices[0].rows;
+    (*affine)->term_count = count;
+    (*affine)->thin = matrices[0].rows < MERE_SLICE && matrices[0].cols >= 2 * MERE_SLICE;
+    const mere_status status = pack(target, *affine, matrices, bias);
+    if (status != MERE_OK) {
+        mere_affine_free(*affine);
+        *affine = NULL;
+    }
+    return status;
+}
+
+void mere_affine_free(mere_affine *affine) {
+    if (!affine) {
+        return;
+    }
+    for (size_t t = 0; t < affine->term_count; t++) {
+        free(affine->terms[t].values);
+        free(affine->terms[t].starts);
+        free(affine->terms[t].columns);
+    }
+    free(affine->bias);
+    free(affine->order);
+    free(affine);
+}

@@ -1,0 +1,46 @@
+// out = bias + M0 x0 + M1 x1 + ..., with the matrices packed for the vector unit.
+#ifndef MERE_KERNELS_AFFINE_H
+#define MERE_KERNELS_AFFINE_H
+
+#include "base/error.h"
+#include "kernels/target.h"
+
+enum {
+    MERE_SLICE = 8,     // rows that are interleaved and computed together
+    MERE_WINDOW = 256,  // rows that can be computed apart from the rest
+    MERE_MOST_TERMS = 4,
+};
+
+// In a slice, entry k of row r is at k * MERE_SLICE + r; short rows are padded with zeros.
+typedef struct {
+    size_t cols;
+    void *values;
+    size_t *starts;  // of each slice, in entries; NULL if dense
+    void *columns;   // uint32_t if `wide`, else uint16_t
+    bool wide;
+} mere_term;
+
+typedef struct {
+    size_t rows, term_count;
+    mere_term terms[MERE_MOST_TERMS];
+    void *bias;
+    uint16_t *order;  // each packed row's place in its window, where sorting saved padding
+    bool thin;        // too few rows for a slice: dense and row-major instead
+    size_t multiply_adds;
+} mere_affine;
+
+// All matrices have the same number of rows. `bias` may be NULL.
+mere_status mere_affine_new(mere_target target, const mere_array *matrices, size_t count,
+                            const double *bias, mere_affine **affine);
+void mere_affine_free(mere_affine *affine);
+
+typedef struct {
+    // Computes rows first to end of one step. `first` is a multiple of MERE_WINDOW, and so is `end`
+    // unless it is the row count. x holds an operand for each term, none of which overlaps `out`.
+    void (*apply)(const mere_affine *affine, const void *const *x, void *out, size_t lanes,
+                  size_t first, size_t end);
+} mere_affine_kernels;
+
+MERE_DECLARE_KERNELS(affine)
+
+#endif

@@ -1,0 +1,59 @@
+#include "layers/chain.h"
+
+static const mere_option options[] = {
+    {MERE_OPTION(chain, layers, MERE_LAYERS), .required = true, .min = 1,
+     .help = "the layers, in order"},
+    {0},
+};
+
+// each child's output starts on a vector, even for a single stream
+static size_t room_for(const mere_layer *child) {
+    return mere_round_up(child->outputs, MERE_CACHE_LINE / sizeof(double));
+}
+
+void mere_chain_measure(mere_layer *chain) {
+    for (size_t i = 0; i < chain->child_count; i++) {
+        chain->outputs = chain->children[i]->outputs;
+        chain->needs.buffer += i + 1 < chain->child_count ? room_for(chain->children[i]) : 0;
+    }
+}
+
+mere_status mere_chain_link(mere_layer *chain, mere_spec *const *specs, size_t count,
+                            mere_builder *builder) {
+    for (size_t i = 0; i < count && specs[i]; i++) {
+        const size_t inputs = i == 0 ? chain->inputs : chain->children[i - 1]->outputs;
+        MERE_TRY(mere_layer_add(chain, specs[i], inputs, builder));
+    }
+    mere_chain_measure(chain);
+    return MERE_OK;
+}
+
+static mere_status build(mere_layer *layer, mere_builder *builder) {
+    const mere_chain_options *given = layer->options;
+    return mere_chain_link(layer, given->layers, SIZE_MAX, builder);
+}
+
+static void forward(const mere_layer *layer, const mere_block *block) {
+    if (layer->child_count == 0) {
+        mere_view_copy(&block->out, &block->in);
+        return;
+    }
+    const mere_view buffer = mere_layer_buffer(layer, block);
+    mere_view in = block->in;
+    size_t used = 0;
+    for (size_t i = 0; i + 1 < layer->child_count; i++) {
+        const mere_layer *child = layer->children[i];
+        const mere_view out = mere_view_features(&buffer, used, child->outputs);
+        mere_layer_forward(child, block, in, out);
+        in = out;
+        used += room_for(child);
+    }
+    mere_layer_forward(layer->children[layer->child_count - 1], block, in, block->out);
+}
+
+const mere_layer_ops mere_chain_ops = {
+    .kind = {MERE_KIND(chain, MERE_FAMILY_LAYER, options),
+             .help = "feeds each layer the output of the one before"},
+    .build = build,
+    .forward = forward,
+};

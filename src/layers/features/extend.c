@@ -1,0 +1,35 @@
+// Puts an input in front of what a layer makes of it.
+#include "layers/layer.h"
+
+static mere_spec *identity(void) {
+    return mere_identity();
+}
+
+static const mere_option options[] = {
+    {MERE_OPTION(extend, layer, MERE_LAYER), .fallback_spec = identity,
+     .help = "the layer whose output follows the input"},
+    {0},
+};
+
+static mere_status build(mere_layer *layer, mere_builder *builder) {
+    const mere_extend_options *given = layer->options;
+    MERE_TRY(mere_layer_add(layer, given->layer, layer->inputs, builder));
+    layer->outputs =
+        (layer->origin_width ? layer->origin_width : layer->inputs) + layer->children[0]->outputs;
+    return MERE_OK;
+}
+
+static void forward(const mere_layer *layer, const mere_block *block) {
+    const mere_view *first = layer->origin_width ? block->origin : &block->in;
+    const mere_layer *inner = layer->children[0];
+    mere_view_copy(&block->out, first);
+    mere_layer_forward(inner, block, block->in,
+                       mere_view_features(&block->out, first->width, inner->outputs));
+}
+
+const mere_layer_ops mere_extend_ops = {
+    .kind = {MERE_KIND(extend, MERE_FAMILY_LAYER, options),
+             .help = "[v; layer(v)]; among a cell's modifiers, [the cell's input; layer(v)]"},
+    .build = build,
+    .forward = forward,
+};

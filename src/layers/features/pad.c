@@ -1,0 +1,26 @@
+#include "kernels/features.h"
+#include "layers/layer.h"
+
+static const mere_option options[] = {
+    {MERE_OPTION(pad, value, MERE_REAL), .fallback = 1, .help = "the constant to append"},
+    {0},
+};
+
+static mere_status build(mere_layer *layer, mere_builder *builder) {
+    (void)builder;
+    layer->outputs = layer->inputs + 1;
+    return MERE_OK;
+}
+
+static void forward(const mere_layer *layer, const mere_block *block) {
+    const mere_pad_options *given = layer->options;
+    const mere_view last = mere_view_features(&block->out, layer->inputs, 1);
+    mere_view_copy(&block->out, &block->in);
+    mere_features_for(layer->target)->fill(&last, given->value);
+}
+
+const mere_layer_ops mere_pad_ops = {
+    .kind = {MERE_KIND(pad, MERE_FAMILY_LAYER, options), .help = "appends a constant"},
+    .build = build,
+    .forward = forward,
+};

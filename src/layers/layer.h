@@ -1,0 +1,169 @@
+// What a layer is: a table of options and slots, and the instance that a model builds from it.
+#ifndef MERE_LAYERS_LAYER_H
+#define MERE_LAYERS_LAYER_H
+
+#include "base/memory.h"
+#include "kernels/target.h"
+#include "kernels/view.h"
+#include "spec/spec.h"
+
+typedef struct mere_layer mere_layer;
+
+// How much of each kind of memory a layer needs for one stream, or where its share begins. Since a
+// state is nothing but reals and a clock, the model resets, copies, compares and saves it.
+typedef struct {
+    size_t state;    // reals that last from step to step; 0 at rest unless `rest` says otherwise
+    size_t history;  // the same, for long rings: a step overwrites only entries that it and later
+                     // steps no longer read, so a failed step need not restore them
+    size_t buffer;   // reals for each step of a block, which last for that block
+    size_t scratch;  // bytes that last for one block
+} mere_layout;
+
+// The memory of all layers for some streams side by side.
+typedef struct {
+    size_t lanes, most_steps;
+    size_t feature;  // bytes in one real of every lane
+    char *state, *history, *buffer, *scratch;
+    uint64_t *clock;  // for each lane, the steps since rest at the start of the block
+} mere_memory;
+
+// Some steps of some streams. `in` and `out` do not overlap.
+typedef struct {
+    mere_view in, out;
+    const mere_view *origin;    // the input of the enclosing chain
+    const mere_view *feedback;  // the model's output, or its target, of the step before
+    const mere_memory *memory;
+    bool training;  // a readout is being fitted to these steps
+} mere_block;
+
+// What the layers of one model share while they are built.
+typedef struct {
+    mere_target target;
+    uint64_t seed;
+    size_t seeds_taken;
+    size_t model_outputs;
+    mere_layout used;
+    bool feedback;       // set by a layer that reads block->feedback
+    bool single_stream;  // set by a layer that takes only one lane
+} mere_builder;
+
+// Only `kind` and `forward` are required.
+typedef struct {
+    mere_kind kind;  // first, so that a spec's kind leads back here
+    bool readout;    // it is trained, and comes last
+
+    // Sets `outputs` (as wide as the input by default), `neurons` and `needs`, builds the children
+    // and draws the weights.
+    mere_status (*build)(mere_layer *layer, mere_builder *builder);
+
+    // Makes what `forward` reads from what the spec holds, and counts the work of one step. Even
+    // after a failure, `release` is given whatever was left in *packed.
+    mere_status (*pack)(const mere_layer *layer, void **packed, size_t *multiply_adds);
+    void (*release)(void *packed);
+
+    // Writes the state at rest for one stream, over zeros.
+    void (*rest)(const mere_layer *layer, void *state);
+
+    void (*forward)(const mere_layer *layer, const mere_block *block);
+} mere_layer_ops;
+
+struct mere_layer {
+    const mere_layer_ops *ops;
+    mere_spec *spec;  // the model's; NULL in a chain that no description lists
+    const void *options;
+    mere_target target;
+    uint64_t seed;
+    size_t inputs, outputs;
+    size_t origin_width;  // among a cell's modifiers, the width of that cell's input; else 0
+    size_t neurons;       // the first reals of its state are their activations or voltages
+    size_t multiply_adds;
+    mere_layout needs, at;
+    mere_layer **children;
+    size_t child_count;
+    void *packed;
+};
+
+// Every layer; the list ends with NULL.
+extern const mere_layer_ops *const mere_all_layers[];
+
+// ---- Building
+
+// Builds a layer that the caller frees, even after a failure. If the spec has "inputs", they are
+// checked; if it has "modifiers", the result is a chain of the layer and them.
+mere_status mere_layer_new(mere_spec *spec, size_t inputs, size_t origin_width,
+                           mere_builder *builder, mere_layer **layer);
+
+// Builds a chain of `count` layers that has no spec of its own.
+mere_status mere_layer_new_chain(mere_spec *const *specs, size_t count, size_t inputs,
+                                 mere_builder *builder, mere_layer **layer);
+void mere_layer_free(mere_layer *layer);
+
+// Builds a child, which is then the last of layer->children.
+mere_status mere_layer_add(mere_layer *layer, mere_spec *spec, size_t inputs,
+                           mere_builder *builder);
+
+// Sees that the spec holds a rows x cols matrix for a weights option, drawing one if it has none.
+mere_status mere_layer_draw(mere_layer *layer, const char *name, size_t rows, size_t cols);
+
+// The same for a vector, which is held as a dense column.
+mere_status mere_layer_draw_vector(mere_layer *layer, const char *name, size_t length);
+
+// Refuses what the spec holds under `name` unless it is rows x cols. It may come from a file.
+mere_status mere_layer_check_held(const mere_layer *layer, const char *name, size_t rows,
+                                  size_t cols);
+
+static inline mere_array mere_layer_matrix(const mere_layer *layer, const char *name) {
+    return mere_matrix_view(mere_spec_held(layer->spec, name));
+}
+
+// Packs again after a change to what the spec holds. On failure the earlier packing stays.
+mere_status mere_layer_repack(mere_layer *layer);
+
+// Sets aside memory, and returns where it begins.
+mere_layout mere_reserve(mere_builder *builder, mere_layout needs);
+
+typedef bool (*mere_layer_visitor)(mere_layer *layer, size_t depth, void *context);
+
+// Visits a layer, then all inside it, until the visitor returns false, and says whether it got
+// through. `depth` counts the enclosing layers that have a spec.
+bool mere_layer_walk(mere_layer *layer, size_t depth, mere_layer_visitor visit, void *context);
+
+// ---- Running
+
+static inline mere_view mere_memory_view(const mere_memory *memory, char *data, size_t width,
+                                         size_t steps) {
+    return (mere_view){data, steps, width, memory->lanes, width * memory->feature, memory->feature};
+}
+
+// One step as wide as needs.state.
+static inline mere_view mere_layer_state(const mere_layer *layer, const mere_memory *memory) {
+    return mere_memory_view(memory, memory->state + layer->at.state * memory->feature,
+                            layer->needs.state, 1);
+}
+
+static inline mere_view mere_layer_history(const mere_layer *layer, const mere_memory *memory) {
+    return mere_memory_view(memory, memory->history + layer->at.history * memory->feature,
+                            layer->needs.history, 1);
+}
+
+// As many steps as the block, as wide as needs.buffer.
+static inline mere_view mere_layer_buffer(const mere_layer *layer, const mere_block *block) {
+    const mere_memory *memory = block->memory;
+    return mere_memory_view(
+        memory, memory->buffer + layer->at.buffer * memory->most_steps * memory->feature,
+        layer->needs.buffer, block->in.steps);
+}
+
+// needs.scratch bytes for each lane, starting on a cache line.
+static inline void *mere_layer_scratch(const mere_layer *layer, const mere_memory *memory) {
+    return memory->scratch + layer->at.scratch * memory->lanes;
+}
+
+// Runs a child on other views of the same block.
+static inline void mere_layer_forward(const mere_layer *layer, const mere_block *outer,
+                                      mere_view in, mere_view out) {
+    const mere_block block = {in, out, &outer->in, outer->feedback, outer->memory, outer->training};
+    layer->ops->forward(layer, &block);
+}
+
+#endif

@@ -1,0 +1,25 @@
+// Every layer that a description can name.
+#include "layers/layer.h"
+
+// clang-format off
+#define EACH_LAYER(layer)                                                                          \
+    layer(esn)                                                                                     \
+    layer(chain)                                                                                   \
+    layer(parallel)                                                                                \
+    layer(identity)                                                                                \
+    layer(delay)                                                                                   \
+    layer(extend)                                                                                  \
+    layer(extended_square)                                                                         \
+    layer(nlat1)                                                                                   \
+    layer(nlat2)                                                                                   \
+    layer(nlat3)                                                                                   \
+    layer(pad)                                                                                     \
+    layer(partial_square)                                                                          \
+    layer(ridge)
+// clang-format on
+
+#define DECLARE(name) extern const mere_layer_ops mere_##name##_ops;
+#define ADDRESS(name) &mere_##name##_ops,
+
+EACH_LAYER(DECLARE)
+const mere_layer_ops *const mere_all_layers[] = {EACH_LAYER(ADDRESS) NULL};

@@ -1,0 +1,34 @@
+#include "layers/layer.h"
+
+static const mere_option options[] = {
+    {MERE_OPTION(parallel, layers, MERE_LAYERS), .required = true, .min = 1,
+     .help = "the branches, in the order of their outputs"},
+    {0},
+};
+
+static mere_status build(mere_layer *layer, mere_builder *builder) {
+    const mere_parallel_options *given = layer->options;
+    layer->outputs = 0;
+    for (size_t i = 0; given->layers[i]; i++) {
+        MERE_TRY(mere_layer_add(layer, given->layers[i], layer->inputs, builder));
+        layer->outputs += layer->children[i]->outputs;
+    }
+    return MERE_OK;
+}
+
+static void forward(const mere_layer *layer, const mere_block *block) {
+    size_t used = 0;
+    for (size_t i = 0; i < layer->child_count; i++) {
+        const mere_layer *branch = layer->children[i];
+        mere_layer_forward(branch, block, block->in,
+                           mere_view_features(&block->out, used, branch->outputs));
+        used += branch->outputs;
+    }
+}
+
+const mere_layer_ops mere_parallel_ops = {
+    .kind = {MERE_KIND(parallel, MERE_FAMILY_LAYER, options),
+             .help = "feeds all layers the same input, and concatenates their outputs"},
+    .build = build,
+    .forward = forward,
+};

@@ -1,0 +1,48 @@
+// The inside of a model.
+//
+// The spec, with the matrices that it holds, is the whole truth: everything else is built from it.
+// So a model is saved by storing its spec, and transformed by editing a copy of its spec and
+// building that. To change one safely, work on a copy and then swap.
+#ifndef MERE_MODEL_MODEL_H
+#define MERE_MODEL_MODEL_H
+
+#include "layers/layer.h"
+
+extern const mere_kind mere_network_kind;
+
+struct mere_model {
+    mere_spec *spec;
+    mere_layer *body;     // a chain of all the layers before the readout
+    mere_layer *readout;  // may be NULL
+    mere_target target;
+    size_t inputs, features, outputs;
+    bool feedback, single_stream;
+
+    // The network spec's "input_scaling" and "output_scaling", or NULL: a row of means over a row
+    // of deviations. Layers, the readout included, see only scaled values.
+    const double *input_scaling, *output_scaling;
+
+    // The model's own share of the memory, after that of the layers.
+    mere_layout known_input, last_output, input, feature_rows, output, taught;
+    mere_layout size;  // of all of it
+};
+
+// Exchanges the contents of two models.
+void mere_model_swap(mere_model *a, mere_model *b);
+
+// Holds 2 x inputs and 2 x outputs matrices, which it owns; NULL means no scaling.
+mere_status mere_model_set_scaling(mere_model *model, mere_matrix *inputs, mere_matrix *outputs);
+
+// Visits the body, then the readout.
+bool mere_model_walk(const mere_model *model, mere_layer_visitor visit, void *context);
+
+// The layer that mere_model_layer numbers so; NULL, with an error message, past the last.
+mere_layer *mere_model_find_layer(const mere_model *model, size_t index);
+
+// Refuses a model whose readout has no weights yet.
+mere_status mere_model_check_ready(const mere_model *model);
+
+// A rough cost of one step, in multiply-adds, for deciding how to share out work.
+double mere_model_cost(const mere_model *model);
+
+#endif

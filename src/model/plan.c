@@ -1,0 +1,212 @@
+#include "model/plan.h"
+
+#include "base/threads.h"
+
+#include <float.h>
+
+typedef struct {
+    size_t total, longest, longest_series;
+} extent;
+
+static extent measure(const mere_stream *stream) {
+    extent rows = {0};
+    for (size_t s = 0; s < stream->count; s++) {
+        rows.total += stream->series[s].rows;
+        if (stream->series[s].rows > rows.longest) {
+            rows.longest = stream->series[s].rows;
+            rows.longest_series = s;
+        }
+    }
+    return rows;
+}
+
+typedef struct {
+    size_t workers, lanes;
+    size_t piece_rows;  // the most that a piece owns; MERE_NEVER if series stay whole
+    double time;        // in steps of a single stream
+} shape;
+
+// What one step of so many lanes costs, in steps of a single stream, as measured on sparse cells.
+static double step_time(mere_target target, size_t lanes) {
+    const double one_vector = 1 + 0.04 * (double)mere_vector_bytes(target);
+    return lanes == 1 ? 1 : (lanes == mere_vector_lanes(target) ? 1 : 1.8) * one_vector;
+}
+
+static void consider(shape *best, mere_target target, extent rows, size_t workers, size_t lanes,
+                     size_t lead) {
+    const size_t share = mere_divide_up(rows.total, workers * lanes);
+    const double whole = step_time(target, lanes) * (double)mere_max(share, rows.longest);
+    if (whole < best->time) {
+        *best = (shape){workers, lanes, MERE_NEVER, whole};
+    }
+    const double cut = step_time(target, lanes) * ((double)share + (double)lead);
+    if (cut < 0.9 * whole && cut < best->time) {
+        *best = (shape){workers, lanes, share, cut};
+    }
+}
+
+static shape best_shape(const mere_model *model, const mere_stream *stream, size_t lead) {
+    const extent rows = measure(stream);
+    shape best = {1, 1, MERE_NEVER, (double)rows.total};
+    if (stream->in_order) {
+        return best;
+    }
+    // each worker also pays for its own memory, so it needs more work than a bare loop would
+    const double work = mere_model_cost(model) * (double)rows.total / 8;
+    const size_t most = (size_t)mere_workers_for(work);
+    const size_t vector = mere_vector_lanes(model->target);
+    const size_t widths[] = {1, vector, 2 * vector};
+    for (size_t w = 0; w < (model->single_stream ? 1 : MERE_LENGTH(widths)); w++) {
+        const size_t for_whole = mere_min(most, mere_divide_up(stream->count, widths[w]));
+        consider(&best, model->target, rows, for_whole, widths[w], MERE_NEVER);
+        consider(&best, model->target, rows, most, widths[w], lead);
+    }
+    return best;
+}
+
+double mere_seam_tolerance(const mere_model *model) {
+    return model->target.precision == MERE_F32 ? 16 * FLT_EPSILON : 64 * DBL_EPSILON;
+}
+
+// ---- Measuring how fast the model forgets: a true run beside a ghost that starts later from rest.
+
+enum { PROBE_STEPS = 16 };
+
+typedef struct {
+    const mere_model *model;
+    const mere_series *series;
+    mere_pass pass;
+    mere_memory memory;
+    mere_state *real, *ghost;
+} probe;
+
+static bool run_probe(probe *p, mere_state *state, size_t row) {
+    mere_memory_copy(p->model, &p->memory, 0, &state->memory, 0);
+    for (size_t done = 0; done < PROBE_STEPS; done += p->memory.most_steps) {
+        mere_fault fault;
+        if (!mere_feed(p->model, &p->memory, 0, p->series, row + done, p->memory.most_steps,
+                       p->pass, &fault)) {
+            return false;
+        }
+        mere_advance(p->model, &p->memory, p->memory.most_steps, p->pass);
+    }
+    mere_memory_copy(p->model, &state->memory, 0, &p->memory, 0);
+    return true;
+}
+
+static size_t follow(probe *p) {
+    const double wanted = log(mere_seam_tolerance(p->model));
+    const size_t rows = p->series->rows;
+    const size_t patience = mere_max((size_t)4 * PROBE_STEPS, rows / 64);
+    if (!run_probe(p, p->real, 0)) {
+        return MERE_NEVER;
+    }
+    p->ghost->memory.clock[0] = p->real->memory.clock[0];
+    // the rate is taken over the later half or more, when the fast modes have died away
+    struct {
+        double steps, gap;
+    } older = {0, 0}, newer = {0, 0};
+    for (size_t steps = PROBE_STEPS; steps <= rows / 4; steps += PROBE_STEPS) {
+        if (!run_probe(p, p->real, steps) || !run_probe(p, p->ghost, steps)) {
+            break;
+        }
+        const double gap = log(mere_state_distance(p->model, p->real, p->ghost));
+        if ((double)steps >= 2 * newer.steps) {
+            older = newer;
+            newer.steps = (double)steps;
+            newer.gap = gap;
+        }
+        const double rate = (older.gap - gap) / ((double)steps - older.steps);
+        const double needed = (double)steps + (gap > wanted ? (gap - wanted) / rate : 0);
+        const bool hopeful = (gap <= wanted || rate > 0) && needed < (double)rows / 4;
+        if (hopeful && gap < 0.4 * wanted) {
+            return (size_t)(1.25 * needed) + PROBE_STEPS;
+        }
+        if (!hopeful && steps >= patience) {
+            break;
+        }
+    }
+    return MERE_NEVER;
+}
+
+mere_status mere_measure_lead(const mere_model *model, const mere_stream *stream,
+                              const mere_state *start, mere_pass pass, size_t *lead) {
+    *lead = MERE_NEVER;
+    const extent rows = measure(stream);
+    const size_t typical = 8 * (size_t)PROBE_STEPS;
+    if (rows.longest < 4 * typical || best_shape(model, stream, typical).piece_rows == MERE_NEVER) {
+        return MERE_OK;
+    }
+    probe p = {.model = model, .series = &stream->series[rows.longest_series], .pass = pass};
+    const bool single_steps = model->feedback && !pass.taught;
+    const bool made = mere_memory_init(&p.memory, model, 1, single_steps ? 1 : 4) == MERE_OK &&
+                      mere_state_new(model, &p.real) == MERE_OK &&
+                      mere_state_new(model, &p.ghost) == MERE_OK;
+    if (made) {
+        mere_memory_copy(model, &p.real->memory, 0, &start->memory, 0);
+        *lead = follow(&p);
+    }
+    mere_memory_release(&p.memory);
+    mere_state_free(p.real);
+    mere_state_free(p.ghost);
+    return made ? MERE_OK : MERE_ENOMEM;
+}
+
+// ---- Cutting
+
+// Each lane of each worker gets an equal share of the rows, taken in order; a series that crosses
+// from one share into the next is cut there. Lanes take pieces as they fall free.
+static void cut(mere_plan *plan, const mere_stream *stream, size_t share, size_t lead) {
+    size_t passed = 0;
+    size_t out_row = 0;
+    for (size_t s = 0; s < stream->count; s++) {
+        const size_t rows = stream->series[s].rows;
+        for (size_t own = 0; own < rows;) {
+            size_t end = rows;
+            if (share != MERE_NEVER) {
+                // a piece must be able to start early within its series
+                const size_t border = own + share - (passed + own) % share;
+                end = mere_min(border > lead ? border : lead + 1, rows);
+            }
+            const size_t start = own > 0 ? own - lead : 0;
+            plan->pieces[plan->piece_count++] =
+                (mere_piece){s, start, own, end, out_row, plan->seam_count};
+            plan->seam_count += own > 0;
+            plan->steps += end - start;
+            own = end;
+        }
+        passed += rows;
+        out_row += rows - mere_first_delivered(stream, s);
+    }
+}
+
+static void deal(mere_plan *plan, size_t total) {
+    const size_t share = mere_divide_up(total, plan->workers * plan->lanes) * plan->lanes;
+    size_t passed = 0;
+    for (size_t p = 0; p < plan->piece_count; p++) {
+        const size_t owned = plan->pieces[p].end - plan->pieces[p].own;
+        for (size_t w = (passed + owned / 2) / share; w < plan->workers; w++) {
+            plan->queues[w + 1] = p + 1;
+        }
+        passed += owned;
+    }
+}
+
+mere_status mere_plan_init(mere_plan *plan, const mere_model *model, const mere_stream *stream,
+                           size_t lead) {
+    const shape best = best_shape(model, stream, lead);
+    *plan = (mere_plan){.workers = best.workers, .lanes = best.lanes};
+    plan->pieces = mere_alloc(stream->count + best.workers * best.lanes, sizeof *plan->pieces);
+    plan->queues = mere_alloc(best.workers + 1, sizeof *plan->queues);
+    if (!plan->pieces || !plan->queues) {
+        return MERE_ENOMEM;
+    }
+    cut(plan, stream, best.piece_rows, lead);
+    deal(plan, measure(stream).total);
+    return MERE_OK;
+}
+
+void mere_plan_release(mere_plan *plan) {
+    free(plan->pieces);
+    free(plan->queues);
+}

@@ -1,0 +1,139 @@
+// The public ways to run a model.
+#include "kernels/transfer.h"
+#include "model/advance.h"
+#include "model/stream.h"
+
+#include <string.h>
+
+static mere_status check_call(const mere_model *model, const mere_state *state, const void *in,
+                              const void *out) {
+    if (!model || !in || !out) {
+        return mere_fail(MERE_EINVAL, "the model or an array is NULL");
+    }
+    MERE_TRY(mere_state_check(model, state));
+    return mere_model_check_ready(model);
+}
+
+static bool step(const mere_model *model, const mere_memory *memory, const double *input,
+                 double *output, mere_fault *fault) {
+    const mere_pass pass = {.readout = true};
+    if (!mere_feed(model, memory, 0, &(mere_series){1, input, NULL}, 0, 1, pass, fault)) {
+        return false;
+    }
+    mere_advance(model, memory, 1, pass);
+    return mere_collect(model, memory, 0, false, 0, 0, 1, output, fault);
+}
+
+mere_status mere_step(const mere_model *model, mere_state *state, const double *input,
+                      double *output) {
+    MERE_TRY(check_call(model, state, input, output));
+    const mere_memory *memory = &state->memory;
+    const size_t bytes = state->size.state * memory->feature;
+    const uint64_t clock = memory->clock[0];
+    memcpy(state->backup, memory->state, bytes);
+    mere_fault fault;
+    if (step(model, memory, input, output, &fault)) {
+        return MERE_OK;
+    }
+    memcpy(memory->state, state->backup, bytes);
+    memory->clock[0] = clock;
+    fault.row = fault.kind == MERE_DIVERGED ? clock : 0;
+    return mere_fault_status(&fault, SIZE_MAX);
+}
+
+static mere_status run(const mere_model *model, mere_state *state, size_t rows,
+                       const double *inputs, bool features, double *out,
+                       const mere_progress *progress) {
+    return mere_stream_run(model, &(mere_stream){.series = &(mere_series){rows, inputs, NULL},
+                                                 .count = 1,
+                                                 .features = features,
+                                                 .start = state,
+                                                 .end = state,
+                                                 .out = out,
+                                                 .progress = progress});
+}
+
+mere_status mere_run(const mere_model *model, mere_state *state, size_t rows, const double *inputs,
+                     double *outputs, const mere_progress *progress) {
+    return rows == 1 && state ? mere_step(model, state, inputs, outputs)
+                              : run(model, state, rows, inputs, false, outputs, progress);
+}
+
+mere_status mere_features(const mere_model *model, mere_state *state, size_t rows,
+                          const double *inputs, double *features, const mere_progress *progress) {
+    return run(model, state, rows, inputs, true, features, progress);
+}
+
+mere_status mere_run_batch(const mere_model *model, const mere_series *series, size_t count,
+                           const mere_batch_options *options, double *out) {
+    const mere_batch_options given = options ? *options : (mere_batch_options){0};
+    return mere_stream_run(model, &(mere_stream){.series = series,
+                                                 .count = count,
+                                                 .features = given.features,
+                                                 .last_only = given.last_only,
+                                                 .out = out,
+                                                 .progress = given.progress});
+}
+
+static mere_status close_loop(const mere_model *model, const mere_memory *memory, size_t steps,
+                              double *outputs, const mere_progress *progress) {
+    const size_t between_reports = 1 + (size_t)(MERE_WORK_PER_REPORT / mere_model_cost(model));
+    const mere_view last = mere_model_state(memory, model->last_output, model->outputs);
+    // the first row holds the first input until its output replaces it
+    mere_transfer_for(model->target)->store(outputs, &last, 0, model->output_scaling);
+    const double *input = outputs;
+    size_t next_report = between_reports;
+    for (size_t t = 0; t < steps; t++) {
+        double *output = outputs + t * model->outputs;
+        mere_fault fault;
+        if (!step(model, memory, input, output, &fault)) {
+            return mere_fault_status(&(mere_fault){.kind = MERE_DIVERGED, .row = t}, SIZE_MAX);
+        }
+        input = output;
+        if (t == next_report) {
+            MERE_TRY(mere_report(progress, "forecasting", (double)t / (double)steps));
+            next_report += between_reports;
+        }
+    }
+    return MERE_OK;
+}
+
+mere_status mere_forecast(const mere_model *model, mere_state *state, size_t steps, double *outputs,
+                          const mere_progress *progress) {
+    MERE_TRY(check_call(model, state, outputs, outputs));
+    if (model->outputs != model->inputs) {
+        return mere_fail(MERE_EINVAL,
+                         "a closed loop feeds outputs back as inputs, but the model has %zu "
+                         "outputs and %zu inputs",
+                         model->outputs, model->inputs);
+    }
+    if (steps == 0) {
+        return mere_fail(MERE_EINVAL, "a forecast needs 1 step or more");
+    }
+    mere_memory memory;
+    MERE_TRY(mere_memory_init(&memory, model, 1, 1));
+    mere_memory_copy(model, &memory, 0, &state->memory, 0);
+    const mere_status status = close_loop(model, &memory, steps, outputs, progress);
+    if (status == MERE_OK) {
+        mere_memory_copy(model, &state->memory, 0, &memory, 0);
+    }
+    mere_memory_release(&memory);
+    return status;
+}
+
+mere_status mere_apply(mere_spec *layer, size_t rows, size_t width, const double *in, double **out,
+                       size_t *out_width) {
+    *out = NULL;
+    mere_model *model = NULL;
+    MERE_TRY(mere_model_new(mere_network(.layers = mere_list(layer), .inputs = width), &model));
+    double *result = mere_alloc(mere_times(rows, model->outputs), sizeof *result);
+    const mere_status status = result ? mere_run(model, NULL, rows, in, result, NULL) : MERE_ENOMEM;
+    *out_width = model->outputs;
+    mere_model_free(model);
+    if (status != MERE_OK) {
+        free(result);
+        return status;
+    }
+    *out = result;
+    return MERE_OK;
+}

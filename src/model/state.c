@@ -1,0 +1,175 @@
+#include "model/state.h"
+
+#include "kernels/transfer.h"
+
+#include <string.h>
+
+mere_status mere_memory_init(mere_memory *memory, const mere_model *model, size_t lanes,
+                             size_t most_steps) {
+    const size_t feature = lanes * mere_real_size(model->target);
+    const size_t state = model->size.state * feature;
+    const size_t history = model->size.history * feature;
+    const size_t buffer = model->size.buffer * most_steps * feature;
+    const size_t scratch = model->size.scratch * lanes;
+    const size_t bytes = state + history + buffer + scratch + lanes * sizeof(uint64_t);
+    char *start = mere_alloc_aligned(bytes, 1);
+    if (!start) {
+        *memory = (mere_memory){0};
+        return MERE_ENOMEM;
+    }
+    memset(start, 0, bytes);
+    *memory = (mere_memory){.lanes = lanes,
+                            .most_steps = most_steps,
+                            .feature = feature,
+                            .state = start,
+                            .history = start + state,
+                            .buffer = start + state + history,
+                            .scratch = start + state + history + buffer,
+                            .clock = (void *)(start + state + history + buffer + scratch)};
+    return MERE_OK;
+}
+
+void mere_memory_release(mere_memory *memory) {
+    free(memory->state);
+    *memory = (mere_memory){0};
+}
+
+size_t mere_block_steps(const mere_model *model, size_t lanes) {
+    const size_t cache = (size_t)160 * 1024;
+    const size_t step = model->size.buffer * lanes * mere_real_size(model->target);
+    // with fewer steps, copying each layer's state back after every block begins to show
+    const size_t least = step < 8 * cache ? 4 : 1;
+    return mere_min(mere_max(cache / step, least), 64);
+}
+
+void mere_memory_copy(const mere_model *model, const mere_memory *to, size_t to_lane,
+                      const mere_memory *from, size_t from_lane) {
+    const size_t width = model->size.state + model->size.history;
+    const mere_view to_all = mere_memory_view(to, to->state, width, 1);
+    const mere_view from_all = mere_memory_view(from, from->state, width, 1);
+    mere_transfer_for(model->target)->copy(&to_all, to_lane, &from_all, from_lane);
+    to->clock[to_lane] = from->clock[from_lane];
+}
+
+static bool put_at_rest(mere_layer *layer, size_t depth, void *memory) {
+    (void)depth;
+    if (layer->ops->rest) {
+        layer->ops->rest(layer, mere_layer_state(layer, memory).data);
+    }
+    return true;
+}
+
+static size_t remembered_bytes(const mere_state *state) {
+    return (state->size.state + state->size.history) * state->memory.feature;
+}
+
+mere_status mere_reset(const mere_model *model, mere_state *state) {
+    MERE_TRY(mere_state_check(model, state));
+    memset(state->memory.state, 0, remembered_bytes(state));
+    state->memory.clock[0] = 0;
+    mere_model_walk(model, put_at_rest, &state->memory);
+    return MERE_OK;
+}
+
+mere_status mere_state_new(const mere_model *model, mere_state **state) {
+    *state = NULL;
+    mere_state *made = mere_alloc(1, sizeof *made);
+    if (!made) {
+        return MERE_ENOMEM;
+    }
+    made->size = model->size;
+    made->target = model->target;
+    made->backup = mere_alloc_aligned(model->size.state, mere_real_size(model->target));
+    if (!made->backup || mere_memory_init(&made->memory, model, 1, 1) != MERE_OK) {
+        mere_state_free(made);
+        return MERE_ENOMEM;
+    }
+    mere_model_walk(model, put_at_rest, &made->memory);
+    *state = made;
+    return MERE_OK;
+}
+
+void mere_state_free(mere_state *state) {
+    if (state) {
+        mere_memory_release(&state->memory);
+        free(state->backup);
+        free(state);
+    }
+}
+
+static mere_status check_shape(const mere_state *state, mere_layout size, mere_target target) {
+    if (!state) {
+        return mere_fail(MERE_EINVAL, "the state is NULL");
+    }
+    if (memcmp(&state->size, &size, sizeof size) != 0 ||
+        state->target.precision != target.precision) {
+        return mere_fail(MERE_EINVAL, "the state was made for another model");
+    }
+    return MERE_OK;
+}
+
+mere_status mere_state_check(const mere_model *model, const mere_state *state) {
+    return check_shape(state, model->size, model->target);
+}
+
+mere_status mere_state_copy(mere_state *to, const mere_state *from) {
+    MERE_TRY(check_shape(to, from->size, from->target));
+    memmove(to->memory.state, from->memory.state, remembered_bytes(from));
+    to->memory.clock[0] = from->memory.clock[0];
+    return MERE_OK;
+}
+
+mere_status mere_state_neurons(const mere_model *model, const mere_state *state, size_t layer,
+                               double *values) {
+    MERE_TRY(mere_state_check(model, state));
+    const mere_layer *found = mere_model_find_layer(model, layer);
+    if (!found) {
+        return MERE_EINVAL;
+    }
+    if (found->neurons == 0) {
+        return mere_fail(MERE_EINVAL, "layer %zu (%s) has no neurons", layer,
+                         found->ops->kind.name);
+    }
+    mere_view neurons = mere_layer_state(found, &state->memory);
+    neurons.width = found->neurons;
+    mere_transfer_for(model->target)->store(values, &neurons, 0, NULL);
+    return MERE_OK;
+}
+
+typedef struct {
+    const mere_transfer_kernels *kernels;
+    const mere_memory *a, *b;
+    double largest;
+} comparison;
+
+static void compare(comparison *both, mere_view a, mere_view b) {
+    both->largest = fmax(both->largest, both->kernels->distance(&a, &b));
+}
+
+static bool compare_layer(mere_layer *layer, size_t depth, void *context) {
+    (void)depth;
+    comparison *both = context;
+    compare(both, mere_layer_state(layer, both->a), mere_layer_state(layer, both->b));
+    compare(both, mere_layer_history(layer, both->a), mere_layer_history(layer, both->b));
+    return true;
+}
+
+double mere_state_distance(const mere_model *model, const mere_state *a, const mere_state *b) {
+    comparison both = {mere_transfer_for(model->target), &a->memory, &b->memory, 0};
+    mere_model_walk(model, compare_layer, &both);
+    compare(&both, mere_model_state(both.a, model->known_input, model->inputs),
+            mere_model_state(both.b, model->known_input, model->inputs));
+    if (model->feedback) {
+        compare(&both, mere_model_state(both.a, model->last_output, model->outputs),
+                mere_model_state(both.b, model->last_output, model->outputs));
+    }
+    return both.largest;
+}
+
+mere_status mere_state_set_output(const mere_model *model, mere_state *state, const double *row) {
+    const mere_view last = mere_model_state(&state->memory, model->last_output, model->outputs);
+    const size_t bad =
+        mere_transfer_for(model->target)->load(&last, 0, row, model->output_scaling, &last);
+    return bad == SIZE_MAX ? MERE_OK
+                           : mere_fail(MERE_EINVAL, "target column %zu holds %g", bad, row[bad]);
+}
