@@ -18,6 +18,7 @@ typedef struct {
     size_t seed;
     mere_precision precision;
     bool standardise;
+    mere_spec *task;
 } mere_network_options;
 #define mere_network(...) MERE_SPEC(network, #__VA_ARGS__, __VA_ARGS__)
 

@@ -69,6 +69,8 @@ typedef enum {
     MERE_WEIGHTS,  // mere_spec *: an initialiser, an array or a constant
     MERE_LAYER,    // mere_spec *
     MERE_LAYERS,   // mere_spec *const *
+    MERE_RECORD,   // mere_spec *: facts that fitting notes; saved, but not printed or chosen by
+                   // users
     MERE_POINTER,  // void *: the caller's own, so it cannot be saved
 } mere_option_type;
 

@@ -18,6 +18,7 @@ static const struct {
     [MERE_WEIGHTS] = {sizeof(void *), "a number, an array or an initialiser"},
     [MERE_LAYER] = {sizeof(void *), "a layer"},
     [MERE_LAYERS] = {sizeof(void *), "a list of layers"},
+    [MERE_RECORD] = {sizeof(void *), "a record"},
     [MERE_POINTER] = {sizeof(void *), "a pointer from the calling program"},
 };
 
@@ -73,8 +74,9 @@ static size_t depth_of(const mere_spec *spec) {
 static mere_status check_child(const mere_kind *kind, const mere_option *option,
                                const mere_spec *child) {
     MERE_TRY(mere_spec_check(child));
-    const mere_family family =
-        option->type == MERE_WEIGHTS ? MERE_FAMILY_WEIGHTS : MERE_FAMILY_LAYER;
+    const mere_family family = option->type == MERE_WEIGHTS  ? MERE_FAMILY_WEIGHTS
+                               : option->type == MERE_RECORD ? MERE_FAMILY_OTHER
+                                                             : MERE_FAMILY_LAYER;
     if (child->kind->family != family) {
         return mere_option_refuse(kind, option, child->kind->name);
     }
@@ -258,7 +260,8 @@ mere_status mere_spec_set_spec(mere_spec *spec, const char *name, mere_spec *val
         status = mere_spec_check(value);
     }
     if (status == MERE_OK) {
-        if (option->type == MERE_WEIGHTS || option->type == MERE_LAYER) {
+        if (option->type == MERE_WEIGHTS || option->type == MERE_LAYER ||
+            option->type == MERE_RECORD) {
             return mere_option_assign(spec, option, &value);
         }
         const bool array = value->kind == &mere_array_kind;

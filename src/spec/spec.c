@@ -71,7 +71,8 @@ mere_spec *mere_option_child(const mere_spec *spec, const mere_option *option, s
         mere_spec *const *list = *(mere_spec *const *const *)field;
         return list ? list[index] : NULL;
     }
-    const bool single = option->type == MERE_LAYER || option->type == MERE_WEIGHTS;
+    const bool single =
+        option->type == MERE_LAYER || option->type == MERE_WEIGHTS || option->type == MERE_RECORD;
     return single && index == 0 ? *(mere_spec *const *)field : NULL;
 }
 
