@@ -12,6 +12,8 @@ extern "C" {
 #include "mere/model.h"
 #include "mere/readouts.h"
 #include "mere/spec.h"
+#include "mere/task.h"
+#include "mere/train.h"
 #include "mere/weights.h"
 
 #ifdef __cplusplus

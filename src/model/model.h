@@ -8,7 +8,7 @@
 
 #include "layers/layer.h"
 
-extern const mere_kind mere_network_kind;
+extern const mere_kind mere_network_kind, mere_task_kind;
 
 struct mere_model {
     mere_spec *spec;

@@ -1,0 +1,58 @@
+// Fitting a model's readout to targets. Row t of a series' targets is what the model should put out
+// for row t of its inputs. A missing target (NaN) is left out, for that output alone.
+#ifndef MERE_TRAIN_H
+#define MERE_TRAIN_H
+
+#include "model.h"
+
+typedef struct {
+    size_t warmup;   // rows at the start of each series that drive the model but are not fitted
+    bool last_only;  // fit each series' last row alone; `targets` then holds only that row
+    const mere_progress *progress;
+} mere_fit_options;
+
+// Runs each series from rest and trains the readout, in memory that does not grow with the rows. If
+// the network has `standardise`, it first takes its scaling from these series. A state, if given,
+// is left at the end of the last series with the last target as its last output, ready to forecast.
+// `options` may be NULL. A ridge readout without a penalty chooses one by forward validation, and
+// mere_model_weights shows it as "chosen_penalty".
+MERE_API mere_status mere_fit(mere_model *model, mere_state *state, const mere_series *series,
+                              size_t count, const mere_fit_options *options);
+
+// Takes the scaling of a network that has `standardise` from these series, as mere_fit does, and
+// does nothing to any other. It is needed before fitting in parts.
+MERE_API mere_status mere_fit_scaling(mere_model *model, const mere_series *series, size_t count,
+                                      const mere_fit_options *options);
+
+// ---- Fitting a ridge readout in parts: as data arrives, or on several machines.
+
+// All that ridge regression needs to know of some rows. Sums belong to the layers and scaling of
+// the model that they were made for, and are refused by any other.
+typedef struct mere_sums mere_sums;
+
+// Creates the sums of no rows. On failure *sums is NULL.
+MERE_API mere_status mere_sums_new(const mere_model *model, mere_sums **sums);
+MERE_API void mere_sums_free(mere_sums *sums);
+
+// Adds the rows of some series. Each starts from `state`, which is left as mere_fit leaves it, or
+// from rest if that is NULL. On failure the sums are unchanged.
+MERE_API mere_status mere_sums_add(mere_sums *sums, const mere_model *model, mere_state *state,
+                                   const mere_series *series, size_t count,
+                                   const mere_fit_options *options);
+
+// Adds the rows of `other`.
+MERE_API mere_status mere_sums_merge(mere_sums *sums, const mere_sums *other);
+
+// The number of rows so far that had a target.
+MERE_API size_t mere_sums_rows(const mere_sums *sums);
+
+// Sets the readout's weights to those that fit all the rows so far. Sums have no order in time, so
+// a readout without a penalty chooses one by generalised cross-validation.
+MERE_API mere_status mere_sums_solve(const mere_sums *sums, mere_model *model);
+
+// Writes the sums as bytes, which the caller releases with free(), and reads them back. Bytes that
+// were cut short or altered are refused.
+MERE_API mere_status mere_sums_to_bytes(const mere_sums *sums, void **bytes, size_t *size);
+MERE_API mere_status mere_sums_from_bytes(const void *bytes, size_t size, mere_sums **sums);
+
+#endif

@@ -1,0 +1,33 @@
+// The record of what a model was fitted to do.
+#include "model/model.h"
+
+static const mere_option options[] = {
+    {MERE_OPTION(task, input_names, MERE_TEXTS), .optional = true,
+     .help = "the names of the input columns"},
+    {MERE_OPTION(task, target_names, MERE_TEXTS), .optional = true,
+     .help = "the names of the target columns"},
+    {MERE_OPTION(task, classes, MERE_TEXTS), .optional = true,
+     .help = "a classifier's labels, one for each output"},
+    {MERE_OPTION(task, missing, MERE_TEXT), .optional = true,
+     .help = "how the data's file marked a missing value"},
+    {MERE_OPTION(task, horizon, MERE_COUNT), .help = "how many rows ahead the targets lie"},
+    {MERE_OPTION(task, warmup, MERE_COUNT),
+     .help = "the rows at the start of each series that were not fitted"},
+    {MERE_OPTION(task, test_fraction, MERE_REAL), .min = 0, .max = 1,
+     .help = "the share at the end of each series that was held out"},
+    {MERE_OPTION(task, autoregressive, MERE_FLAG), .help = "the inputs are the targets"},
+    {MERE_OPTION(task, checksum, MERE_TEXT), .optional = true, .help = "of the fitted data"},
+    {MERE_OPTION(task, chosen, MERE_TEXT), .optional = true,
+     .help = "the settings that were chosen from the data"},
+    {0},
+};
+
+const mere_kind mere_task_kind = {
+    MERE_KIND(task, MERE_FAMILY_OTHER, options),
+    .help = "what a model was fitted to do",
+};
+
+const mere_task_options *mere_model_task(const mere_model *model) {
+    const mere_spec *task = ((const mere_network_options *)model->spec->options)->task;
+    return task && task->kind == &mere_task_kind ? task->options : NULL;
+}
