@@ -17,8 +17,38 @@ typedef struct {
 
 typedef struct {
     const char *written;
-    double scale;
+    double scale, low, high, radius;
 } mere_uniform_options;
 #define mere_uniform(...) MERE_SPEC(uniform, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    double scale, mean, radius;
+} mere_normal_options;
+#define mere_normal(...) MERE_SPEC(normal, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    double low, high;
+} mere_log_uniform_options;
+#define mere_log_uniform(...) MERE_SPEC(log_uniform, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    double radius, density;
+    size_t degree;
+    bool per_column;
+    mere_spec *entries;
+    double scale;
+} mere_sparse_options;
+#define mere_sparse(...) MERE_SPEC(sparse, #__VA_ARGS__, __VA_ARGS__)
+
+// Draws what an initialiser describes into `values`: rows x cols, dense and row-major.
+MERE_API mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols,
+                                       uint64_t seed, double *values);
+
+// The largest modulus among the eigenvalues of leak W + (1 - leak) I, to one part in a million.
+// A leak of 1 gives the spectral radius of W, and a smaller one the effective radius (Jaeger 2007).
+MERE_API mere_status mere_spectral_radius(const mere_array *weights, double leak, double *radius);
 
 #endif

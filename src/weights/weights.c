@@ -1,6 +1,15 @@
 #include "weights/weights.h"
 
 #include "base/memory.h"
+#include "linalg/spectral.h"
+#include "weights/recipe.h"
+
+#include <string.h>
+
+const mere_weights_ops *const mere_all_weights[] = {
+    &mere_constant_ops,    &mere_uniform_ops, &mere_normal_ops,
+    &mere_log_uniform_ops, &mere_sparse_ops,  NULL,
+};
 
 static mere_status fit_shape(mere_matrix *given, size_t rows, size_t cols, mere_matrix **matrix) {
     if (given->rows == rows && given->cols == cols) {
@@ -21,56 +30,116 @@ static mere_status fit_shape(mere_matrix *given, size_t rows, size_t cols, mere_
     return MERE_OK;
 }
 
+void mere_scale_entries(mere_matrix *matrix, double factor) {
+    const size_t entries = mere_matrix_entries(matrix);
+    for (size_t k = 0; k < entries; k++) {
+        matrix->values[k] *= factor;
+    }
+}
+
+mere_status mere_scale_to_radius(mere_matrix *matrix, double radius) {
+    double found = 0;
+    MERE_TRY(mere_matrix_radius(matrix, &found));
+    if (found == 0 && radius > 0) {
+        return mere_fail(MERE_EINVAL,
+                         "no scaling gives a \"radius\" of %g, since these %zu x %zu weights form "
+                         "no loop and all their eigenvalues are 0",
+                         radius, matrix->rows, matrix->cols);
+    }
+    mere_scale_entries(matrix, radius > 0 ? radius / found : 0);
+    return MERE_OK;
+}
+
+mere_status mere_refuse_both(const mere_spec *spec, const char *one, const char *other) {
+    return mere_spec_has(spec, one) && mere_spec_has(spec, other)
+               ? mere_fail(MERE_EINVAL, "%s: give \"%s\" or \"%s\", not both", spec->kind->name,
+                           one, other)
+               : MERE_OK;
+}
+
+mere_status mere_draw_list(const mere_spec *spec, size_t count, mere_random *random,
+                           mere_matrix **list) {
+    mere_matrix *drawn = NULL;
+    *list = NULL;
+    MERE_TRY(mere_weights_draw(spec, count, 1, mere_random_bits(random), &drawn));
+    const bool usable = !drawn->starts && spec->kind != &mere_array_kind;
+    *list = usable ? mere_matrix_share(drawn) : mere_matrix_copy_dense(mere_matrix_view(drawn));
+    mere_matrix_free(drawn);
+    return *list ? MERE_OK : MERE_ENOMEM;
+}
+
+static mere_status check_finite(const mere_matrix *matrix) {
+    const size_t entries = mere_matrix_entries(matrix);
+    for (size_t k = 0; k < entries; k++) {
+        if (!isfinite(matrix->values[k])) {
+            return mere_fail(MERE_ENUMERIC, "these options give weights that are not finite");
+        }
+    }
+    return MERE_OK;
+}
+
+static mere_status draw_scaled(const mere_spec *spec, size_t rows, size_t cols, uint64_t seed,
+                               mere_matrix **matrix) {
+    const mere_weights_ops *ops = (const mere_weights_ops *)spec->kind;
+    const mere_option *radius = mere_find_option(spec->kind, "radius");
+    const bool scaled = radius && (!radius->optional || mere_spec_has(spec, "radius"));
+    if (rows != cols && (ops->square || scaled)) {
+        return mere_fail(MERE_EINVAL, "%s a square matrix, but %zu x %zu is needed",
+                         ops->square ? "it makes" : "a \"radius\" needs", rows, cols);
+    }
+    if (rows > UINT32_MAX || cols > UINT32_MAX) {
+        return mere_fail(MERE_EINVAL, "%zu x %zu is too large", rows, cols);
+    }
+    if (rows == 0 || cols == 0) {
+        *matrix = mere_matrix_dense(rows, cols);
+        return *matrix ? MERE_OK : MERE_ENOMEM;
+    }
+    mere_random random = mere_random_from(seed);
+    MERE_TRY(ops->draw(spec, rows, cols, &random, matrix));
+    MERE_TRY(check_finite(*matrix));
+    if (!scaled) {
+        return MERE_OK;
+    }
+    MERE_TRY(mere_scale_to_radius(*matrix, *(const double *)mere_option_field(spec, radius)));
+    return check_finite(*matrix);
+}
+
 mere_status mere_weights_draw(const mere_spec *spec, size_t rows, size_t cols, uint64_t seed,
                               mere_matrix **matrix) {
     *matrix = NULL;
     if (spec->kind == &mere_array_kind) {
         return fit_shape(mere_spec_held(spec, "values"), rows, cols, matrix);
     }
-    mere_random random = mere_random_from(seed);
-    return ((const mere_weights_ops *)spec->kind)->draw(spec, rows, cols, &random, matrix);
-}
-
-static mere_status draw_constant(const mere_spec *spec, size_t rows, size_t cols,
-                                 mere_random *random, mere_matrix **matrix) {
-    (void)random;
-    const double value = ((const mere_constant_options *)spec->options)->value;
-    *matrix = value == 0 ? mere_matrix_sparse(rows, cols, 0) : mere_matrix_dense(rows, cols);
-    for (size_t k = 0; *matrix && k < mere_matrix_entries(*matrix); k++) {
-        (*matrix)->values[k] = value;
+    const mere_status status = draw_scaled(spec, rows, cols, seed, matrix);
+    if (status == MERE_OK) {
+        return MERE_OK;
     }
-    return *matrix ? MERE_OK : MERE_ENOMEM;
+    mere_matrix_free(*matrix);
+    *matrix = NULL;
+    return mere_fail(status, "%s: %s", spec->kind->name, mere_last_error());
 }
 
-static mere_status draw_uniform(const mere_spec *spec, size_t rows, size_t cols,
-                                mere_random *random, mere_matrix **matrix) {
-    const double scale = ((const mere_uniform_options *)spec->options)->scale;
-    *matrix = mere_matrix_dense(rows, cols);
-    for (size_t k = 0; *matrix && k < rows * cols; k++) {
-        (*matrix)->values[k] = mere_random_between(random, -scale, scale);
+mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols, uint64_t seed,
+                              double *values) {
+    MERE_TRY(mere_spec_check(weights));
+    if (weights->kind->family != MERE_FAMILY_WEIGHTS) {
+        return mere_fail(MERE_EINVAL, "%s is not an initialiser", weights->kind->name);
     }
-    return *matrix ? MERE_OK : MERE_ENOMEM;
+    if (!values) {
+        return mere_fail(MERE_EINVAL, "the array for the weights is NULL");
+    }
+    mere_matrix *matrix = NULL;
+    MERE_TRY(mere_weights_draw(weights, rows, cols, seed, &matrix));
+    if (!matrix->starts) {
+        memcpy(values, matrix->values, rows * cols * sizeof *values);
+    } else {
+        memset(values, 0, rows * cols * sizeof *values);
+        for (size_t i = 0; i < rows; i++) {
+            for (size_t k = matrix->starts[i]; k < matrix->starts[i + 1]; k++) {
+                values[i * cols + matrix->columns[k]] = matrix->values[k];
+            }
+        }
+    }
+    mere_matrix_free(matrix);
+    return MERE_OK;
 }
-
-static const mere_option constant_options[] = {
-    {MERE_OPTION(constant, value, MERE_REAL), .required = true, .help = "the value of each entry"},
-    {0},
-};
-static const mere_weights_ops constant_ops = {
-    .kind = {MERE_KIND(constant, MERE_FAMILY_WEIGHTS, constant_options),
-             .help = "the same value everywhere"},
-    .draw = draw_constant,
-};
-
-static const mere_option uniform_options[] = {
-    {MERE_OPTION(uniform, scale, MERE_REAL), .fallback = 1, .min = 0, .max = INFINITY,
-     .help = "entries lie between -scale and scale"},
-    {0},
-};
-static const mere_weights_ops uniform_ops = {
-    .kind = {MERE_KIND(uniform, MERE_FAMILY_WEIGHTS, uniform_options),
-             .help = "independent, uniformly distributed entries"},
-    .draw = draw_uniform,
-};
-
-const mere_weights_ops *const mere_all_weights[] = {&constant_ops, &uniform_ops, NULL};

@@ -7,6 +7,9 @@
 
 typedef struct {
     mere_kind kind;  // first, so that a spec's kind leads back here
+    bool square;     // other shapes are refused
+    // An option named "radius" is applied afterwards, and what a failure leaves in *matrix is
+    // freed.
     mere_status (*draw)(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
                         mere_matrix **matrix);
 } mere_weights_ops;

@@ -1,0 +1,14 @@
+// The ways to find the spectral radius of one strongly connected, sparse block whose largest entry
+// is about 1. Each gives NaN where it has no answer, and fails only when memory is short.
+#ifndef MERE_LINALG_RADIUS_METHODS_H
+#define MERE_LINALG_RADIUS_METHODS_H
+
+#include "linalg/matrix.h"
+
+typedef mere_status (*mere_radius_method)(const mere_matrix *block, int workers, double *radius);
+
+// From products with vectors, for a block of at least MERE_LEAST_FOR_ARNOLDI rows.
+enum { MERE_LEAST_FOR_ARNOLDI = 48 };
+mere_status mere_radius_by_arnoldi(const mere_matrix *block, int workers, double *radius);
+
+#endif

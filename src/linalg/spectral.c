@@ -1,0 +1,128 @@
+// The matrix is split into strongly connected blocks, which removes the zero eigenvalues of delay
+// lines that no numerical method resolves. Each block then takes the cheapest method that is sure.
+#include "linalg/spectral.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "linalg/graph.h"
+#include "linalg/radius_methods.h"
+
+#include <lapacke.h>
+#include <math.h>
+#include <omp.h>
+
+enum { MOST_FOR_LAPACK = 2500 };  // rows; it takes some seconds
+
+static mere_status radius_by_lapack(const mere_matrix *block, int workers, double *radius) {
+    (void)workers;
+    const int n = (int)block->rows;
+    mere_matrix *dense = mere_matrix_copy_dense(mere_matrix_view(block));
+    double *parts = mere_alloc(block->rows, 2 * sizeof *parts);
+    mere_status status = dense && parts ? MERE_OK : MERE_ENOMEM;
+    if (status == MERE_OK) {
+        const int info = LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', n, dense->values, n, parts,
+                                       parts + n, NULL, 1, NULL, 1);
+        *radius = info == 0 ? 0 : NAN;
+        for (int i = 0; info == 0 && i < n; i++) {
+            *radius = fmax(*radius, hypot(parts[i], parts[n + i]));
+        }
+        if (info == LAPACK_WORK_MEMORY_ERROR) {
+            status = mere_fail(MERE_ENOMEM, "out of memory for the eigenvalues of %d rows", n);
+        }
+    }
+    free(parts);
+    mere_matrix_free(dense);
+    return status;
+}
+
+// The geometric mean of the weights, taken about the first so that equal weights give it exactly.
+static double radius_of_cycle(const mere_matrix *cycle) {
+    const double first = fabs(cycle->values[0]);
+    double logs = 0;
+    for (size_t k = 0; k < cycle->rows; k++) {
+        logs += log(fabs(cycle->values[k])) - log(first);
+    }
+    return first * exp(logs / (double)cycle->rows);
+}
+
+// Rounding can move an eigenvalue by an amount that grows exponentially with the length of the
+// graph's paths. Where they are long, the transpose, which rounds differently, must agree.
+static mere_status confirmed(mere_radius_method method, const mere_matrix *block, int workers,
+                             double *radius) {
+    size_t depth = 0;
+    MERE_TRY(method(block, workers, radius));
+    MERE_TRY(mere_graph_depth(block, &depth));
+    const double degree = (double)mere_matrix_entries(block) / (double)block->rows;
+    const double depth_if_random = log((double)block->rows) / log(degree);
+    if (isnan(*radius) || (double)depth <= 2 + 1.5 * depth_if_random) {
+        return MERE_OK;
+    }
+    double second = NAN;
+    mere_matrix *turned = mere_matrix_transpose(block);
+    const mere_status status = turned ? method(turned, workers, &second) : MERE_ENOMEM;
+    mere_matrix_free(turned);
+    *radius = fabs(second - *radius) <= 1e-7 * *radius ? *radius : NAN;
+    return status;
+}
+
+// Divides by a power of two, which is exact, so that no later product overflows.
+static int normalise(mere_matrix *block) {
+    const size_t entries = mere_matrix_entries(block);
+    double largest = 0;
+    for (size_t k = 0; k < entries; k++) {
+        largest = fabs(block->values[k]) > largest ? fabs(block->values[k]) : largest;
+    }
+    const int exponent = (int)fmax(ilogb(largest), -1000);
+    const double factor = ldexp(1, -exponent);
+    for (size_t k = 0; k < entries; k++) {
+        block->values[k] *= factor;
+    }
+    return exponent;
+}
+
+typedef struct {
+    double radius;
+    int workers;
+} survey;
+
+static mere_status include_block(mere_matrix *block, void *context) {
+    survey *so_far = context;
+    const size_t n = block->rows;
+    const size_t entries = mere_matrix_entries(block);
+    if (entries <= n) {
+        so_far->radius = fmax(so_far->radius, entries ? radius_of_cycle(block) : 0);
+        return MERE_OK;
+    }
+    const int exponent = normalise(block);
+    const int workers = n >= 256 ? so_far->workers : 1;
+    double radius = NAN;
+    if (n >= MERE_LEAST_FOR_ARNOLDI) {
+        MERE_TRY(confirmed(mere_radius_by_arnoldi, block, workers, &radius));
+    }
+    if (isnan(radius) && n <= MOST_FOR_LAPACK) {
+        MERE_TRY(confirmed(radius_by_lapack, block, workers, &radius));
+    }
+    if (isnan(radius)) {
+        return mere_fail(MERE_ENUMERIC,
+                         "the spectral radius cannot be found to six digits: the eigenvalues of "
+                         "%zu connected neurons are too crowded or too sensitive to rounding",
+                         n);
+    }
+    so_far->radius = fmax(so_far->radius, ldexp(radius, exponent));
+    return MERE_OK;
+}
+
+mere_status mere_matrix_radius(const mere_matrix *matrix, double *radius) {
+    if (matrix->rows != matrix->cols) {
+        return mere_fail(MERE_EINVAL, "only a square matrix has a spectral radius, not %zu x %zu",
+                         matrix->rows, matrix->cols);
+    }
+    survey found = {.workers = mere_workers_for((double)mere_matrix_entries(matrix))};
+    // BLAS's sums depend on how many threads share them
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    const mere_status status = mere_each_component(matrix, include_block, &found);
+    omp_set_num_threads(threads);
+    *radius = found.radius;
+    return status;
+}
