@@ -11,6 +11,7 @@ extern "C" {
 #include "mere/layers.h"
 #include "mere/model.h"
 #include "mere/readouts.h"
+#include "mere/shrink.h"
 #include "mere/spec.h"
 #include "mere/task.h"
 #include "mere/train.h"
