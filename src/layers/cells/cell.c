@@ -8,7 +8,7 @@ const char *const mere_activation_names[] = {"tanh",     "identity", "sigmoid", 
 const char *const mere_noise_when_names[] = {"fitting", "always", NULL};
 
 mere_spec *mere_default_weights(void) {
-    return mere_uniform(.scale = 0.01);
+    return mere_sparse(.radius = 0.9);
 }
 
 mere_spec *mere_default_input_weights(void) {
