@@ -4,6 +4,9 @@
 #include "layers/chain.h"
 #include "weights/weights.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 // in reals of either precision, a whole number of cache lines
 enum { ALIGNMENT = MERE_CACHE_LINE / sizeof(float) };
 
@@ -228,4 +231,16 @@ bool mere_layer_walk(mere_layer *layer, size_t depth, mere_layer_visitor visit, 
         going = mere_layer_walk(layer->children[i], depth + inside, visit, context);
     }
     return going;
+}
+
+void mere_layer_fail(const mere_memory *memory, size_t lane, size_t step, const char *format, ...) {
+    mere_failure *failure = &memory->failures[lane];
+    if (failure->reason[0] && failure->step <= step) {
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure->reason, sizeof failure->reason, format, arguments);
+    va_end(arguments);
+    failure->step = step;
 }

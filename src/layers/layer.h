@@ -19,12 +19,19 @@ typedef struct {
     size_t scratch;  // bytes that last for one block
 } mere_layout;
 
+// Why a layer could not take a step of the latest block; `reason` is empty if all went well.
+typedef struct {
+    size_t step;
+    char reason[248];
+} mere_failure;
+
 // The memory of all layers for some streams side by side.
 typedef struct {
     size_t lanes, most_steps;
     size_t feature;  // bytes in one real of every lane
     char *state, *history, *buffer, *scratch;
-    uint64_t *clock;  // for each lane, the steps since rest at the start of the block
+    uint64_t *clock;         // for each lane, the steps since rest at the start of the block
+    mere_failure *failures;  // for each lane
 } mere_memory;
 
 // Some steps of some streams. `in` and `out` do not overlap.
@@ -45,6 +52,7 @@ typedef struct {
     mere_layout used;
     bool feedback;       // set by a layer that reads block->feedback
     bool single_stream;  // set by a layer that takes only one lane
+    bool in_order;       // set by a layer that must see each row once, in order, on one thread
 } mere_builder;
 
 // Only `kind` and `forward` are required.
@@ -158,6 +166,11 @@ static inline mere_view mere_layer_buffer(const mere_layer *layer, const mere_bl
 static inline void *mere_layer_scratch(const mere_layer *layer, const mere_memory *memory) {
     return memory->scratch + layer->at.scratch * memory->lanes;
 }
+
+// Fails the call that is running a lane, unless an earlier step has. The layer must still fill its
+// output, since the rest of the block runs on.
+void mere_layer_fail(const mere_memory *memory, size_t lane, size_t step, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 
 // Runs a child on other views of the same block.
 static inline void mere_layer_forward(const mere_layer *layer, const mere_block *outer,

@@ -9,6 +9,9 @@ mere_status mere_fault_status(const mere_fault *fault, size_t series) {
     if (series != SIZE_MAX) {
         snprintf(of_series, sizeof of_series, " of series %zu", series);
     }
+    if (fault->kind == MERE_LAYER_FAILED) {
+        return mere_fail(MERE_EINVAL, "at row %zu%s, %s", fault->row, of_series, fault->reason);
+    }
     if (fault->kind == MERE_DIVERGED) {
         return mere_fail(MERE_ENUMERIC,
                          "the model diverged: its values are not finite at step %zu%s", fault->row,
@@ -26,7 +29,7 @@ static bool load(const mere_model *model, const mere_view *to, size_t lane, cons
     const size_t bad = mere_transfer_for(model->target)->load(to, lane, rows, scaling, known);
     if (bad != SIZE_MAX) {
         *fault = (mere_fault){targets ? MERE_BAD_TARGET : MERE_BAD_INPUT, row + bad / to->width,
-                              bad % to->width, rows[bad]};
+                              bad % to->width, rows[bad], NULL};
     }
     return bad == SIZE_MAX;
 }
@@ -64,6 +67,9 @@ void mere_advance(const mere_model *model, const mere_memory *memory, size_t ste
         .memory = memory,
         .training = pass.training,
     };
+    for (size_t lane = 0; lane < memory->lanes; lane++) {
+        memory->failures[lane].reason[0] = '\0';
+    }
     // a chain of one layer only adds a call
     const mere_layer *body = model->body->child_count == 1 ? model->body->children[0] : model->body;
     body->ops->forward(body, &block);
@@ -83,8 +89,20 @@ void mere_advance(const mere_model *model, const mere_memory *memory, size_t ste
     }
 }
 
+bool mere_advanced(const mere_memory *memory, size_t lane, size_t row, mere_fault *fault) {
+    const mere_failure *failure = &memory->failures[lane];
+    if (failure->reason[0]) {
+        *fault = (mere_fault){
+            .kind = MERE_LAYER_FAILED, .row = row + failure->step, .reason = failure->reason};
+    }
+    return !failure->reason[0];
+}
+
 bool mere_collect(const mere_model *model, const mere_memory *memory, size_t lane, bool features,
                   size_t row, size_t first, size_t end, double *out, mere_fault *fault) {
+    if (!mere_advanced(memory, lane, row, fault)) {
+        return false;
+    }
     const mere_view all = features
                               ? mere_model_buffer(memory, model->feature_rows, model->features, end)
                               : mere_model_buffer(memory, model->output, model->outputs, end);

@@ -6,9 +6,10 @@
 
 // What went wrong, noted by whichever thread met it and put into words by the calling one.
 typedef struct {
-    enum { MERE_SOUND, MERE_BAD_INPUT, MERE_BAD_TARGET, MERE_DIVERGED } kind;
+    enum { MERE_SOUND, MERE_BAD_INPUT, MERE_BAD_TARGET, MERE_DIVERGED, MERE_LAYER_FAILED } kind;
     size_t row, column;
     double value;
+    const char *reason;  // a layer's, which lasts as long as the memory that it ran in
 } mere_fault;
 
 // Sets the error message. `series` is SIZE_MAX where there is only one.
@@ -28,7 +29,11 @@ bool mere_feed(const mere_model *model, const mere_memory *memory, size_t lane,
 // Runs all lanes, and moves their clocks on.
 void mere_advance(const mere_model *model, const mere_memory *memory, size_t steps, mere_pass pass);
 
-// Reads features or outputs of steps first to end of the block, which began at `row`.
+// Whether every layer took all of a lane's steps in the block, which began at `row`.
+bool mere_advanced(const mere_memory *memory, size_t lane, size_t row, mere_fault *fault);
+
+// Checks mere_advanced, and reads features or outputs of steps first to end of the block, which
+// began at `row`.
 bool mere_collect(const mere_model *model, const mere_memory *memory, size_t lane, bool features,
                   size_t row, size_t first, size_t end, double *out, mere_fault *fault);
 

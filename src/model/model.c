@@ -85,6 +85,7 @@ static mere_status build_layers(mere_model *model, mere_builder *builder) {
 static mere_status lay_out(mere_model *model, mere_builder *builder) {
     model->feedback = builder->feedback;
     model->single_stream = builder->single_stream;
+    model->in_order = builder->in_order;
     model->known_input = mere_reserve(builder, (mere_layout){.state = model->inputs});
     model->last_output = mere_reserve(builder, (mere_layout){.state = model->outputs});
     model->input = mere_reserve(builder, (mere_layout){.buffer = model->inputs});

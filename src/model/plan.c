@@ -48,7 +48,7 @@ static void consider(shape *best, mere_target target, extent rows, size_t worker
 static shape best_shape(const mere_model *model, const mere_stream *stream, size_t lead) {
     const extent rows = measure(stream);
     shape best = {1, 1, MERE_NEVER, (double)rows.total};
-    if (stream->in_order) {
+    if (stream->in_order || model->in_order) {
         return best;
     }
     // each worker also pays for its own memory, so it needs more work than a bare loop would

@@ -87,7 +87,9 @@ static mere_status close_loop(const mere_model *model, const mere_memory *memory
         double *output = outputs + t * model->outputs;
         mere_fault fault;
         if (!step(model, memory, input, output, &fault)) {
-            return mere_fault_status(&(mere_fault){.kind = MERE_DIVERGED, .row = t}, SIZE_MAX);
+            fault.kind = fault.kind == MERE_LAYER_FAILED ? fault.kind : MERE_DIVERGED;
+            fault.row = t;
+            return mere_fault_status(&fault, SIZE_MAX);
         }
         input = output;
         if (t == next_report) {

@@ -11,7 +11,8 @@ mere_status mere_memory_init(mere_memory *memory, const mere_model *model, size_
     const size_t history = model->size.history * feature;
     const size_t buffer = model->size.buffer * most_steps * feature;
     const size_t scratch = model->size.scratch * lanes;
-    const size_t bytes = state + history + buffer + scratch + lanes * sizeof(uint64_t);
+    const size_t clocks_end = state + history + buffer + scratch + lanes * sizeof(uint64_t);
+    const size_t bytes = clocks_end + lanes * sizeof(mere_failure);
     char *start = mere_alloc_aligned(bytes, 1);
     if (!start) {
         *memory = (mere_memory){0};
@@ -25,7 +26,8 @@ mere_status mere_memory_init(mere_memory *memory, const mere_model *model, size_
                             .history = start + state,
                             .buffer = start + state + history,
                             .scratch = start + state + history + buffer,
-                            .clock = (void *)(start + state + history + buffer + scratch)};
+                            .clock = (void *)(start + state + history + buffer + scratch),
+                            .failures = (void *)(start + clocks_end)};
     return MERE_OK;
 }
 

@@ -68,7 +68,7 @@ static bool deliver(const job *j, worker *w, size_t index, size_t steps) {
     const size_t series_first = mere_first_delivered(j->stream, l->piece->series);
     const size_t first = mere_max(l->row, mere_max(l->piece->own, series_first));
     if (first >= l->row + steps) {
-        return true;
+        return mere_advanced(&w->memory, index, l->row, &w->fault);
     }
     double *out = j->stream->out
                       ? j->stream->out + (l->piece->out_row + first - series_first) * j->width
