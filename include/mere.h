@@ -8,6 +8,7 @@ extern "C" {
 
 #include "mere/base.h"
 #include "mere/cells.h"
+#include "mere/files.h"
 #include "mere/layers.h"
 #include "mere/model.h"
 #include "mere/readouts.h"

@@ -201,6 +201,9 @@ mere_status mere_layer_draw(mere_layer *layer, const char *name, size_t rows, si
     mere_spec *spec = layer->spec;
     const mere_option *option = mere_find_option(spec->kind, name);
     const mere_spec *recipe = mere_option_child(spec, option, 0);
+    if (spec->complete && !mere_spec_held(spec, name)) {
+        return mere_fail(MERE_EINVAL, "%s: \"%s\" is not in the file", spec->kind->name, name);
+    }
     if (recipe && (recipe->kind == &mere_array_kind || !mere_spec_held(spec, name))) {
         mere_matrix *drawn = NULL;
         const mere_status status =

@@ -133,9 +133,15 @@ static mere_status copy_option(mere_spec *copy, const mere_spec *spec, const mer
         mere_spec *child = mere_spec_copy(first);
         return mere_option_assign(copy, option, &child);
     }
-    return mere_spec_has(spec, option->name)
-               ? mere_option_assign(copy, option, mere_option_field(spec, option))
-               : set_default(copy, option);
+    if (mere_spec_has(spec, option->name)) {
+        return mere_option_assign(copy, option, mere_option_field(spec, option));
+    }
+    // a model from a file keeps the defaults that it was saved with
+    if (option->type <= MERE_CHOICE) {
+        memcpy(mere_option_field(copy, option), mere_option_field(spec, option),
+               mere_option_size(option));
+    }
+    return MERE_OK;
 }
 
 static mere_status carried_error(const mere_spec *spec) {

@@ -24,6 +24,7 @@ struct mere_spec {
     void *options;          // owns all that it points to, except MERE_POINTER options
     uint64_t given;         // a bit for each option
     mere_held *held;        // copies of the spec share these, and model files store them
+    bool complete;          // a model file is being loaded, so a missing matrix is not drawn
     mere_status status;
     char *error;
 };

@@ -1,0 +1,25 @@
+// Files that appear whole or not at all: each is written under another name, then renamed.
+#ifndef MERE_BASE_FILE_H
+#define MERE_BASE_FILE_H
+
+#include "base/error.h"
+
+typedef struct {
+    const void *data;
+    size_t size;
+} mere_bytes;
+
+typedef struct {
+    const char *path;
+    const mere_bytes *pieces;
+    size_t piece_count;
+} mere_file;
+
+// Replaces none of the files until all are on the disk. A link stays a link, an earlier file's
+// permissions are kept, and a pipe or a device is written directly.
+mere_status mere_write_files(const mere_file *files, size_t count);
+
+// Fails with MERE_EIO and the system's reason: "cannot VERB PATH: ...".
+mere_status mere_file_failure(const char *verb, const char *path, int error);
+
+#endif
