@@ -9,6 +9,9 @@ MERE_API mere_spec *mere_weights_from(const mere_array *array);
 #define mere_values(row_count, col_count, data)                                                    \
     mere_weights_from(&(mere_array){.rows = (row_count), .cols = (col_count), .values = (data)})
 
+// Shows the weights that mere_weights_from was given. The view lasts as long as the spec.
+MERE_API mere_status mere_weights_given(const mere_spec *weights, mere_array *array);
+
 typedef struct {
     const char *written;
     double value;

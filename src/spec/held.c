@@ -31,6 +31,15 @@ mere_spec *mere_weights_from(const mere_array *array) {
     return status == MERE_OK ? mere_spec_of_matrix(matrix) : mere_spec_failed(NULL, status);
 }
 
+mere_status mere_weights_given(const mere_spec *weights, mere_array *array) {
+    MERE_TRY(mere_spec_check(weights));
+    if (weights->kind != &mere_array_kind) {
+        return mere_fail(MERE_EINVAL, "%s is not an array of weights", weights->kind->name);
+    }
+    *array = mere_matrix_view(mere_spec_held(weights, "values"));
+    return MERE_OK;
+}
+
 static mere_spec *given_array(const mere_spec *spec, const char *name) {
     const mere_option *option = mere_find_option(spec->kind, name);
     mere_spec *child = option ? mere_option_child(spec, option, 0) : NULL;
