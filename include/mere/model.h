@@ -62,11 +62,6 @@ MERE_API void mere_state_free(mere_state *state);
 MERE_API mere_status mere_reset(const mere_model *model, mere_state *state);
 MERE_API mere_status mere_state_copy(mere_state *to, const mere_state *from);
 
-// Writes all that a state remembers as bytes, which the caller releases with free(), and reads them
-// back. They serve the same model under the same version of mere, and are refused if altered.
-MERE_API mere_status mere_state_to_bytes(const mere_state *state, void **bytes, size_t *size);
-MERE_API mere_status mere_state_from_bytes(const void *bytes, size_t size, mere_state *state);
-
 // Copies out what a layer of neurons holds at present: one activation or voltage for each.
 MERE_API mere_status mere_state_neurons(const mere_model *model, const mere_state *state,
                                         size_t layer, double *values);
