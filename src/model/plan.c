@@ -145,6 +145,8 @@ mere_status mere_measure_lead(const mere_model *model, const mere_stream *stream
     if (made) {
         mere_memory_copy(model, &p.real->memory, 0, &start->memory, 0);
         *lead = follow(&p);
+        // a consumer's work is lost too if a seam fails, so a wider margin pays
+        *lead *= *lead != MERE_NEVER && !stream->out ? 2 : 1;
     }
     mere_memory_release(&p.memory);
     mere_state_free(p.real);

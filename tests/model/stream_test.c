@@ -116,8 +116,9 @@ static void a_consumer_gets_each_row_once(void **unused) {
     (void)unused;
     enum { SKIP = 2000 };
     mere_model *models[] = {reservoir(0.9, 1, 0.5), latch()};
-    double *inputs = setting_then_silent();
+    double *series[] = {noise(ROWS, 5), setting_then_silent()};
     for (size_t m = 0; m < MERE_LENGTH(models); m++) {
+        double *inputs = series[m];
         static tally seen;
         memset(&seen, 0, sizeof seen);
         assert_ok(
@@ -130,9 +131,9 @@ static void a_consumer_gets_each_row_once(void **unused) {
         assert_int_equal(seen.restarts, m);
         assert_all_close(seen.values + SKIP, wanted + SKIP, ROWS - SKIP, 1e-11);
         free(wanted);
+        free(inputs);
         mere_model_free(models[m]);
     }
-    free(inputs);
 }
 
 static void any_mix_of_lengths_equals_each_alone(void **unused) {
