@@ -75,6 +75,9 @@ mere_status mere_reset(const mere_model *model, mere_state *state) {
 
 mere_status mere_state_new(const mere_model *model, mere_state **state) {
     *state = NULL;
+    if (!model) {
+        return mere_fail(MERE_EINVAL, "the model is NULL");
+    }
     mere_state *made = mere_alloc(1, sizeof *made);
     if (!made) {
         return MERE_ENOMEM;
