@@ -14,9 +14,14 @@ add_compile_definitions(_DEFAULT_SOURCE _XOPEN_SOURCE=700)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes
                     -Wmissing-prototypes $<$<BOOL:${MERE_DEVELOP}>:-Werror>)
 
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # keeps the OpenBLAS that was chosen
+
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 
 # Adds one program for each C file in a folder.
 function(mere_programs folder prefix)

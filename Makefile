@@ -1,0 +1,47 @@
+# Each target does all its own set-up. CMake does the building: see CMakePresets.json.
+PYTHON ?= python3
+VENV := $(CURDIR)/build/venv
+
+.PHONY: build demo test lint bench format develop clean
+
+build:
+	@scripts/install-packages build
+	@cmake -S . -B build/user -G Ninja --log-level=WARNING >/dev/null
+	@cmake --build build/user
+
+demo: build
+	@scripts/demo build/user
+
+# The C tests run under ASan and UBSan; the command, Python and the manual on the optimised build.
+test: develop
+	cmake --preset sanitize --log-level=WARNING
+	cmake --build build/sanitize
+	OMP_WAIT_POLICY=passive ctest --test-dir build/sanitize -j $$(nproc) --output-on-failure
+	MERE_COMMAND=build/release/mere PYTHONPATH=build/release/python $(VENV)/bin/pytest -q
+
+lint: develop
+	@scripts/install-packages lint
+	scripts/lint
+
+bench: develop
+	@$(VENV)/bin/pip install --quiet -r bench/requirements.txt
+	@$(VENV)/bin/python bench/peers.py build/release
+
+format: develop
+	git ls-files '*.c' '*.h' | xargs clang-format -i
+	$(VENV)/bin/ruff format
+
+develop:
+	@scripts/install-packages test
+	@$(MAKE) --no-print-directory $(VENV)/installed
+	cmake --preset release --log-level=WARNING -DPython_EXECUTABLE=$(VENV)/bin/python
+	cmake --build build/release
+
+$(VENV)/installed: requirements-dev.txt
+	@echo "Installing the Python tools into build/venv"
+	@$(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet -r requirements-dev.txt
+	@touch $@
+
+clean:
+	rm -rf build
