@@ -174,6 +174,10 @@ mere_status mere_option_assign(mere_spec *spec, const mere_option *option, const
     mere_option_clear(spec, option);
     memcpy(mere_option_field(spec, option), &candidate, mere_option_size(option));
     spec->given |= (uint64_t)1 << (option - spec->kind->options);
+    // what was drawn under the earlier value is out of date
+    if (strcmp(option->name, "seed") == 0) {
+        mere_spec_forget(spec);
+    }
     mere_spec_drop(spec, option->name);
     return MERE_OK;
 }

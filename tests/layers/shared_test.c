@@ -127,6 +127,21 @@ FOR_EVERY_SAMPLE(copies_and_printed_descriptions_are_the_same_model) {
     mere_model_free(copy);
 }
 
+FOR_EVERY_SAMPLE(a_saved_model_goes_on_from_its_state) {
+    mere_state *state = rested(s->model);
+    check_rows(s, s->model, state, 0, 33);
+    void *bytes = NULL;
+    size_t size = 0;
+    assert_ok(mere_save_bytes(s->model, state, &bytes, &size));
+    mere_state_free(state);
+    mere_model *loaded = NULL;
+    assert_ok(mere_load_bytes(bytes, size, &loaded, &state));
+    check_rows(s, loaded, state, 33, 90);
+    free(bytes);
+    mere_state_free(state);
+    mere_model_free(loaded);
+}
+
 static bool changes_the_output(const subject *s) {
     mere_model *model = NULL;
     if (mere_model_new(mere_spec_copy(s->spec), &model) != MERE_OK) {
@@ -147,11 +162,14 @@ static bool changes_the_output(const subject *s) {
 // Moves each number that the sample sets, one at a time.
 static void check_options_of(const subject *s, const mere_spec *spec) {
     for (const mere_option *o = spec->kind->options; o && o->name; o++) {
+        if (!mere_spec_has(spec, o->name)) {
+            continue;
+        }
         const mere_spec *child = NULL;
         for (size_t i = 0; (child = mere_option_child(spec, o, i)); i++) {
             check_options_of(s, child);
         }
-        if (!mere_spec_has(spec, o->name) || (o->type != MERE_REAL && o->type != MERE_COUNT)) {
+        if (o->type != MERE_REAL && o->type != MERE_COUNT) {
             continue;
         }
         mere_value *value = mere_option_field(spec, o);
@@ -213,6 +231,7 @@ int main(void) {
         cmocka_unit_test(a_batch_equals_each_series_alone),
         cmocka_unit_test(single_precision_is_close_and_really_single),
         cmocka_unit_test(copies_and_printed_descriptions_are_the_same_model),
+        cmocka_unit_test(a_saved_model_goes_on_from_its_state),
         cmocka_unit_test(no_option_is_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

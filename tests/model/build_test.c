@@ -101,6 +101,17 @@ static void the_seed_alone_decides_the_weights(void **unused) {
     assert_true(first_weight(mere_list(mere_nlat1(), mere_extend(mere_esn(20))), 1, 2) == weight);
     assert_true(first_weight(mere_list(mere_esn(20)), 2, 0) != weight);
     assert_true(first_weight(mere_list(mere_esn(20), mere_esn(20)), 1, 1) != weight);
+
+    // a model's own description, given another seed, draws afresh
+    mere_model *model = built(mere_network(mere_list(mere_esn(20)), .inputs = 1, .seed = 7));
+    mere_spec *again = mere_spec_copy(mere_model_spec(model));
+    mere_model_free(model);
+    assert_ok(mere_spec_set_count(again, "seed", 1));
+    model = built(again);
+    mere_array weights;
+    assert_ok(mere_model_weights(model, 0, "weights", &weights));
+    assert_true(weights.values[0] == weight);
+    mere_model_free(model);
 }
 
 int main(void) {
