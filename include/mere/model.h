@@ -79,6 +79,17 @@ MERE_API mere_status mere_features(const mere_model *model, mere_state *state, s
                                    const double *inputs, double *features,
                                    const mere_progress *progress);
 
+typedef struct {
+    bool features;  // write what the readout sees, not the outputs
+    const mere_progress *progress;
+} mere_adapt_options;
+
+// As mere_run, but layers with plasticity learn as they go; no other call lets them. The readout is
+// left as it is. `options` may be NULL, and so may `out`, and then the model need not be fitted.
+MERE_API mere_status mere_adapt(mere_model *model, mere_state *state, size_t rows,
+                                const double *inputs, const mere_adapt_options *options,
+                                double *out);
+
 // Runs the closed loop: writes the `steps` rows that follow the last target (after a fit) or the
 // last output (after a run or a step). The model must have as many outputs as inputs.
 MERE_API mere_status mere_forecast(const mere_model *model, mere_state *state, size_t steps,

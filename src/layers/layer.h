@@ -40,7 +40,8 @@ typedef struct {
     const mere_view *origin;    // the input of the enclosing chain
     const mere_view *feedback;  // the model's output, or its target, of the step before
     const mere_memory *memory;
-    bool training;  // a readout is being fitted to these steps
+    bool training;          // a readout is being fitted to these steps
+    mere_status *adapting;  // NULL unless layers learn from these steps; takes the first failure
 } mere_block;
 
 // What the layers of one model share while they are built.
@@ -73,6 +74,11 @@ typedef struct {
     void (*rest)(const mere_layer *layer, void *state);
 
     void (*forward)(const mere_layer *layer, const mere_block *block);
+
+    // Takes the place of `forward`, for one stream, where the layer is to learn. It changes what
+    // the spec holds (see mere_spec_own) and leaves `packed` in agreement; or it fails, and changes
+    // neither. Children adapt through mere_layer_forward.
+    mere_status (*adapt)(mere_layer *layer, const mere_block *block);
 } mere_layer_ops;
 
 struct mere_layer {
@@ -172,11 +178,21 @@ static inline void *mere_layer_scratch(const mere_layer *layer, const mere_memor
 void mere_layer_fail(const mere_memory *memory, size_t lane, size_t step, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
+static inline void mere_layer_run(const mere_layer *layer, const mere_block *block) {
+    if (block->adapting && *block->adapting == MERE_OK && layer->ops->adapt) {
+        // only a call that was given the model as mutable sets `adapting`
+        *block->adapting = layer->ops->adapt((mere_layer *)layer, block);
+    } else {
+        layer->ops->forward(layer, block);
+    }
+}
+
 // Runs a child on other views of the same block.
 static inline void mere_layer_forward(const mere_layer *layer, const mere_block *outer,
                                       mere_view in, mere_view out) {
-    const mere_block block = {in, out, &outer->in, outer->feedback, outer->memory, outer->training};
-    layer->ops->forward(layer, &block);
+    const mere_block block = {
+        in, out, &outer->in, outer->feedback, outer->memory, outer->training, outer->adapting};
+    mere_layer_run(layer, &block);
 }
 
 #endif

@@ -66,13 +66,14 @@ void mere_advance(const mere_model *model, const mere_memory *memory, size_t ste
         .feedback = &feedback,
         .memory = memory,
         .training = pass.training,
+        .adapting = pass.adapting,
     };
     for (size_t lane = 0; lane < memory->lanes; lane++) {
         memory->failures[lane].reason[0] = '\0';
     }
     // a chain of one layer only adds a call
     const mere_layer *body = model->body->child_count == 1 ? model->body->children[0] : model->body;
-    body->ops->forward(body, &block);
+    mere_layer_run(body, &block);
 
     const bool reads_out = pass.readout && model->readout && model->readout->packed;
     if (reads_out) {

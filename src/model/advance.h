@@ -19,6 +19,7 @@ typedef struct {
     bool readout;   // run the readout too, if it has weights
     bool taught;    // the feedback is the targets that were fed; otherwise it takes single steps
     bool training;  // passed on to the layers
+    mere_status *adapting;  // likewise
 } mere_pass;
 
 // Feeds `steps` rows of a series from `row` on, with their targets if the pass is taught.

@@ -285,7 +285,8 @@ mere_status mere_stream_run(const mere_model *model, const mere_stream *stream) 
              .stream = stream,
              .pass = {.readout = !stream->features || (model->feedback && !taught),
                       .taught = taught,
-                      .training = stream->training},
+                      .training = stream->training,
+                      .adapting = stream->adapting},
              .width = stream->features ? model->features : model->outputs};
     mere_state *rest = NULL;
     mere_status status = mere_state_new(model, &rest);

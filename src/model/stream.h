@@ -36,6 +36,7 @@ typedef struct {
     bool features;   // deliver what the readout sees, which is not unscaled, and not the outputs
     bool training;   // tell the layers so, and feed back the series' targets instead of the outputs
     bool in_order;   // one stream, in order of time
+    mere_status *adapting;    // see mere_block; it needs `in_order`, and a model that may change
     const mere_state *start;  // of every series; NULL for rest
     mere_state *end;          // receives the state after the last series, on success; may be NULL
     double *out;              // the delivered rows, series after series; or NULL, and a consumer

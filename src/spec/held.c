@@ -82,6 +82,15 @@ mere_status mere_spec_hold(mere_spec *spec, const char *name, mere_matrix *matri
     return MERE_OK;
 }
 
+mere_matrix *mere_spec_own(mere_spec *spec, const char *name) {
+    mere_matrix *held = mere_spec_held(spec, name);
+    if (atomic_load(&held->owners) == 1) {
+        return held;
+    }
+    mere_matrix *copy = mere_matrix_copy(mere_matrix_view(held));
+    return mere_spec_hold(spec, name, copy) == MERE_OK ? copy : NULL;
+}
+
 void mere_spec_drop(mere_spec *spec, const char *name) {
     for (mere_held **place = &spec->held; *place; place = &(*place)->next) {
         mere_held *held = *place;

@@ -85,6 +85,10 @@ mere_matrix *mere_spec_held(const mere_spec *spec, const char *name);
 
 // Holds a matrix, which it owns, in place of any earlier one. NULL stands for a failed allocation.
 mere_status mere_spec_hold(mere_spec *spec, const char *name, mere_matrix *matrix);
+
+// The held matrix, copied first if it is shared, so that its values may change in place. NULL when
+// memory is short.
+mere_matrix *mere_spec_own(mere_spec *spec, const char *name);
 void mere_spec_drop(mere_spec *spec, const char *name);
 
 // Drops all that was drawn or learned, here and in nested layers, and keeps given arrays.
