@@ -14,6 +14,7 @@ extern "C" {
 #include "mere/readouts.h"
 #include "mere/shrink.h"
 #include "mere/spec.h"
+#include "mere/spiking.h"
 #include "mere/task.h"
 #include "mere/train.h"
 #include "mere/weights.h"

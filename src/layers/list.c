@@ -4,6 +4,7 @@
 // clang-format off
 #define EACH_LAYER(layer)                                                                          \
     layer(esn)                                                                                     \
+    layer(spiking)                                                                                 \
     layer(chain)                                                                                   \
     layer(parallel)                                                                                \
     layer(identity)                                                                                \

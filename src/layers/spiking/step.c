@@ -1,0 +1,300 @@
+// Runs a spiking population. In each micro step every part of it announces its spikes, and then,
+// once all have, takes in those that reach it and fires anew.
+#include "base/threads.h"
+#include "layers/spiking/stdp.h"
+
+#include <omp.h>
+#include <string.h>
+
+// The scratch memory begins with two of these, for odd and even micro steps, so that one barrier
+// is enough: a thread may announce while another still reads the last announcements.
+typedef struct {
+    struct {
+        _Alignas(MERE_CACHE_LINE) mere_events events;
+    } parts[MERE_MOST_PARTS];
+} bulletin;
+
+// Then come these planes, and two rows of input spikes.
+enum { INPUT, CURRENT, FILTERED, SOURCES, AMOUNTS = SOURCES + 2, SCRATCH_PLANES = AMOUNTS + 2 };
+
+size_t mere_population_scratch(const mere_layer *layer, size_t stride) {
+    const size_t reals = SCRATCH_PLANES * stride + 2 * mere_round_up(layer->inputs, MERE_TILE);
+    return 2 * sizeof(bulletin) + reals * mere_real_size(layer->target);
+}
+
+typedef struct {
+    const mere_layer *layer;
+    const mere_spiking_options *given;
+    const mere_population *population;
+    const mere_spikes_kernels *kernels;
+    const mere_block *block;
+    size_t real_size;
+    void *state, *history, *scratch;
+    bulletin *bulletins;
+    mere_matrix *learning;  // the held weights, while they learn
+} run;
+
+typedef struct {
+    size_t step, micro;
+    uint64_t tick;  // micro steps since rest
+} moment;
+
+static void *state_plane(const run *r, size_t index) {
+    return mere_plane(r->layer, r->state, index);
+}
+
+static void *scratch_plane(const run *r, size_t index) {
+    return mere_plane(r->layer, r->scratch, index);
+}
+
+static void *real_at(const run *r, void *plane, size_t index) {
+    return (char *)plane + index * r->real_size;
+}
+
+static mere_span span_of(const run *r, size_t part) {
+    const size_t rows = r->population->fanout.part_rows;
+    return (mere_span){part * rows, mere_min((part + 1) * rows, r->layer->neurons),
+                       r->population->at.stride};
+}
+
+static size_t span_bytes(const run *r, mere_span span) {
+    return mere_round_up(span.end - span.first, MERE_TILE) * r->real_size;
+}
+
+static void clear(const run *r, void *plane, mere_span span) {
+    memset(real_at(r, plane, span.first), 0, span_bytes(r, span));
+}
+
+static void copy(const run *r, void *to, void *from, mere_span span) {
+    memcpy(real_at(r, to, span.first), real_at(r, from, span.first), span_bytes(r, span));
+}
+
+// Adds the past to `sums`, and gives the row in which to record the present.
+static void *recall(const run *r, const mere_recall *memory, mere_filter_place place, moment now,
+                    double scale, void *sums, mere_span span) {
+    void *ring = mere_plane(r->layer, r->history, place.ring);
+    const size_t row = now.tick % memory->rows;
+    r->kernels->recall(memory, ring, row, state_plane(r, place.plane), scale, sums, span);
+    return mere_plane(r->layer, ring, row);
+}
+
+static void filter(const run *r, mere_filter_place place, moment now, void *signal,
+                   mere_span span) {
+    const mere_dynamics *dynamics = &r->population->dynamics;
+    if (dynamics->filters.count > 0) {
+        r->kernels->filter(&dynamics->filters, state_plane(r, place.plane), signal, signal, span);
+        return;
+    }
+    void *record =
+        recall(r, &r->population->synapse_recall, place, now, dynamics->synapse_gain, signal, span);
+    copy(r, record, signal, span);
+}
+
+static void *input_spikes(const run *r, moment now) {
+    return real_at(r, scratch_plane(r, SCRATCH_PLANES),
+                   now.tick % 2 * mere_round_up(r->layer->inputs, MERE_TILE));
+}
+
+static void draw_input_spikes(const run *r, moment now) {
+    const mere_layer *layer = r->layer;
+    const void *row = mere_view_step(&r->block->in, now.step);
+    for (size_t k = 0; k < layer->inputs; k++) {
+        mere_real_set(layer->target, input_spikes(r, now), k,
+                      mere_poisson_count(layer, now.tick, k, mere_real_get(layer->target, row, k)));
+    }
+}
+
+static void weigh_input(const run *r, const void *input, void *out, mere_span span) {
+    mere_affine_for(r->layer->target)
+        ->apply(r->population->input, &input, out, 1, span.first, span.end);
+}
+
+static void *input_current(const run *r) {
+    return r->population->bias ? r->population->bias : scratch_plane(r, INPUT);
+}
+
+static void draw_waits(const run *r, moment now, mere_span span) {
+    const mere_layer *layer = r->layer;
+    const void *flags = state_plane(r, MERE_FLAG_PLANE);
+    void *waits = state_plane(r, r->population->at.waits);
+    for (size_t i = span.first; i < span.end; i++) {
+        if (mere_real_get(layer->target, flags, i) != 0) {
+            mere_real_set(layer->target, waits, i, mere_random_wait(layer, now.tick, i));
+        }
+    }
+}
+
+static void fire(const run *r, moment now, mere_span span) {
+    const mere_population *population = r->population;
+    const mere_planes *at = &population->at;
+    void *current = scratch_plane(r, CURRENT);
+    mere_firing firing = {.voltages = r->state,
+                          .flags = state_plane(r, MERE_FLAG_PLANE),
+                          .counts = state_plane(r, MERE_COUNT_PLANE),
+                          .waits = at->waits ? state_plane(r, at->waits) : NULL,
+                          .input = input_current(r),
+                          .current = current};
+    if (at->neuron_memory.plane) {
+        firing.record =
+            recall(r, &population->neuron_recall, at->neuron_memory, now, 1, current, span);
+    }
+    r->kernels->fire(&population->dynamics.membrane, &firing, span);
+    if (population->dynamics.longest_wait > 0) {
+        draw_waits(r, now, span);
+    }
+    if (at->trace) {
+        r->kernels->filter(&population->trace, state_plane(r, at->trace), firing.flags, NULL, span);
+    }
+}
+
+static void begin_step(const run *r, moment now, mere_span span) {
+    clear(r, state_plane(r, MERE_COUNT_PLANE), span);
+    if (!r->population->bias) {
+        weigh_input(r, mere_view_step(&r->block->in, now.step), scratch_plane(r, INPUT), span);
+    }
+}
+
+static void announce(const run *r, moment now, size_t part) {
+    const mere_span span = span_of(r, part);
+    if (now.micro == 0) {
+        begin_step(r, now, span);
+    }
+    if (r->given->neuron == MERE_LIF_FIRE_FIRST) {
+        clear(r, scratch_plane(r, CURRENT), span);
+        fire(r, now, span);
+    }
+    void *activity = state_plane(r, MERE_FLAG_PLANE);
+    if (r->population->at.before_weights.plane) {
+        copy(r, scratch_plane(r, FILTERED), activity, span);
+        activity = scratch_plane(r, FILTERED);
+        filter(r, r->population->at.before_weights, now, activity, span);
+    }
+    const size_t parity = now.tick % 2;
+    mere_events *events = &r->bulletins[parity].parts[part].events;
+    events->sources = real_at(r, scratch_plane(r, SOURCES + parity), span.first);
+    events->amounts = real_at(r, scratch_plane(r, AMOUNTS + parity), span.first);
+    r->kernels->list(activity, span, events);
+    if (part == 0 && r->population->bias) {
+        draw_input_spikes(r, now);
+    }
+}
+
+static void spread(const run *r, moment now, size_t part, void *sums) {
+    const mere_fanout *fanout = &r->population->fanout;
+    for (size_t from = 0; from < fanout->parts; from++) {
+        r->kernels->spread(fanout, part, &r->bulletins[now.tick % 2].parts[from].events, sums);
+    }
+}
+
+static void gather_current(const run *r, moment now, size_t part, mere_span span) {
+    const mere_population *population = r->population;
+    const mere_planes *at = &population->at;
+    void *current = scratch_plane(r, CURRENT);
+    clear(r, current, span);
+    if (population->bias) {
+        weigh_input(r, input_spikes(r, now), current, span);
+    }
+    if (population->first_places) {
+        void *charges = state_plane(r, at->planes);
+        spread(r, now, part, charges);
+        r->kernels->discharge(population->first_places, population->charge_keep, charges, current,
+                              span);
+        return;
+    }
+    if (!at->before_weights.plane) {
+        spread(r, now, part, current);
+    }
+    if (at->after_weights.plane) {
+        filter(r, at->after_weights, now, current, span);
+    }
+    if (at->before_weights.plane) {
+        spread(r, now, part, current);
+    }
+}
+
+static void respond(const run *r, moment now, size_t part) {
+    const mere_span span = span_of(r, part);
+    gather_current(r, now, part, span);
+    if (r->given->neuron == MERE_LIF_FIRE_FIRST) {
+        r->kernels->add(r->state, scratch_plane(r, CURRENT), input_current(r), span);
+    } else {
+        fire(r, now, span);
+    }
+}
+
+static void conclude(const run *r, moment now, size_t part) {
+    const mere_population *population = r->population;
+    const mere_span span = span_of(r, part);
+    if (population->stdp) {
+        r->kernels->filter(&population->stdp->traces, state_plane(r, population->at.stdp_traces),
+                           state_plane(r, MERE_FLAG_PLANE), NULL, span);
+    }
+    if (now.micro + 1 == r->given->micro_steps) {
+        r->kernels->show(mere_view_step(&r->block->out, now.step),
+                         state_plane(r, population->at.shown), r->state, span);
+    }
+}
+
+static void run_parts(const run *r, size_t worker, size_t workers) {
+    const size_t parts = r->population->fanout.parts;
+    const size_t micro_steps = r->given->micro_steps;
+    moment now = {.tick = r->block->memory->clock[0] * micro_steps};
+    for (; now.step < r->block->in.steps; now.step++) {
+        for (now.micro = 0; now.micro < micro_steps; now.micro++, now.tick++) {
+            for (size_t part = worker; part < parts; part += workers) {
+                announce(r, now, part);
+            }
+            if (workers > 1) {
+#pragma omp barrier
+            }
+            for (size_t part = worker; part < parts; part += workers) {
+                respond(r, now, part);
+            }
+            if (r->learning) {
+                mere_stdp_learn(r->layer, r->learning, r->state);
+            }
+            for (size_t part = worker; part < parts; part += workers) {
+                conclude(r, now, part);
+            }
+        }
+    }
+}
+
+static run begin(const mere_layer *layer, const mere_block *block) {
+    bulletin *bulletins = mere_layer_scratch(layer, block->memory);
+    return (run){.layer = layer,
+                 .given = layer->options,
+                 .population = layer->packed,
+                 .kernels = mere_spikes_for(layer->target),
+                 .block = block,
+                 .real_size = mere_real_size(layer->target),
+                 .state = mere_layer_state(layer, block->memory).data,
+                 .history = mere_layer_history(layer, block->memory).data,
+                 .scratch = bulletins + 2,
+                 .bulletins = bulletins};
+}
+
+void mere_population_forward(const mere_layer *layer, const mere_block *block) {
+    const run r = begin(layer, block);
+    const size_t parts = r.population->fanout.parts;
+    const size_t workers = parts > 1 ? mere_min(parts, (size_t)mere_workers_for(INFINITY)) : 1;
+    if (workers == 1) {
+        run_parts(&r, 0, 1);
+        return;
+    }
+#pragma omp parallel num_threads((int)workers)
+    run_parts(&r, (size_t)omp_get_thread_num(), (size_t)omp_get_num_threads());
+}
+
+mere_status mere_population_adapt(mere_layer *layer, const mere_block *block) {
+    run r = begin(layer, block);
+    if (!r.given->stdp) {
+        mere_population_forward(layer, block);
+        return MERE_OK;
+    }
+    if (!(r.learning = mere_spec_own(layer->spec, "weights"))) {
+        return MERE_ENOMEM;
+    }
+    run_parts(&r, 0, 1);
+    return MERE_OK;
+}

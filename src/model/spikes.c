@@ -1,0 +1,83 @@
+// What a caller can learn about the spikes of a model.
+#include "layers/spiking/spiking.h"
+#include "model/advance.h"
+
+static const mere_layer *find_spiking(const mere_model *model, size_t index) {
+    const mere_layer *layer = mere_model_find_layer(model, index);
+    if (layer && !mere_is_spiking(layer)) {
+        mere_set_error("layer %zu (%s) is not a spiking layer", index, layer->ops->kind.name);
+        return NULL;
+    }
+    return layer;
+}
+
+static mere_status copy_out(const mere_model *model, const mere_state *state, size_t index,
+                            const void *(*plane_of)(const mere_layer *, const mere_memory *),
+                            double *values) {
+    if (!model || !values) {
+        return mere_fail(MERE_EINVAL, "the model or an array is NULL");
+    }
+    MERE_TRY(mere_state_check(model, state));
+    const mere_layer *layer = find_spiking(model, index);
+    if (!layer) {
+        return MERE_EINVAL;
+    }
+    const void *plane = plane_of(layer, &state->memory);
+    for (size_t i = 0; i < layer->neurons; i++) {
+        values[i] = mere_real_get(layer->target, plane, i);
+    }
+    return MERE_OK;
+}
+
+mere_status mere_state_spikes(const mere_model *model, const mere_state *state, size_t layer,
+                              double *flags) {
+    return copy_out(model, state, layer, mere_spiking_flags, flags);
+}
+
+mere_status mere_state_spike_counts(const mere_model *model, const mere_state *state, size_t layer,
+                                    double *counts) {
+    return copy_out(model, state, layer, mere_spiking_counts, counts);
+}
+
+static mere_status count_spikes(const mere_model *model, const mere_layer *layer,
+                                const mere_memory *memory, const mere_series *series,
+                                double *spikes) {
+    const mere_pass pass = {.readout = model->feedback};
+    const void *counts = mere_spiking_counts(layer, memory);
+    for (size_t row = 0; row < series->rows; row++) {
+        mere_fault fault;
+        if (!mere_feed(model, memory, 0, series, row, 1, pass, &fault)) {
+            return mere_fault_status(&fault, SIZE_MAX);
+        }
+        mere_advance(model, memory, 1, pass);
+        if (!mere_advanced(memory, 0, row, &fault)) {
+            return mere_fault_status(&fault, SIZE_MAX);
+        }
+        for (size_t i = 0; i < layer->neurons; i++) {
+            *spikes += mere_real_get(layer->target, counts, i);
+        }
+    }
+    return MERE_OK;
+}
+
+mere_status mere_firing_rate(const mere_model *model, size_t layer, size_t rows,
+                             const double *inputs, double *rate) {
+    if (!model || !inputs || !rate || rows == 0) {
+        return mere_fail(MERE_EINVAL, "a firing rate needs a model and 1 row or more");
+    }
+    const mere_layer *found = find_spiking(model, layer);
+    if (!found) {
+        return MERE_EINVAL;
+    }
+    mere_state *state = NULL;
+    MERE_TRY(mere_state_new(model, &state));
+    double spikes = 0;
+    const mere_status status =
+        count_spikes(model, found, &state->memory, &(mere_series){rows, inputs, NULL}, &spikes);
+    mere_state_free(state);
+    if (status == MERE_OK) {
+        const mere_spiking_options *given = found->options;
+        *rate = spikes / ((double)rows * (double)given->micro_steps * (double)found->neurons);
+    }
+    return status;
+}
