@@ -1,0 +1,162 @@
+#include "linalg/symmetric.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "linalg/lapack.h"
+
+#include <math.h>
+#include <string.h>
+
+// Where a strip begins if the strips before it hold this share of the trapezoid's entries.
+static size_t strip_border(size_t leading, size_t width, double share) {
+    const double whole = (double)width;
+    const double rest = (double)(width - leading);
+    const double border = whole - sqrt(whole * whole - share * (whole * whole - rest * rest));
+    return share >= 1 ? leading : mere_min(((size_t)border + 4) / 8 * 8, leading);
+}
+
+static void add_strip(int first, int end, int width, int count, const double *rows, double *gram) {
+    double *corner = gram + (size_t)first * (size_t)width + first;
+    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, end - first, count, 1, rows + first, width,
+                1, corner, width);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, width - end, end - first, count, 1,
+                rows + end, width, rows + first, width, 1, corner + (end - first), width);
+}
+
+// OpenBLAS's own threads gain nothing below about 500 columns, so each thread takes a strip.
+void mere_gram_add(size_t leading, size_t width, size_t count, const double *rows, double *gram) {
+    const size_t thinnest = 32;
+    const int useful = mere_workers_for((double)leading * (double)width * (double)count / 16);
+    const int strips = (int)mere_min((size_t)useful, leading / thinnest + 1);
+#pragma omp parallel for num_threads(strips) schedule(static, 1)
+    for (int s = 0; s < strips; s++) {
+        const size_t first = strip_border(leading, width, (double)s / strips);
+        const size_t end = strip_border(leading, width, (double)(s + 1) / strips);
+        if (end > first) {
+            add_strip((int)first, (int)end, (int)width, (int)count, rows, gram);
+        }
+    }
+}
+
+void mere_symmetric_multiply(size_t n, const double *matrix, size_t stride, size_t count,
+                             const double *vectors, double *products) {
+    cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, (int)n, (int)count, 1, matrix, (int)stride,
+                vectors, (int)n, 0, products, (int)n);
+}
+
+// ---- One penalty
+
+// A pivot below this share of its diagonal entry is mostly rounding error.
+static const double least_pivot = 1e-13;
+
+// Copies the upper triangle to the lower one, which a factorisation leaves alone, or back.
+static void mirror(size_t n, double *matrix, bool back) {
+    enum { TILE = 16 };
+#pragma omp parallel for num_threads(mere_workers_for((double)n *(double)n / 4)) schedule(dynamic)
+    for (size_t tile = 0; tile < n; tile += TILE) {
+        for (size_t j = tile; j < n; j++) {
+            for (size_t i = tile; i < mere_min(tile + TILE, j); i++) {
+                matrix[back ? i * n + j : j * n + i] = matrix[back ? j * n + i : i * n + j];
+            }
+        }
+    }
+}
+
+static bool factorise(size_t n, double *matrix, const double *diagonal, double damping) {
+    for (size_t i = 0; i < n; i++) {
+        matrix[i * n + i] = diagonal[i] * (1 + damping);
+    }
+    bool sound = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)n, matrix, (int)n) == 0;
+    for (size_t i = 0; sound && i < n; i++) {
+        sound = matrix[i * n + i] * matrix[i * n + i] >= least_pivot * diagonal[i];
+    }
+    return sound;
+}
+
+mere_status mere_symmetric_solve(size_t n, double *matrix, double penalty, size_t count,
+                                 double *vectors) {
+    double *diagonal = mere_alloc(n, sizeof *diagonal);
+    if (!diagonal) {
+        return MERE_ENOMEM;
+    }
+    for (size_t i = 0; i < n; i++) {
+        // a row of zeros stands apart, and any pivot serves it
+        diagonal[i] = matrix[i * n + i] + penalty > 0 ? matrix[i * n + i] + penalty : 1;
+    }
+    mirror(n, matrix, false);
+    bool sound = factorise(n, matrix, diagonal, 0);
+    for (int retry = 0; !sound && retry < 5; retry++) {
+        mirror(n, matrix, true);
+        sound = factorise(n, matrix, diagonal, 10 * least_pivot * pow(100, retry));
+    }
+    free(diagonal);
+    if (!sound) {
+        return mere_fail(MERE_ENUMERIC, "the equations have no solution at penalty %g", penalty);
+    }
+    return mere_lapack_status(LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', (int)n, (int)count, matrix,
+                                                  (int)n, vectors, (int)n),
+                              "a Cholesky solution");
+}
+
+// ---- Many penalties
+
+mere_status mere_tridiagonal_init(mere_tridiagonal *reduced, size_t n, double *matrix) {
+    const size_t room = mere_lapack_workspace(n);
+    double *all = mere_alloc(3 * n + room, sizeof *all);
+    *reduced = (mere_tridiagonal){.n = n, .reflectors = matrix, .diagonal = all};
+    if (!all) {
+        return MERE_ENOMEM;
+    }
+    reduced->beside = all + n;
+    reduced->factors = all + 2 * n;
+    return mere_lapack_status(LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'L', (int)n, matrix, (int)n,
+                                                  all, reduced->beside, reduced->factors,
+                                                  all + 3 * n, (int)room),
+                              "a reduction to tridiagonal form");
+}
+
+void mere_tridiagonal_release(mere_tridiagonal *reduced) {
+    free(reduced->diagonal);
+}
+
+mere_status mere_tridiagonal_rotate(const mere_tridiagonal *reduced, bool back, size_t count,
+                                    double *vectors) {
+    const int n = (int)reduced->n;
+    const size_t room = mere_lapack_workspace(count);
+    double *work = mere_alloc_aligned(room, sizeof *work);
+    if (!work) {
+        return MERE_ENOMEM;
+    }
+    const lapack_int info =
+        LAPACKE_dormtr_work(LAPACK_COL_MAJOR, 'L', 'L', back ? 'N' : 'T', n, (int)count,
+                            reduced->reflectors, n, reduced->factors, vectors, n, work, (int)room);
+    free(work);
+    return mere_lapack_status(info, "a rotation");
+}
+
+mere_status mere_tridiagonal_solve(const mere_tridiagonal *reduced, double penalty, size_t count,
+                                   double *vectors) {
+    const size_t n = reduced->n;
+    double *bands = mere_clone(reduced->diagonal, 2 * n, sizeof *bands);
+    if (!bands) {
+        return MERE_ENOMEM;
+    }
+    for (size_t i = 0; i < n; i++) {
+        bands[i] += penalty;
+    }
+    const lapack_int info =
+        LAPACKE_dptsv_work(LAPACK_COL_MAJOR, (int)n, (int)count, bands, bands + n, vectors, (int)n);
+    free(bands);
+    return mere_lapack_status(info, "a tridiagonal solution");
+}
+
+mere_status mere_tridiagonal_eigenvalues(const mere_tridiagonal *reduced, double *values) {
+    double *beside = mere_clone(reduced->beside, reduced->n, sizeof *beside);
+    if (!beside) {
+        return MERE_ENOMEM;
+    }
+    memcpy(values, reduced->diagonal, reduced->n * sizeof *values);
+    const lapack_int info = LAPACKE_dsterf_work((int)reduced->n, values, beside);
+    free(beside);
+    return mere_lapack_status(info, "a search for eigenvalues");
+}

@@ -1,0 +1,92 @@
+#include "train/equations.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "linalg/symmetric.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+double mere_spread(const mere_moments *moments, size_t entry, bool centred) {
+    const double squares = entry < moments->features
+                               ? moments->gram[entry * moments->width + entry]
+                               : moments->squares[entry - moments->features - 1];
+    if (!centred || !isfinite(squares)) {
+        return squares;
+    }
+    const double rows = mere_moments_rows(moments);
+    const double sum = mere_moments_sum(moments, entry);
+    const double spread = squares - sum / rows * sum;
+    const double grain = 4 * DBL_EPSILON * moments->shift[entry];
+    return spread > 64 * DBL_EPSILON * squares + rows * grain * grain ? spread : 0;
+}
+
+// `kept` is 1 for a feature that varies and 0 for one that does not.
+static void fill(const mere_equations *equations, const mere_moments *moments,
+                 const mere_regression *regression, const double *kept) {
+    const size_t n = moments->features;
+    const double *mean = equations->mean;
+#pragma omp parallel for num_threads(mere_workers_for((double)n *(double)n / 4))                   \
+    schedule(static, 16)
+    for (size_t i = 0; i < n; i++) {
+        const double *sums = moments->gram + i * moments->width;
+        const double sum = sums[n];
+        for (size_t j = i; j < n; j++) {
+            equations->gram[i * n + j] = kept[i] * kept[j] * (sums[j] - sum * mean[j]);
+        }
+        for (size_t m = 0; m < regression->count; m++) {
+            const size_t j = n + 1 + regression->outputs[m];
+            equations->cross[m * n + i] = kept[i] * (sums[j] - sum * mean[j]);
+        }
+    }
+}
+
+mere_status mere_equations_init(mere_equations *equations, const mere_moments *moments,
+                                const mere_regression *regression) {
+    const size_t n = moments->features;
+    *equations = (mere_equations){mere_alloc_aligned(n * n, sizeof(double)),
+                                  mere_alloc(regression->count * n, sizeof(double)),
+                                  mere_alloc(moments->width + n, sizeof(double))};
+    if (!equations->gram || !equations->cross || !equations->mean) {
+        return MERE_ENOMEM;
+    }
+    for (size_t j = 0; regression->intercept && j < moments->width; j++) {
+        equations->mean[j] = mere_moments_sum(moments, j) / mere_moments_rows(moments);
+    }
+    double *kept = equations->mean + moments->width;
+    double total = 0;
+    for (size_t i = 0; i < n; i++) {
+        const double spread = mere_spread(moments, i, regression->intercept);
+        kept[i] = spread > 0;
+        total += spread;
+    }
+    for (size_t m = 0; m < regression->count; m++) {
+        total += moments->squares[regression->outputs[m]];
+    }
+    if (!isfinite(total)) {
+        return mere_fail(MERE_ENUMERIC, "ridge: the features or the targets are too large to "
+                                        "square; standardise the data");
+    }
+    fill(equations, moments, regression, kept);
+    return MERE_OK;
+}
+
+void mere_equations_release(mere_equations *equations) {
+    free(equations->gram);
+    free(equations->cross);
+    free(equations->mean);
+}
+
+mere_status mere_regression_solve(const mere_regression *regression, const mere_moments *moments,
+                                  double penalty, double *weights) {
+    const size_t n = moments->features;
+    mere_equations equations;
+    mere_status status = mere_equations_init(&equations, moments, regression);
+    if (status == MERE_OK) {
+        memcpy(weights, equations.cross, regression->count * n * sizeof *weights);
+        status = mere_symmetric_solve(n, equations.gram, penalty, regression->count, weights);
+    }
+    mere_equations_release(&equations);
+    return status;
+}

@@ -1,0 +1,60 @@
+// Hands a model to its readout's trainer, and keeps the outcome only if all went well.
+#include "train/training.h"
+
+#include <string.h>
+
+static const struct {
+    const char *readout;
+    mere_trainer *train;
+} trainers[] = {
+    {"ridge", mere_train_ridge},
+};
+
+static mere_status scale(mere_model *model, const mere_training *training) {
+    MERE_TRY(mere_training_check(model, training));
+    return mere_train_scaling(model, training);
+}
+
+mere_status mere_train(mere_model *model, const mere_training *training) {
+    MERE_TRY(scale(model, training));
+    const char *name = model->readout->ops->kind.name;
+    for (size_t i = 0; i < MERE_LENGTH(trainers); i++) {
+        if (strcmp(trainers[i].readout, name) == 0) {
+            MERE_TRY(trainers[i].train(model, training));
+            return mere_training_finish(model, training);
+        }
+    }
+    return mere_fail(MERE_EINVAL, "a %s readout cannot be fitted", name);
+}
+
+static mere_status on_a_copy(mere_trainer *work, mere_model *model, mere_state *state,
+                             const mere_series *series, size_t count,
+                             const mere_fit_options *options) {
+    if (!model) {
+        return mere_fail(MERE_EINVAL, "the model is NULL");
+    }
+    MERE_TRY(state ? mere_state_check(model, state) : MERE_OK);
+    mere_training training = {
+        .series = series, .count = count, .options = options ? *options : (mere_fit_options){0}};
+    mere_model *copy = NULL;
+    mere_status status = mere_model_copy(model, &copy);
+    status = status == MERE_OK && state ? mere_state_new(copy, &training.end) : status;
+    status = status == MERE_OK ? work(copy, &training) : status;
+    status = status == MERE_OK && state ? mere_state_copy(state, training.end) : status;
+    if (status == MERE_OK) {
+        mere_model_swap(model, copy);
+    }
+    mere_state_free(training.end);
+    mere_model_free(copy);
+    return status;
+}
+
+mere_status mere_fit(mere_model *model, mere_state *state, const mere_series *series, size_t count,
+                     const mere_fit_options *options) {
+    return on_a_copy(mere_train, model, state, series, count, options);
+}
+
+mere_status mere_fit_scaling(mere_model *model, const mere_series *series, size_t count,
+                             const mere_fit_options *options) {
+    return on_a_copy(scale, model, NULL, series, count, options);
+}

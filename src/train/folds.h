@@ -1,0 +1,21 @@
+// Divides the rows that have a given target into a first part and the folds that follow it.
+#ifndef MERE_TRAIN_FOLDS_H
+#define MERE_TRAIN_FOLDS_H
+
+#include "train/gather.h"
+
+typedef struct {
+    const mere_training *training;
+    size_t outputs, output;
+    size_t folds;     // may be 0
+    size_t rows;      // in all parts
+    size_t *borders;  // for each series, the row at which each fold begins
+} mere_folds;
+
+// The caller frees folds->borders, even after a failure.
+mere_status mere_folds_init(mere_folds *folds, const mere_training *training, size_t outputs,
+                            size_t output, size_t fold_count);
+
+mere_sorter mere_folds_sorter(const mere_folds *folds);
+
+#endif

@@ -1,0 +1,31 @@
+// Runs a model over the training series, and turns its features and the targets into rows for sums.
+//
+// Each feature is divided by the root of its penalty_scale, after which all are penalised alike.
+// Targets are in the model's scaled units, and a missing one is 0 after the shift.
+#ifndef MERE_TRAIN_GATHER_H
+#define MERE_TRAIN_GATHER_H
+
+#include "train/moments.h"
+#include "train/training.h"
+
+#define MERE_NO_PART SIZE_MAX
+
+// Says which part a row belongs to, or MERE_NO_PART to leave it out.
+typedef struct {
+    size_t (*part_of)(const void *context, size_t series, size_t row);
+    const void *context;
+    size_t parts;
+} mere_sorter;
+
+// Makes the sums of each part, all with one shift. Release them even after a failure.
+mere_status mere_gather_sums(const mere_model *model, const mere_training *training,
+                             mere_sorter sorter, mere_moments *parts);
+
+// Keeps the shifted rows themselves, with their parts and the shift. There must be room for all.
+mere_status mere_gather_rows(const mere_model *model, const mere_training *training,
+                             mere_sorter sorter, double *rows, size_t *parts, double *shift);
+
+// What a feature is multiplied by.
+double mere_feature_factor(const mere_model *model, size_t feature);
+
+#endif

@@ -1,0 +1,41 @@
+// Sums of products over rows of features and targets: all that a linear fit needs of those rows.
+//
+// A row is [features; 1; targets], less a fixed shift near the rows' mean, so that centring the
+// sums afterwards cancels no digits.
+#ifndef MERE_TRAIN_MOMENTS_H
+#define MERE_TRAIN_MOMENTS_H
+
+#include "base/error.h"
+
+typedef struct {
+    size_t features, outputs;
+    size_t width;     // of a row
+    double *shift;    // width, with 0 under the 1; the three arrays are one block that starts here
+    double *squares;  // the sum of each target's squares
+    double *gram;     // (features + 1) x width: row[i] row[j] for j >= i
+} mere_moments;
+
+// Makes the sums of no rows. Release them even after a failure.
+mere_status mere_moments_init(mere_moments *moments, size_t features, size_t outputs);
+void mere_moments_release(mere_moments *moments);
+
+// The number of doubles in the block.
+size_t mere_moments_size(size_t features, size_t outputs);
+
+// Adds rows from which the shift has been taken.
+void mere_moments_add_rows(mere_moments *moments, size_t count, const double *rows);
+
+// Adds sums of the same shape, whatever their shift.
+void mere_moments_merge(mere_moments *moments, const mere_moments *other);
+
+// The sum of one entry of the shifted rows.
+static inline double mere_moments_sum(const mere_moments *moments, size_t entry) {
+    const size_t one = moments->features;
+    return moments->gram[entry < one ? entry * moments->width + one : one * moments->width + entry];
+}
+
+static inline double mere_moments_rows(const mere_moments *moments) {
+    return mere_moments_sum(moments, moments->features);
+}
+
+#endif

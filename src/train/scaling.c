@@ -1,0 +1,87 @@
+// Finds the mean and the deviation of each input and target.
+#include "train/training.h"
+
+#include <float.h>
+
+typedef struct {
+    double count, largest;
+    double unit;  // 1 / largest, by which values are multiplied so that none overflows when squared
+    double origin, sum, squares;
+} column;
+
+static void survey(column *columns, size_t width, size_t rows, const double *values) {
+    for (size_t r = 0; r < rows; r++) {
+        for (size_t j = 0; j < width; j++) {
+            const double value = values[r * width + j];
+            if (isfinite(value)) {
+                column *c = &columns[j];
+                c->origin = c->count == 0 ? value : c->origin;
+                c->count++;
+                c->largest = fabs(value) > c->largest ? fabs(value) : c->largest;
+            }
+        }
+    }
+}
+
+static void add_up(column *columns, size_t width, size_t rows, const double *values) {
+    for (size_t r = 0; r < rows; r++) {
+        for (size_t j = 0; j < width; j++) {
+            column *c = &columns[j];
+            const double offset = values[r * width + j] * c->unit - c->origin * c->unit;
+            if (isfinite(offset)) {
+                c->sum += offset;
+                c->squares += offset * offset;
+            }
+        }
+    }
+}
+
+static void visit(const mere_training *training, bool targets, size_t width, column *columns,
+                  void (*take)(column *, size_t, size_t, const double *)) {
+    for (size_t s = 0; s < training->count; s++) {
+        const mere_series *series = &training->series[s];
+        const size_t first = targets ? mere_training_first(training, s) : 0;
+        if (first < series->rows) {
+            take(columns, width, series->rows - first,
+                 targets ? mere_training_targets(training, width, s, first) : series->inputs);
+        }
+    }
+}
+
+static mere_matrix *measure(const mere_training *training, bool targets, size_t width) {
+    column *columns = mere_alloc(width, sizeof *columns);
+    mere_matrix *scaling = columns ? mere_matrix_dense(2, width) : NULL;
+    if (!scaling) {
+        free(columns);
+        return NULL;
+    }
+    visit(training, targets, width, columns, survey);
+    for (column *c = columns; c < columns + width; c++) {
+        c->largest = c->largest >= DBL_MIN ? c->largest : 1;
+        c->unit = 1 / c->largest;
+    }
+    visit(training, targets, width, columns, add_up);
+    for (size_t j = 0; j < width; j++) {
+        const column *c = &columns[j];
+        const double mean = c->sum / fmax(c->count, 1);
+        const double deviation = sqrt(fmax(c->squares / fmax(c->count, 1) - mean * mean, 0));
+        scaling->values[j] = (c->origin * c->unit + mean) * c->largest;
+        // a constant column keeps its own size as its unit, in case it changes later
+        scaling->values[width + j] = (deviation > 8 * DBL_EPSILON ? deviation : 1) * c->largest;
+    }
+    free(columns);
+    return scaling;
+}
+
+mere_status mere_train_scaling(mere_model *model, const mere_training *training) {
+    if (!((const mere_network_options *)model->spec->options)->standardise) {
+        return MERE_OK;
+    }
+    mere_matrix *inputs = measure(training, false, model->inputs);
+    mere_matrix *outputs = inputs ? measure(training, true, model->outputs) : NULL;
+    if (!outputs) {
+        mere_matrix_free(inputs);
+        return MERE_ENOMEM;
+    }
+    return mere_model_set_scaling(model, inputs, outputs);
+}

@@ -1,0 +1,50 @@
+// What every trainer is given, and what it must do.
+#ifndef MERE_TRAIN_TRAINING_H
+#define MERE_TRAIN_TRAINING_H
+
+#include "model/stream.h"
+
+typedef struct {
+    const mere_series *series;
+    size_t count;
+    mere_fit_options options;
+    const mere_state *start;  // of every series; NULL for rest
+    mere_state *end;          // receives the state after the last series; may be NULL
+
+    // May be NULL. A trainer that validates adds each fold's share of the mean square NRMSE here.
+    double *validation;
+} mere_training;
+
+// Trains the readout of a model whose scaling is set, on series that have passed
+// mere_training_check. The model is a copy, which is thrown away after a failure.
+typedef mere_status mere_trainer(mere_model *model, const mere_training *training);
+mere_trainer mere_train_ridge;
+
+// Refuses absent arrays, infinite targets and a warm-up that leaves no rows.
+mere_status mere_training_check(const mere_model *model, const mere_training *training);
+
+// Checks, scales and trains as mere_fit does, but in place: a failure may leave the model changed.
+mere_status mere_train(mere_model *model, const mere_training *training);
+
+// Takes the model's scaling from the series, if its network asks for that.
+mere_status mere_train_scaling(mere_model *model, const mere_training *training);
+
+// Makes the last known targets the last output of the end state, if there is one.
+mere_status mere_training_finish(const mere_model *model, const mere_training *training);
+
+// The stream of the features to fit, which lacks only its consumer.
+mere_stream mere_training_stream(const mere_training *training);
+
+// The rows of a series that are fitted go from this one to its end.
+static inline size_t mere_training_first(const mere_training *training, size_t series) {
+    const size_t rows = training->series[series].rows;
+    return training->options.last_only ? rows - 1 : mere_min(training->options.warmup, rows);
+}
+
+// The targets of a fitted row, in the data's units.
+static inline const double *mere_training_targets(const mere_training *training, size_t outputs,
+                                                  size_t series, size_t row) {
+    return training->series[series].targets + (training->options.last_only ? 0 : row * outputs);
+}
+
+#endif

@@ -1,0 +1,181 @@
+#include "support/fitting.h"
+
+#include <math.h>
+#include <string.h>
+
+// A model whose features are its inputs.
+static mere_model *regression(size_t inputs, size_t outputs, mere_spec *ridge) {
+    return model_of(
+        mere_network(mere_list(mere_identity(), ridge), .inputs = inputs, .outputs = outputs));
+}
+
+static void fit(mere_model *model, size_t rows, const double *inputs, const double *targets) {
+    assert_ok(mere_fit(model, NULL, &(mere_series){rows, inputs, targets}, 1, NULL));
+}
+
+// At the minimum, the gradient of the squared error over the rows that have a target cancels that
+// of the penalty. This holds whatever way the weights were found.
+static void assert_optimal(const mere_model *model, mere_series series, const double *penalties,
+                           bool intercept) {
+    const size_t n = mere_model_about(model).inputs;
+    const size_t outputs = mere_model_about(model).outputs;
+    double *predicted = zeros(series.rows * outputs);
+    assert_ok(mere_run(model, NULL, series.rows, series.inputs, predicted, NULL));
+    for (size_t m = 0; m < outputs; m++) {
+        for (size_t i = 0; i < n + intercept; i++) {
+            double gradient =
+                i < n ? penalties[i] * readout_values(model, "weights")[m * n + i] : 0;
+            for (size_t t = 0; t < series.rows; t++) {
+                const double error = predicted[t * outputs + m] - series.targets[t * outputs + m];
+                gradient += isnan(error) ? 0 : error * (i < n ? series.inputs[t * n + i] : 1);
+            }
+            assert_close(gradient, 0, 1e-9);
+        }
+        assert_that(intercept || readout_values(model, "bias")[m] == 0);
+    }
+    free(predicted);
+}
+
+static void minimises_the_penalised_error_at_any_shape(void **unused) {
+    (void)unused;
+    const size_t shapes[][3] = {{1, 1, 1},   {2, 5, 2},   {30, 70, 3},   {69, 70, 1},
+                                {70, 70, 2}, {900, 3, 9}, {1500, 130, 2}};
+    for (size_t k = 0; k < 4 * sizeof shapes / sizeof *shapes; k++) {
+        const size_t rows = shapes[k / 4][0], n = shapes[k / 4][1], outputs = shapes[k / 4][2];
+        const bool intercept = k & 1;
+        double *inputs = noise(rows * n, k);
+        double *targets = noise(rows * outputs, 100 + k);
+        double *scale = noise(n, 200 + k);
+        for (size_t i = 0; i < n; i++) {
+            scale[i] = pow(10, scale[i]);
+        }
+        for (size_t j = outputs; (k & 2) && j < rows * outputs; j += 7) {
+            targets[j] = NAN;
+        }
+        mere_model *model = regression(
+            n, outputs,
+            mere_ridge(1, .penalty_scale = mere_values(n, 1, scale), .intercept = intercept));
+        fit(model, rows, inputs, targets);
+        assert_optimal(model, (mere_series){rows, inputs, targets}, scale, intercept);
+        mere_model_free(model);
+        free(inputs);
+        free(targets);
+        free(scale);
+    }
+}
+
+static void shares_weight_among_duplicates_and_gives_none_to_constants(void **unused) {
+    (void)unused;
+    enum { ROWS = 500 };
+    double *values = noise(ROWS, 1);
+    double inputs[ROWS][4];
+    double targets[ROWS];
+    for (size_t t = 0; t < ROWS; t++) {
+        memcpy(inputs[t], (double[]){values[t], 0.1, values[t], 0}, sizeof inputs[t]);
+        targets[t] = 3 * values[t] + 7;
+    }
+    for (int chosen = 0; chosen < 2; chosen++) {
+        mere_model *model = regression(4, 1, chosen ? mere_ridge() : mere_ridge(0));
+        fit(model, ROWS, inputs[0], targets);
+        assert_all_close(readout_values(model, "weights"), ((double[]){1.5, 0, 1.5, 0}), 4, 1e-2);
+        assert_close(readout_values(model, "bias")[0], 7, 1e-6);
+        mere_model_free(model);
+    }
+    free(values);
+}
+
+static void interpolates_few_rows_with_the_least_weights(void **unused) {
+    (void)unused;
+    const double inputs[] = {1, 1, 0, 5, 0, 0, 2, 5};
+    mere_model *model = regression(4, 1, mere_ridge(0));
+    fit(model, 2, inputs, (double[]){6, 0});
+    // along the difference of the rows, (1, 1, -2, 0)
+    assert_all_close(readout_values(model, "weights"), ((double[]){1, 1, -2, 0}), 4, 1e-12);
+    assert_close(readout_values(model, "bias")[0], 4, 1e-12);
+    mere_model_free(model);
+}
+
+static void keeps_its_digits_far_from_zero(void **unused) {
+    (void)unused;
+    enum { ROWS = 3000 };
+    double *inputs = noise(ROWS, 2);
+    double targets[ROWS];
+    for (size_t t = 0; t < ROWS; t++) {
+        inputs[t] += 1e9;
+        targets[t] = 2 * (inputs[t] - 1e9);
+    }
+    mere_model *model = regression(1, 1, mere_ridge(0));
+    fit(model, ROWS, inputs, targets);
+    assert_close(readout_values(model, "weights")[0], 2, 1e-12);
+    mere_model_free(model);
+    free(inputs);
+}
+
+static double distance(const double *a, const double *b, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += (a[i] - b[i]) * (a[i] - b[i]);
+    }
+    return sqrt(sum);
+}
+
+// With weights and noise drawn at random, the best penalty is the ratio of their variances.
+static void chooses_a_penalty_nearly_as_good_as_the_ideal(void **unused) {
+    (void)unused;
+    const size_t n = 120;
+    const size_t row_counts[] = {100, 200, 2000};
+    const double noise_sizes[] = {0.01, 3, 10};
+    for (size_t k = 0; k < 9; k++) {
+        const size_t rows = row_counts[k / 3];
+        const double size = noise_sizes[k % 3];
+        double *inputs = noise(rows * n, 3);
+        double *truth = noise(n, 4);
+        double *targets = noise(rows, 5);
+        for (size_t t = 0; t < rows; t++) {
+            targets[t] *= size;
+            for (size_t i = 0; i < n; i++) {
+                targets[t] += truth[i] * inputs[t * n + i];
+            }
+        }
+        mere_model *ideal = regression(n, 1, mere_ridge(size * size));
+        mere_model *chosen = regression(n, 1, mere_ridge());
+        fit(ideal, rows, inputs, targets);
+        fit(chosen, rows, inputs, targets);
+        assert_that(distance(readout_values(chosen, "weights"), truth, n) <
+                    1.25 * distance(readout_values(ideal, "weights"), truth, n));
+
+        mere_model *given =
+            regression(n, 1, mere_ridge(readout_values(chosen, "chosen_penalty")[0]));
+        fit(given, rows, inputs, targets);
+        assert_same_readout(given, chosen, 1e-8);
+        mere_model_free(ideal);
+        mere_model_free(chosen);
+        mere_model_free(given);
+        free(inputs);
+        free(truth);
+        free(targets);
+    }
+}
+
+static void refuses_values_whose_squares_overflow(void **unused) {
+    (void)unused;
+    const double values[] = {1e200, -1e200, 3e200, 0};
+    for (int chosen = 0; chosen < 2; chosen++) {
+        mere_model *model = regression(1, 1, chosen ? mere_ridge() : mere_ridge(1));
+        assert_refused(mere_fit(model, NULL, &(mere_series){4, values, values}, 1, NULL),
+                       MERE_ENUMERIC, "too large");
+        mere_model_free(model);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(minimises_the_penalised_error_at_any_shape),
+        cmocka_unit_test(shares_weight_among_duplicates_and_gives_none_to_constants),
+        cmocka_unit_test(interpolates_few_rows_with_the_least_weights),
+        cmocka_unit_test(keeps_its_digits_far_from_zero),
+        cmocka_unit_test(chooses_a_penalty_nearly_as_good_as_the_ideal),
+        cmocka_unit_test(refuses_values_whose_squares_overflow),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
