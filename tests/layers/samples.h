@@ -13,8 +13,8 @@ static const char *const samples[] = {
     LAYERS({"type": "esn", "neurons": 12, "feedback_weights": {"type": "uniform", "scale": 0.2}},
            {"type": "ridge", "weights": {"type": "uniform", "scale": 0.3}, "bias": 0.1}),
     LAYERS({"type": "parallel", "layers": [
-               {"type": "delay", "delays": 3, "stride": 2},
-               {"type": "chain", "layers": [{"type": "identity"}, {"type": "pad", "value": 0.5}]}]},
+               {"type": "delay", "delays": 3, "stride": 2}, {"type": "pad"},
+               {"type": "chain", "layers": [{"type": "pad", "value": 0.5}, {"type": "pad"}, {"type": "identity"}]}]},
            {"type": "nlat2"}, {"type": "nlat3"}),
     LAYERS({"type": "extend", "layer": {"type": "extended_square"}},
            {"type": "partial_square", "eta": 0.7}),
