@@ -1,5 +1,7 @@
 #include "layers/chain.h"
 
+#include "layers/code/code.h"
+
 static const mere_option options[] = {
     {MERE_OPTION(chain, layers, MERE_LAYERS), .required = true, .min = 1,
      .help = "the layers, in order"},
@@ -51,9 +53,26 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     mere_layer_forward(layer->children[layer->child_count - 1], block, in, block->out);
 }
 
+static void write_code(const mere_layer *layer, mere_code *code) {
+    // the layers take turns at two buffers
+    static const char *const buffers[] = {"first", "second"};
+    size_t widths[2] = {0};
+    for (size_t i = 0; i + 1 < layer->child_count; i++) {
+        widths[i % 2] = mere_max(widths[i % 2], layer->children[i]->outputs);
+    }
+    for (size_t k = 0; k < 2 && widths[k]; k++) {
+        mere_code_buffer(code, buffers[k], widths[k]);
+    }
+    for (size_t i = 0; i < layer->child_count; i++) {
+        mere_code_call(code, layer->children[i], i ? buffers[(i - 1) % 2] : "in",
+                       i + 1 < layer->child_count ? buffers[i % 2] : "out");
+    }
+}
+
 const mere_layer_ops mere_chain_ops = {
     .kind = {MERE_KIND(chain, MERE_FAMILY_LAYER, options),
              .help = "feeds each layer the output of the one before"},
     .build = build,
     .forward = forward,
+    .write = write_code,
 };

@@ -8,6 +8,7 @@
 #include "spec/spec.h"
 
 typedef struct mere_layer mere_layer;
+typedef struct mere_code mere_code;
 
 // How much of each kind of memory a layer needs for one stream, or where its share begins. Since a
 // state is nothing but reals and a clock, the model resets, copies, compares and saves it.
@@ -74,6 +75,9 @@ typedef struct {
     void (*rest)(const mere_layer *layer, void *state);
 
     void (*forward)(const mere_layer *layer, const mere_block *block);
+
+    // Writes one step as C, as layers/code/code.h describes. Without it, export is refused.
+    void (*write)(const mere_layer *layer, mere_code *code);
 
     // Takes the place of `forward`, for one stream, where the layer is to learn. It changes what
     // the spec holds (see mere_spec_own) and leaves `packed` in agreement; or it fails, and changes

@@ -1,4 +1,4 @@
-#include "layers/layer.h"
+#include "layers/code/code.h"
 
 static const mere_option options[] = {
     {MERE_OPTION(parallel, layers, MERE_LAYERS), .required = true, .min = 1,
@@ -26,9 +26,19 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
+static void write_code(const mere_layer *layer, mere_code *code) {
+    size_t used = 0;
+    for (size_t i = 0; i < layer->child_count; i++) {
+        mere_code_call(code, layer->children[i], "in",
+                       used ? mere_phrase_of("out + %zu", used).text : "out");
+        used += layer->children[i]->outputs;
+    }
+}
+
 const mere_layer_ops mere_parallel_ops = {
     .kind = {MERE_KIND(parallel, MERE_FAMILY_LAYER, options),
              .help = "feeds all layers the same input, and concatenates their outputs"},
     .build = build,
     .forward = forward,
+    .write = write_code,
 };

@@ -1,5 +1,5 @@
 // Puts an input in front of what a layer makes of it.
-#include "layers/layer.h"
+#include "layers/code/code.h"
 
 static mere_spec *identity(void) {
     return mere_identity();
@@ -27,9 +27,17 @@ static void forward(const mere_layer *layer, const mere_block *block) {
                        mere_view_features(&block->out, first->width, inner->outputs));
 }
 
+static void write_code(const mere_layer *layer, mere_code *code) {
+    const mere_layer *inner = layer->children[0];
+    const size_t first = layer->outputs - inner->outputs;
+    mere_code_copy(code, "out", layer->origin_width ? "origin" : "in", first);
+    mere_code_call(code, inner, "in", mere_phrase_of("out + %zu", first).text);
+}
+
 const mere_layer_ops mere_extend_ops = {
     .kind = {MERE_KIND(extend, MERE_FAMILY_LAYER, options),
              .help = "[v; layer(v)]; among a cell's modifiers, [the cell's input; layer(v)]"},
     .build = build,
     .forward = forward,
+    .write = write_code,
 };

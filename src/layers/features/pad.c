@@ -1,5 +1,5 @@
 #include "kernels/features.h"
-#include "layers/layer.h"
+#include "layers/code/code.h"
 
 static const mere_option options[] = {
     {MERE_OPTION(pad, value, MERE_REAL), .fallback = 1, .help = "the constant to append"},
@@ -19,8 +19,15 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     mere_features_for(layer->target)->fill(&last, given->value);
 }
 
+static void write_code(const mere_layer *layer, mere_code *code) {
+    const mere_pad_options *given = layer->options;
+    mere_code_copy(code, "out", "in", layer->inputs);
+    mere_code_add(code, "out[%zu] = %s;", layer->inputs, mere_code_real(code, given->value).text);
+}
+
 const mere_layer_ops mere_pad_ops = {
     .kind = {MERE_KIND(pad, MERE_FAMILY_LAYER, options), .help = "appends a constant"},
     .build = build,
     .forward = forward,
+    .write = write_code,
 };

@@ -1,6 +1,7 @@
 #include "layers/readouts/linear.h"
 
 #include "kernels/affine.h"
+#include "layers/code/code.h"
 
 static bool has(const mere_layer *layer, const char *name) {
     return mere_spec_has(layer->spec, name) || mere_spec_held(layer->spec, name);
@@ -42,4 +43,10 @@ void mere_linear_forward(const mere_layer *layer, const mere_block *block) {
         kernels->apply(layer->packed, &features, mere_view_step(&block->out, t), block->in.lanes, 0,
                        layer->outputs);
     }
+}
+
+void mere_linear_write(const mere_layer *layer, mere_code *code) {
+    const mere_code_term term = {"weights", mere_spec_held(layer->spec, "weights"), "in"};
+    const mere_matrix *bias = mere_spec_held(layer->spec, "bias");
+    mere_code_affine(code, "out", &term, 1, "bias", bias ? bias->values : NULL);
 }

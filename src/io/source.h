@@ -1,0 +1,16 @@
+// The C files of a model.
+#ifndef MERE_IO_SOURCE_H
+#define MERE_IO_SOURCE_H
+
+#include "mere/export.h"
+#include "model/model.h"
+
+// Refuses a path that cannot be NAME.c, and makes NAME into an identifier in report->name.
+mere_status mere_source_name(const char *path, mere_export_report *report);
+
+// Writes both files in the model's own precision, under the report's name and with its summary as
+// a comment, and fills in the report's sizes.
+mere_status mere_source_write(const mere_model *model, const char *path,
+                              mere_export_report *report);
+
+#endif
