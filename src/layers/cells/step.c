@@ -40,8 +40,9 @@ static inline void run_stage(const mere_layer *layer, const mere_stage *stage,
     for (size_t t = 0; t < stage->term_count; t++) {
         run.terms[t] = operands[stage->operands[t]];
     }
+    // threads pass the whole state between their caches at every step, which only much work repays
     const int workers =
-        layer->neurons > window ? mere_workers_for((double)stage->affine->multiply_adds) : 1;
+        layer->neurons > window ? mere_workers_for((double)stage->affine->multiply_adds / 4) : 1;
     if (workers > 1) {
         run_on_threads(&run, workers);
         return;
