@@ -18,3 +18,5 @@ foreach(source ${tests})
   endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,64 @@
+// Model files whose header length and checksum are put right, so that changes reach the loader.
+// Whatever loads must run and save.
+#include "base/memory.h"
+#include "base/text.h"
+#include "fuzz.h"
+#include "io/tensors.h"
+
+#include <string.h>
+
+enum { STEPS = 3, SMALL = 10000 };
+
+static mere_text repaired(const char *bytes, size_t size) {
+    uint64_t length = 0;
+    json_error_t end;
+    json_decref(
+        json_loadb(bytes + sizeof length, size - sizeof length, JSON_DISABLE_EOF_CHECK, &end));
+    size_t used = mere_min(sizeof length + (size_t)end.position, size);
+    mere_text file = {0};
+    mere_text_append(&file, bytes, used);
+    mere_text_add(&file, "%*s", (int)(-used % sizeof length), "");
+    length = file.length - sizeof length;
+    while (used < size && bytes[used] == ' ') {
+        used++;
+    }
+    mere_text_append(&file, bytes + used, size - used);
+    memcpy(file.data, &length, sizeof length);
+    if (file.length >= MERE_LEAD_SIZE + MERE_CHECKSUM_DIGITS) {
+        mere_tensors_stamp(file.data, &(mere_bytes){file.data, file.length}, 1);
+    }
+    return file;
+}
+
+static void use(const mere_text *file) {
+    static double inputs[STEPS * SMALL] = {1, -2, 3};
+    static double outputs[STEPS * SMALL];
+    mere_model *model = NULL;
+    mere_state *state = NULL;
+    require(mere_load_bytes(file->data, file->length, &model, &state) == MERE_OK,
+            "loading the state");
+    mere_run(model, state, STEPS, inputs, outputs, NULL);
+    void *bytes = NULL;
+    size_t size = 0;
+    require(mere_save_bytes(model, NULL, &bytes, &size) == MERE_OK, "saving");
+    free(bytes);
+    mere_state_free(state);
+    mere_model_free(model);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size <= sizeof(uint64_t)) {
+        return 0;
+    }
+    const mere_text file = repaired((const char *)data, size);
+    mere_model *model = NULL;
+    if (mere_load_bytes(file.data, file.length, &model, NULL) == MERE_OK) {
+        const mere_model_info about = mere_model_about(model);
+        if (about.inputs + about.outputs + about.state_size + about.multiply_adds < SMALL) {
+            use(&file);
+        }
+    }
+    mere_model_free(model);
+    free(file.data);
+    return 0;
+}
