@@ -5,7 +5,7 @@
     "// tanh to a few roundings, with one division. With |x| = k ln(2) / 2 + r, exp(2 |x|) is\n"   \
     "// 2^k (even + odd) / (even - odd), the halves of a Pade approximant in r.\n"                 \
     "static inline real fast_tanh(real x) {\n"                                                     \
-    "    const real size = fabs@(x) < " saturates " ? fabs@(x) : " saturates ";\n"                 \
+    "    const real size = fabs@(fabs@(x) < " saturates " ? x : copysign@(" saturates ", x));\n"   \
     "    const int32_t k = (int32_t)(size * 2.8853900817779268@ + 0.5@);\n"                        \
     "    const real r = size - (real)k * 0.34657359027997264@;\n"                                  \
     "    const real square = r * r;\n"                                                             \
