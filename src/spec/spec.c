@@ -125,6 +125,11 @@ static mere_status copy_layers(mere_spec *copy, const mere_spec *spec, const mer
 }
 
 static mere_status copy_option(mere_spec *copy, const mere_spec *spec, const mere_option *option) {
+    // assigning a seed would drop the weights that were drawn from it
+    if (option->type == MERE_COUNT) {
+        *(size_t *)mere_option_field(copy, option) = *(size_t *)mere_option_field(spec, option);
+        return MERE_OK;
+    }
     const mere_spec *first = mere_option_child(spec, option, 0);
     if (first && option->type == MERE_LAYERS) {
         return copy_layers(copy, spec, option);
