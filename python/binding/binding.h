@@ -1,0 +1,91 @@
+// What the files of the extension module mere._core share. It checks only what memory safety needs:
+// the package in python/mere converts users' data, and the library judges it.
+#ifndef MERE_PYTHON_BINDING_H
+#define MERE_PYTHON_BINDING_H
+
+#include <Python.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
+#define NPY_TARGET_VERSION NPY_1_23_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL mere_numpy_api
+#ifndef IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#endif
+#include <numpy/arrayobject.h>
+
+#include <mere.h>
+#include <stdlib.h>
+
+// Each topic is a file TOPIC.c that defines the table TOPIC_functions.
+// clang-format off
+#define EACH_TOPIC(topic)                                                                          \
+    topic(module)                                                                                  \
+    topic(kinds)                                                                                   \
+    topic(spec)                                                                                    \
+    topic(engine)                                                                                  \
+    topic(inspect)                                                                                 \
+    topic(run)                                                                                     \
+    topic(train)                                                                                   \
+    topic(files)                                                                                   \
+    topic(weights)
+// clang-format on
+
+#define DECLARE_TOPIC(name) extern PyMethodDef name##_functions[];
+EACH_TOPIC(DECLARE_TOPIC)
+
+// Defines a function of the module, and makes its entry in a topic's table.
+#define FUNCTION(name)                                                                             \
+    static PyObject *py_##name(PyObject *module __attribute__((unused)),                           \
+                               PyObject *args __attribute__((unused)))
+#define ENTRY(name)                                                                                \
+    { #name, py_##name, METH_VARARGS, NULL }
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const mere_status tried = (call);                                                          \
+        if (tried != MERE_OK) {                                                                    \
+            return tried;                                                                          \
+        }                                                                                          \
+    } while (0)
+
+// Raises the library's latest message unless the status is MERE_OK. An exception that is already
+// set, by a callback or by Ctrl-C, stands.
+bool succeeded(mere_status status);
+
+static inline PyObject *none_if(bool ok) {
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+// Appends an item, whose reference it takes. On failure, or a NULL item, it clears *list.
+void append(PyObject **list, PyObject *item);
+
+// Turns memory that the library allocated into bytes, and frees it. NULL gives None.
+PyObject *take_bytes(void *bytes, size_t size);
+
+// A list of str, or None for NULL.
+PyObject *texts_to_python(const char *const *texts);
+
+// Points into a tuple of str, which must outlive it; None gives NULL. Release it with PyMem_Free.
+bool texts_from_python(PyObject *tuple, const char ***texts);
+
+// ---- Handles: opaque objects that only this module makes.
+
+typedef struct {
+    const char *name;
+    void (*release)(void *pointer);
+} handle_kind;
+
+// Takes over the pointer, even on failure.
+PyObject *handle_new(const handle_kind *kind, void *pointer);
+
+// The pointer in a handle; NULL, with a TypeError, for any other object.
+void *handle_get(const handle_kind *kind, PyObject *object);
+
+// A spec never changes once it is in a handle. This one takes it over, and checks it.
+PyObject *spec_to_python(mere_spec *spec);
+
+// Converters for the "O&" of PyArg_ParseTuple. They borrow from the argument.
+int as_spec(PyObject *object, void *spec);  // const mere_spec *
+int as_size(PyObject *object, void *size);  // size_t
+
+#endif

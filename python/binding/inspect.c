@@ -1,0 +1,83 @@
+// What a model and its state hold. All of it is copied out, so that it can outlive them.
+#include "engine.h"
+
+FUNCTION(widths) {
+    engine *self = NULL;
+    if (!PyArg_ParseTuple(args, "O&", as_engine, &self)) {
+        return NULL;
+    }
+    return Py_BuildValue("nn", (Py_ssize_t)self->inputs, (Py_ssize_t)self->outputs);
+}
+
+FUNCTION(about) {
+    engine *self = NULL;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&", as_engine, &self) || !call_enter(&c, &self->calls, READS)) {
+        return NULL;
+    }
+    const mere_model_info info = mere_model_about(self->model);
+    return end_with(&c, MERE_OK,
+                    Py_BuildValue("nnnnnnnNN", (Py_ssize_t)info.inputs, (Py_ssize_t)info.features,
+                                  (Py_ssize_t)info.outputs, (Py_ssize_t)info.neurons,
+                                  (Py_ssize_t)info.multiply_adds, (Py_ssize_t)info.bytes,
+                                  (Py_ssize_t)info.state_size, PyBool_FromLong(info.has_readout),
+                                  PyBool_FromLong(info.ready)));
+}
+
+FUNCTION(network) {
+    engine *self = NULL;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&", as_engine, &self) || !call_enter(&c, &self->calls, READS)) {
+        return NULL;
+    }
+    return end_with(&c, MERE_OK, spec_to_python(mere_spec_copy(mere_model_spec(self->model))));
+}
+
+FUNCTION(layers) {
+    engine *self = NULL;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&", as_engine, &self) || !call_enter(&c, &self->calls, READS)) {
+        return NULL;
+    }
+    PyObject *list = PyList_New(0);
+    mere_layer_info layer;
+    for (size_t i = 0; list && (layer = mere_model_layer(self->model, i)).spec; i++) {
+        append(&list, Py_BuildValue("Nnnnn", spec_to_python(mere_spec_copy(layer.spec)),
+                                    (Py_ssize_t)layer.depth, (Py_ssize_t)layer.inputs,
+                                    (Py_ssize_t)layer.outputs, (Py_ssize_t)layer.neurons));
+    }
+    return end_with(&c, MERE_OK, list);
+}
+
+FUNCTION(weights) {
+    engine *self = NULL;
+    size_t layer = 0;
+    const char *name = NULL;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&O&s", as_engine, &self, as_size, &layer, &name) ||
+        !call_enter(&c, &self->calls, READS)) {
+        return NULL;
+    }
+    mere_array weights;
+    const mere_status status = mere_model_weights(self->model, layer, name, &weights);
+    return end_with(&c, status, status == MERE_OK ? weights_to_python(&weights) : NULL);
+}
+
+FUNCTION(neurons) {
+    engine *self = NULL;
+    size_t layer = 0;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&O&", as_engine, &self, as_size, &layer) ||
+        !call_enter(&c, &self->calls, READS)) {
+        return NULL;
+    }
+    PyObject *values = new_vector(mere_model_layer(self->model, layer).neurons);
+    return end_with(&c,
+                    values ? mere_state_neurons(self->model, self->state, layer, values_of(values))
+                           : MERE_OK,
+                    values);
+}
+
+PyMethodDef inspect_functions[] = {
+    ENTRY(widths), ENTRY(about), ENTRY(network), ENTRY(layers), ENTRY(weights), ENTRY(neurons), {0},
+};
