@@ -100,22 +100,31 @@ static bool is_reserved(const reader *from, const char *key) {
            (from->store && (strcmp(key, "defaults") == 0 || strcmp(key, "held") == 0));
 }
 
+static mere_status read_option(reader *from, mere_spec *spec, const char *key, json_t *value) {
+    const mere_option *option = mere_option_named(spec->kind, key);
+    if (!option) {
+        return MERE_EINVAL;
+    }
+    const size_t before = mere_path_enter(&from->path, key);
+    if (!json_is_null(value)) {
+        MERE_TRY(read_value(from, spec, option, value));
+    }
+    mere_text_cut(&from->path, before);
+    return MERE_OK;
+}
+
 static mere_status read_options(reader *from, mere_spec *spec, json_t *object) {
+    // first, since setting a seed drops the weights that the layers hold
+    json_t *seed = json_object_get(object, "seed");
+    if (seed) {
+        MERE_TRY(read_option(from, spec, "seed", seed));
+    }
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(object, key, value) {
-        if (is_reserved(from, key)) {
-            continue;
+        if (value != seed && !is_reserved(from, key)) {
+            MERE_TRY(read_option(from, spec, key, value));
         }
-        const mere_option *option = mere_option_named(spec->kind, key);
-        if (!option) {
-            return MERE_EINVAL;
-        }
-        const size_t before = mere_path_enter(&from->path, key);
-        if (!json_is_null(value)) {
-            MERE_TRY(read_value(from, spec, option, value));
-        }
-        mere_text_cut(&from->path, before);
     }
     return MERE_OK;
 }
