@@ -1,22 +1,6 @@
 #include "kernels/activation.h"
 #include "kernels/elementary.h"
 
-INLINE vec evaluate(mere_activation function, vec v) {
-    const vec zero = {0};
-    switch (function) {
-    case MERE_TANH:
-        return vector_tanh(v);
-    case MERE_SIGMOID:
-        return 1 / (1 + vector_exp(-v));
-    case MERE_RELU:
-        return at_least(v, zero);
-    case MERE_SOFTPLUS:
-        return at_least(v, zero) + vector_log1p(vector_exp(at_most(v, -v)));
-    default:
-        return v;
-    }
-}
-
 static void softmax(real *v, size_t count, size_t lanes) {
     for (size_t s = 0; s < lanes; s++) {
         real largest = v[s];
@@ -59,7 +43,7 @@ INLINE void activate_all(mere_activation function, const mere_blend *blend, real
     for (; at + TOGETHER * VECTOR <= stop; at += TOGETHER * VECTOR) {
         vec values[TOGETHER];
         UNROLL for (size_t k = 0; k < TOGETHER; k++) {
-            values[k] = evaluate(function, load(v + at + k * VECTOR));
+            values[k] = vector_activation(function, load(v + at + k * VECTOR));
         }
         if (keep) {
             UNROLL for (size_t k = 0; k < TOGETHER; k++) {
@@ -73,13 +57,13 @@ INLINE void activate_all(mere_activation function, const mere_blend *blend, real
         }
     }
     for (; at + VECTOR <= stop; at += VECTOR) {
-        const vec value = evaluate(function, load(v + at));
+        const vec value = vector_activation(function, load(v + at));
         store(v + at,
               keep ? factors(keep, at, lanes) * load(before + at) + factors(gain, at, lanes) * value
                    : value);
     }
     if (lanes == 1 && at < stop) {
-        const vec value = evaluate(function, load_some(v + at, stop - at));
+        const vec value = vector_activation(function, load_some(v + at, stop - at));
         for (size_t i = at; i < stop; i++) {
             v[i] = keep ? keep[i] * before[i] + gain[i] * value[i - at] : value[i - at];
         }

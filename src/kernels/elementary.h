@@ -64,4 +64,21 @@ INLINE vec vector_log1p(vec x) {
     return s * series;
 }
 
+// Softmax, which is not a function of one value, is left to the caller.
+INLINE vec vector_activation(mere_activation function, vec v) {
+    const vec zero = {0};
+    switch (function) {
+    case MERE_TANH:
+        return vector_tanh(v);
+    case MERE_SIGMOID:
+        return 1 / (1 + vector_exp(-v));
+    case MERE_RELU:
+        return at_least(v, zero);
+    case MERE_SOFTPLUS:
+        return at_least(v, zero) + vector_log1p(vector_exp(at_most(v, -v)));
+    default:
+        return v;
+    }
+}
+
 #endif

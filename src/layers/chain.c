@@ -1,5 +1,7 @@
 #include "layers/chain.h"
 
+#include "layers/trace.h"
+
 #include "layers/code/code.h"
 
 static const mere_option options[] = {
@@ -69,10 +71,27 @@ static void write_code(const mere_layer *layer, mere_code *code) {
     }
 }
 
+static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
+    if (layer->child_count == 0) {
+        mere_trace_copy(layer, tracer, wiring);
+    }
+    mere_signal *latest = NULL;
+    for (size_t i = 0; i < layer->child_count; i++) {
+        const mere_layer *child = layer->children[i];
+        const bool last = i + 1 == layer->child_count;
+        mere_signal *made = last ? NULL : mere_trace_signals(tracer, child->outputs);
+        mere_trace_child(tracer, child, wiring, i ? latest : wiring.in, last ? wiring.out : made);
+        free(latest);
+        latest = made;
+    }
+    free(latest);
+}
+
 const mere_layer_ops mere_chain_ops = {
     .kind = {MERE_KIND(chain, MERE_FAMILY_LAYER, options),
              .help = "feeds each layer the output of the one before"},
     .build = build,
     .forward = forward,
     .write = write_code,
+    .trace = trace,
 };

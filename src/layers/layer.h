@@ -3,11 +3,13 @@
 #define MERE_LAYERS_LAYER_H
 
 #include "base/memory.h"
+#include "kernels/circuit.h"
 #include "kernels/target.h"
 #include "kernels/view.h"
 #include "spec/spec.h"
 
 typedef struct mere_layer mere_layer;
+typedef struct mere_tracer mere_tracer;
 typedef struct mere_code mere_code;
 
 // How much of each kind of memory a layer needs for one stream, or where its share begins. Since a
@@ -57,6 +59,25 @@ typedef struct {
     bool in_order;       // set by a layer that must see each row once, in order, on one thread
 } mere_builder;
 
+// A layer's place in a circuit, named as in mere_block.
+typedef struct {
+    const mere_signal *in, *origin;
+    mere_signal *out;
+} mere_wiring;
+
+// What shrinking needs of a layer of neurons, which are driven by "weights" times what they send,
+// "input_weights" times the input, "feedback_weights" if there are any, and "bias".
+typedef struct {
+    // Cuts the layer's spec down to these neurons, after which the layer is only fit to be freed.
+    mere_status (*keep)(const mere_layer *layer, const size_t *kept, size_t count);
+
+    // Writes what each neuron of a single stream sends in the next step. NULL for its activation.
+    void (*sent)(const mere_layer *layer, const mere_memory *memory, double *values);
+
+    // The factor on "input_weights", or 0 if the drive is not linear in the input. NULL for 1.
+    double (*input_gain)(const mere_layer *layer);
+} mere_neuron_ops;
+
 // Only `kind` and `forward` are required.
 typedef struct {
     mere_kind kind;  // first, so that a spec's kind leads back here
@@ -83,6 +104,12 @@ typedef struct {
     // the spec holds (see mere_spec_own) and leaves `packed` in agreement; or it fails, and changes
     // neither. Children adapt through mere_layer_forward.
     mere_status (*adapt)(mere_layer *layer, const mere_block *block);
+
+    // Restates the layer as a circuit, as layers/trace.h describes, so that it can be fine-tuned.
+    void (*trace)(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring);
+
+    // Without it, a model that has this layer's neurons cannot be shrunk.
+    const mere_neuron_ops *neuron_ops;
 } mere_layer_ops;
 
 struct mere_layer {

@@ -1,4 +1,5 @@
 #include "layers/code/code.h"
+#include "layers/trace.h"
 
 static const mere_option options[] = {
     {MERE_OPTION(parallel, layers, MERE_LAYERS), .required = true, .min = 1,
@@ -35,10 +36,19 @@ static void write_code(const mere_layer *layer, mere_code *code) {
     }
 }
 
+static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
+    mere_signal *out = wiring.out;
+    for (size_t i = 0; i < layer->child_count; i++) {
+        mere_trace_child(tracer, layer->children[i], wiring, wiring.in, out);
+        out += layer->children[i]->outputs;
+    }
+}
+
 const mere_layer_ops mere_parallel_ops = {
     .kind = {MERE_KIND(parallel, MERE_FAMILY_LAYER, options),
              .help = "feeds all layers the same input, and concatenates their outputs"},
     .build = build,
     .forward = forward,
     .write = write_code,
+    .trace = trace,
 };

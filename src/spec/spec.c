@@ -60,6 +60,18 @@ mere_spec *mere_spec_of_kind(const mere_kind *kind) {
     return status == MERE_OK ? spec : mere_spec_failed(spec, status);
 }
 
+mere_status mere_spec_unset(mere_spec *spec, const char *name) {
+    const mere_option *option = mere_find_option(spec->kind, name);
+    if (!option) {
+        return MERE_OK;
+    }
+    mere_option_clear(spec, option);
+    memset(mere_option_field(spec, option), 0, mere_option_size(option));
+    spec->given &= ~((uint64_t)1 << (option - spec->kind->options));
+    mere_spec_drop(spec, name);
+    return set_default(spec, option);
+}
+
 mere_spec *mere_spec_new(const char *type) {
     const mere_kind *kind = mere_kind_named(type);
     return kind ? mere_spec_of_kind(kind) : mere_spec_failed(NULL, MERE_EINVAL);

@@ -73,6 +73,9 @@ mere_spec *mere_option_child(const mere_spec *spec, const mere_option *option, s
 // Releases what an option's field points to.
 void mere_option_clear(mere_spec *spec, const mere_option *option);
 
+// Puts an option, if the kind has it, back to its default, and drops what was drawn for it.
+mere_status mere_spec_unset(mere_spec *spec, const char *name);
+
 // Sets an option from a value of its field's type, which it copies; nested specs are taken over.
 mere_status mere_option_assign(mere_spec *spec, const mere_option *option, const void *value);
 

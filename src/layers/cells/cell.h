@@ -178,7 +178,11 @@ void mere_cell_release(void *packed);
 void mere_cell_rest(const mere_layer *layer, void *state);
 void mere_cell_forward(const mere_layer *layer, const mere_block *block);
 
+void mere_cell_trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring);
+extern const mere_neuron_ops mere_cell_neuron_ops;
+
 #define MERE_CELL_SLOTS                                                                            \
-    .release = mere_cell_release, .rest = mere_cell_rest, .forward = mere_cell_forward
+    .release = mere_cell_release, .rest = mere_cell_rest, .forward = mere_cell_forward,            \
+    .trace = mere_cell_trace, .neuron_ops = &mere_cell_neuron_ops
 
 #endif

@@ -1,5 +1,6 @@
 // Delay taps: the input, then what it was some steps ago. The state holds the past, newest first.
 #include "layers/code/code.h"
+#include "layers/trace.h"
 
 #include <string.h>
 
@@ -67,10 +68,21 @@ static void write_code(const mere_layer *layer, mere_code *code) {
     mere_code_copy(code, past, "out", taps);
 }
 
+static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
+    (void)tracer;
+    const mere_delay_options *given = layer->options;
+    for (size_t i = 0; i < layer->outputs; i++) {
+        const mere_signal now = wiring.in[i % layer->inputs];
+        const size_t lag = now.lag + i / layer->inputs * given->stride;
+        wiring.out[i] = (mere_signal){now.node, (uint32_t)mere_min(lag, UINT32_MAX)};
+    }
+}
+
 const mere_layer_ops mere_delay_ops = {
     .kind = {MERE_KIND(delay, MERE_FAMILY_LAYER, options),
              .help = "[v(t); v(t - stride); ...], with zeros before the first step"},
     .build = build,
     .forward = forward,
     .write = write_code,
+    .trace = trace,
 };

@@ -1,5 +1,6 @@
 // Puts an input in front of what a layer makes of it.
 #include "layers/code/code.h"
+#include "layers/trace.h"
 
 static mere_spec *identity(void) {
     return mere_identity();
@@ -34,10 +35,20 @@ static void write_code(const mere_layer *layer, mere_code *code) {
     mere_code_call(code, inner, "in", mere_phrase_of("out + %zu", first).text);
 }
 
+static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
+    const mere_layer *inner = layer->children[0];
+    const size_t first = layer->outputs - inner->outputs;
+    for (size_t i = 0; i < first; i++) {
+        wiring.out[i] = layer->origin_width ? wiring.origin[i] : wiring.in[i];
+    }
+    mere_trace_child(tracer, inner, wiring, wiring.in, wiring.out + first);
+}
+
 const mere_layer_ops mere_extend_ops = {
     .kind = {MERE_KIND(extend, MERE_FAMILY_LAYER, options),
              .help = "[v; layer(v)]; among a cell's modifiers, [the cell's input; layer(v)]"},
     .build = build,
     .forward = forward,
     .write = write_code,
+    .trace = trace,
 };

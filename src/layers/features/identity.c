@@ -1,4 +1,5 @@
 #include "layers/code/code.h"
+#include "layers/trace.h"
 
 static void forward(const mere_layer *layer, const mere_block *block) {
     (void)layer;
@@ -13,4 +14,5 @@ const mere_layer_ops mere_identity_ops = {
     .kind = {.name = "identity", .family = MERE_FAMILY_LAYER, .help = "passes its input on"},
     .forward = forward,
     .write = write_code,
+    .trace = mere_trace_copy,
 };

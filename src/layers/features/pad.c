@@ -1,5 +1,6 @@
 #include "kernels/features.h"
 #include "layers/code/code.h"
+#include "layers/trace.h"
 
 static const mere_option options[] = {
     {MERE_OPTION(pad, value, MERE_REAL), .fallback = 1, .help = "the constant to append"},
@@ -25,9 +26,17 @@ static void write_code(const mere_layer *layer, mere_code *code) {
     mere_code_add(code, "out[%zu] = %s;", layer->inputs, mere_code_real(code, given->value).text);
 }
 
+static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
+    const mere_pad_options *given = layer->options;
+    mere_trace_copy(layer, tracer, wiring);
+    wiring.out[layer->inputs] = mere_trace_node(tracer, MERE_IDENTITY);
+    mere_trace_link(tracer, MERE_ONE, given->value);
+}
+
 const mere_layer_ops mere_pad_ops = {
     .kind = {MERE_KIND(pad, MERE_FAMILY_LAYER, options), .help = "appends a constant"},
     .build = build,
     .forward = forward,
     .write = write_code,
+    .trace = trace,
 };

@@ -3,6 +3,7 @@
 // (Barbosa et al. 2021) and ExtendedSquare (Herteux and Räth 2020).
 #include "kernels/features.h"
 #include "layers/code/code.h"
+#include "layers/trace.h"
 
 static mere_status keep(mere_products products, void **packed, size_t *multiply_adds) {
     if (products.end > products.first) {
@@ -32,8 +33,17 @@ static void write_code(const mere_layer *layer, mere_code *code) {
     }
 }
 
+static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
+    const mere_products *products = layer->packed;
+    mere_trace_copy(layer, tracer, wiring);
+    for (size_t i = products->first; i < products->end; i += products->every) {
+        wiring.out[i] = mere_trace_product(tracer, wiring.in[(ptrdiff_t)i + products->left],
+                                           wiring.in[(ptrdiff_t)i + products->right]);
+    }
+}
+
 #define PRODUCT_SLOTS(choose)                                                                      \
-    .pack = (choose), .release = free, .forward = forward, .write = write_code
+    .pack = (choose), .release = free, .forward = forward, .trace = trace, .write = write_code
 
 static mere_status nlat1(const mere_layer *layer, void **packed, size_t *multiply_adds) {
     return keep((mere_products){.end = layer->inputs, .every = 2}, packed, multiply_adds);

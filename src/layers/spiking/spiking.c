@@ -1,6 +1,7 @@
 // The spiking layer's options, and which of them go together.
 #include "layers/spiking/spiking.h"
 
+#include "layers/keep.h"
 #include "layers/spiking/population.h"
 
 #include <string.h>
@@ -157,6 +158,31 @@ static mere_status check(const mere_spec *spec) {
     return mere_derive_dynamics(spec, &dynamics);
 }
 
+// Refitted weights do not obey Dale's law, so they can no longer learn.
+static mere_status keep(const mere_layer *layer, const size_t *kept, size_t count) {
+    for (const mere_option *o = options; o->name; o++) {
+        if (strncmp(o->name, "stdp", strlen("stdp")) == 0) {
+            MERE_TRY(mere_spec_unset(layer->spec, o->name));
+        }
+    }
+    return mere_keep_neurons(layer, kept, count);
+}
+
+static void sent(const mere_layer *layer, const mere_memory *memory, double *values) {
+    const mere_spiking_options *given = layer->options;
+    const void *counts = mere_spiking_counts(layer, memory);
+    for (size_t i = 0; i < layer->neurons; i++) {
+        values[i] = mere_real_get(layer->target, counts, i) / (double)given->micro_steps;
+    }
+}
+
+static double input_gain(const mere_layer *layer) {
+    const mere_spiking_options *given = layer->options;
+    return given->encoding == MERE_AS_CURRENT ? given->input_strength : 0;
+}
+
+static const mere_neuron_ops neuron_ops = {keep, sent, input_gain};
+
 const mere_layer_ops mere_spiking_ops = {
     .kind = {MERE_KIND(spiking, MERE_FAMILY_LAYER, options), .check = check,
              .help = "a population of leaky integrate-and-fire neurons"},
@@ -166,4 +192,5 @@ const mere_layer_ops mere_spiking_ops = {
     .rest = mere_population_rest,
     .forward = mere_population_forward,
     .adapt = mere_population_adapt,
+    .neuron_ops = &neuron_ops,
 };
