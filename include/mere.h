@@ -8,8 +8,10 @@ extern "C" {
 
 #include "mere/base.h"
 #include "mere/cells.h"
+#include "mere/datasets.h"
 #include "mere/files.h"
 #include "mere/layers.h"
+#include "mere/metrics.h"
 #include "mere/model.h"
 #include "mere/readouts.h"
 #include "mere/shrink.h"

@@ -15,5 +15,6 @@ const mere_kind *mere_kind_at(size_t index) {
             return &(*ops)->kind;
         }
     }
-    return index < MERE_LENGTH(others) ? others[index] : NULL;
+    return index < MERE_LENGTH(others) ? others[index]
+                                       : mere_generator_at(index - MERE_LENGTH(others));
 }
