@@ -9,6 +9,7 @@ typedef struct {
     const char *written;
     double penalty;
     mere_spec *penalty_scale;
+    size_t favoured;
     bool intercept;
     size_t inputs, outputs;
     mere_spec *weights, *bias;

@@ -1,6 +1,7 @@
 #include "train/gather.h"
 
 #include "base/threads.h"
+#include "layers/readouts/ridge.h"
 
 #include <string.h>
 
@@ -25,8 +26,7 @@ typedef struct {
 } gatherer;
 
 double mere_feature_factor(const mere_model *model, size_t feature) {
-    const mere_matrix *scale = mere_spec_held(model->readout->spec, "penalty_scale");
-    return scale ? 1 / sqrt(scale->values[feature]) : 1;
+    return 1 / sqrt(mere_ridge_penalty_scale(model->readout, feature));
 }
 
 static double target_of(const gatherer *g, const mere_row *row, size_t output) {

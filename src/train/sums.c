@@ -55,7 +55,8 @@ static mere_status fingerprint(const mere_model *model, uint64_t *hash) {
         return mere_fail(MERE_EINVAL, "the model standardises its data, so it needs its scaling "
                                       "(mere_fit_scaling) before it is fitted in parts");
     }
-    *hash = ((const mere_ridge_options *)model->readout->options)->intercept;
+    const mere_ridge_options *ridge = model->readout->options;
+    *hash = 2 * ridge->favoured + ridge->intercept;
     mere_layer_walk(model->body, 0, hash_layer, hash);
     *hash = hash_matrix(mere_spec_held(model->readout->spec, "penalty_scale"), *hash);
     *hash = hash_matrix(mere_spec_held(model->spec, "input_scaling"), *hash);

@@ -1,11 +1,5 @@
 #include "support/fitting.h"
 
-mere_model *model_of(mere_spec *network) {
-    mere_model *model = NULL;
-    assert_ok(mere_model_new(network, &model));
-    return model;
-}
-
 const double *readout_values(const mere_model *model, const char *name) {
     mere_array array;
     assert_ok(mere_model_weights(model, mere_model_about(model).layer_count - 1, name, &array));

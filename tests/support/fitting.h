@@ -2,9 +2,7 @@
 #ifndef TESTS_SUPPORT_FITTING_H
 #define TESTS_SUPPORT_FITTING_H
 
-#include "support/check.h"
-
-mere_model *model_of(mere_spec *network);
+#include "support/models.h"
 
 // What the model's last layer holds under that name.
 const double *readout_values(const mere_model *model, const char *name);

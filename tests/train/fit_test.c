@@ -6,8 +6,8 @@
 enum { ROWS = 3000, TEST = 500 };
 
 static mere_model *forecaster(mere_spec *ridge, mere_precision precision) {
-    return model_of(mere_network(mere_list(mere_esn(60), ridge), .inputs = 1,
-                                 .precision = precision, .standardise = true));
+    return built(mere_network(mere_list(mere_esn(60), ridge), .inputs = 1, .precision = precision,
+                              .standardise = true));
 }
 
 static void fit_ahead(mere_model *model, mere_state *state, const double *values) {
@@ -95,7 +95,7 @@ static void fits_the_last_row_of_each_sequence(void **unused) {
         const double *last = sequences[s].inputs + sequences[s].rows - 1;
         targets[s] = 2 * last[0] - last[-1] + 0.5;
     }
-    mere_model *model = model_of(mere_network(mere_list(mere_delay(1), mere_ridge()), .inputs = 1));
+    mere_model *model = built(mere_network(mere_list(mere_delay(1), mere_ridge()), .inputs = 1));
     assert_ok(mere_fit(model, NULL, sequences, COUNT, &(mere_fit_options){.last_only = true}));
     assert_all_close(readout_values(model, "weights"), ((double[]){2, -1}), 2, 1e-6);
     assert_close(readout_values(model, "bias")[0], 0.5, 1e-6);
@@ -105,8 +105,7 @@ static void fits_the_last_row_of_each_sequence(void **unused) {
 
 static void forecasts_from_the_last_known_target(void **unused) {
     (void)unused;
-    mere_model *model =
-        model_of(mere_network(mere_list(mere_identity(), mere_ridge(0)), .inputs = 1));
+    mere_model *model = built(mere_network(mere_list(mere_identity(), mere_ridge(0)), .inputs = 1));
     mere_state *state = NULL;
     assert_ok(mere_state_new(model, &state));
     const mere_series series = {4, (double[]){1, 2, 3, 4}, (double[]){2, 3, 4, NAN}};
@@ -153,7 +152,7 @@ static void a_failure_names_its_cause_and_changes_nothing(void **unused) {
     assert_ok(mere_forecast(model, state, 5, got, NULL));
     assert_all_close(got, wanted, 5, 0);
 
-    mere_model *bare = model_of(mere_network(mere_list(mere_esn(5)), .inputs = 1));
+    mere_model *bare = built(mere_network(mere_list(mere_esn(5)), .inputs = 1));
     assert_refused(mere_fit(bare, NULL, &cases[0].series, 1, NULL), MERE_EINVAL, "no readout");
     mere_model_free(bare);
     mere_state_free(state);

@@ -5,7 +5,7 @@
 
 // A model whose features are its inputs.
 static mere_model *regression(size_t inputs, size_t outputs, mere_spec *ridge) {
-    return model_of(
+    return built(
         mere_network(mere_list(mere_identity(), ridge), .inputs = inputs, .outputs = outputs));
 }
 

@@ -32,7 +32,7 @@ static int free_sample(void **context) {
 }
 
 static mere_model *network(mere_spec *ridge, size_t seed) {
-    return model_of(
+    return built(
         mere_network(mere_list(mere_esn(30), ridge), .inputs = 1, .outputs = 2, .seed = seed));
 }
 
@@ -121,8 +121,8 @@ static void belong_to_one_model_and_its_scaling(void **context) {
     mere_model_free(model);
     mere_model_free(other);
 
-    model = model_of(mere_network(mere_list(mere_esn(30), mere_ridge(1)), .inputs = 1, .outputs = 2,
-                                  .standardise = true));
+    model = built(mere_network(mere_list(mere_esn(30), mere_ridge(1)), .inputs = 1, .outputs = 2,
+                               .standardise = true));
     assert_ok(mere_model_copy(model, &other));
     assert_refused(mere_sums_new(model, &sums), MERE_EINVAL, "scaling");
     assert_ok(mere_fit_scaling(model, &s->whole, 1, NULL));

@@ -1,0 +1,171 @@
+#include "train/loop.h"
+
+#include "base/threads.h"
+#include "model/stream.h"
+#include "train/score.h"
+
+typedef struct {
+    size_t series, row;  // the first output is the estimate of this row's target
+    mere_state *state;   // after that row
+    double *forecast;
+    mere_status status;
+} start;
+
+typedef struct {
+    const mere_model *model;
+    const mere_rows *rows;
+    size_t steps;
+    start *starts;
+    size_t count;
+    double *low, *high;
+} trial;
+
+static void place_starts(const trial *t, size_t total) {
+    size_t series = 0;
+    size_t passed = 0;
+    for (size_t k = 0; k < t->count; k++) {
+        // the last start is the last row, from which a real forecast would go on
+        const size_t place = t->count > 1 ? k * (total - 1) / (t->count - 1) : total - 1;
+        while (place >= passed + t->rows->series[series].rows - t->rows->first[series]) {
+            passed += t->rows->series[series].rows - t->rows->first[series];
+            series++;
+        }
+        t->starts[k] =
+            (start){series, t->rows->first[series] + place - passed, NULL, NULL, MERE_OK};
+    }
+}
+
+// Runs the data from the start before, or from rest, up to this one.
+static mere_status reach(const trial *t, start *s) {
+    const mere_model *model = t->model;
+    const start *before = s > t->starts && s[-1].series == s->series ? s - 1 : NULL;
+    const size_t from = before ? before->row + 1 : 0;
+    const mere_series piece = {s->row + 1 - from,
+                               t->rows->series[s->series].inputs + from * model->inputs, NULL};
+    s->forecast = mere_alloc(t->steps * model->outputs, sizeof *s->forecast);
+    if (!s->forecast) {
+        return MERE_ENOMEM;
+    }
+    MERE_TRY(mere_state_new(model, &s->state));
+    return mere_stream_run(model, &(mere_stream){.series = &piece,
+                                                 .count = 1,
+                                                 .last_only = true,
+                                                 .start = before ? before->state : NULL,
+                                                 .end = s->state,
+                                                 .out = s->forecast});
+}
+
+static mere_status forecast_all(const trial *t, const mere_progress *progress) {
+    const mere_model *model = t->model;
+    const double cost = mere_model_cost(model) * (double)t->steps;
+    const int workers = model->in_order ? 1 : mere_workers_for(cost * (double)t->count);
+    const size_t round = (size_t)workers * (1 + (size_t)(MERE_WORK_PER_REPORT / cost));
+    for (size_t first = 0; first < t->count; first += round) {
+        MERE_TRY(mere_report(progress, "trying forecasts", (double)first / (double)t->count));
+        const size_t end = mere_min(first + round, t->count);
+#pragma omp parallel for num_threads(workers) schedule(dynamic)
+        for (size_t k = first; k < end; k++) {
+            start *s = &t->starts[k];
+            s->status =
+                mere_forecast(model, s->state, t->steps - 1, s->forecast + model->outputs, NULL);
+        }
+    }
+    for (const start *s = t->starts; s < t->starts + t->count; s++) {
+        if (s->status != MERE_OK && s->status != MERE_ENUMERIC) {
+            // the message stayed on its own thread, and the state is as it was: fail again here
+            return mere_forecast(model, s->state, t->steps - 1, s->forecast + model->outputs, NULL);
+        }
+    }
+    return MERE_OK;
+}
+
+static void find_ranges(const trial *t) {
+    const size_t width = t->model->outputs;
+    for (size_t m = 0; m < width; m++) {
+        t->low[m] = INFINITY;
+        t->high[m] = -INFINITY;
+    }
+    for (const mere_series *s = t->rows->series; s < t->rows->series + t->rows->count; s++) {
+        for (size_t row = 0; row < s->rows; row++) {
+            for (size_t m = 0; m < width; m++) {
+                const double value = s->targets[row * width + m];
+                t->low[m] = value < t->low[m] ? value : t->low[m];
+                t->high[m] = value > t->high[m] ? value : t->high[m];
+            }
+        }
+    }
+}
+
+static double excursion_of(const trial *t, const start *s) {
+    const size_t width = t->model->outputs;
+    double farthest = s->status == MERE_OK ? 0 : INFINITY;
+    for (size_t m = 0; m < width; m++) {
+        const double range = t->high[m] - t->low[m];
+        for (size_t step = 0; range > 0 && step < t->steps; step++) {
+            const double away = fabs((s->forecast[step * width + m] - t->low[m]) / range - 0.5);
+            farthest = away > farthest ? away : farthest;
+        }
+    }
+    return farthest;
+}
+
+static mere_status judge(const trial *t, mere_loop_outcome *outcome) {
+    const size_t width = t->model->outputs;
+    mere_tally tally = {mere_alloc(width, sizeof(mere_tally_column)), width, 0};
+    if (!tally.columns) {
+        return MERE_ENOMEM;
+    }
+    find_ranges(t);
+    outcome->excursion = 0;
+    for (const start *s = t->starts; s < t->starts + t->count; s++) {
+        const mere_series *series = &t->rows->series[s->series];
+        const size_t known =
+            mere_min(mere_min(MERE_LOOP_SCORED_STEPS, t->steps), series->rows - s->row);
+        for (size_t step = 0; step < known; step++) {
+            mere_tally_add(&tally, series->targets + (s->row + step) * width,
+                           s->forecast + step * width);
+        }
+        outcome->excursion = fmax(outcome->excursion, excursion_of(t, s));
+    }
+    outcome->score = mere_tally_score(&tally);
+    if (isinf(outcome->excursion)) {
+        outcome->score.nrmse = outcome->score.rmse = INFINITY;
+    }
+    free(tally.columns);
+    return MERE_OK;
+}
+
+mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t starts,
+                          size_t steps, const mere_progress *progress, mere_loop_outcome *outcome) {
+    *outcome = (mere_loop_outcome){MERE_NO_SCORE, NAN};
+    const size_t total = mere_rows_total(rows);
+    if (total == 0) {
+        return MERE_OK;
+    }
+    const trial t = {model,
+                     rows,
+                     steps,
+                     mere_alloc(starts, sizeof(start)),
+                     mere_min(starts, total),
+                     mere_alloc(model->outputs, sizeof(double)),
+                     mere_alloc(model->outputs, sizeof(double))};
+    mere_status status = t.starts && t.low && t.high ? MERE_OK : MERE_ENOMEM;
+    if (status == MERE_OK) {
+        place_starts(&t, total);
+    }
+    for (size_t k = 0; status == MERE_OK && k < t.count; k++) {
+        status =
+            mere_report(progress, "reaching the forecasts' starts", (double)k / (double)t.count);
+        status = status == MERE_OK ? reach(&t, &t.starts[k]) : status;
+    }
+    status = status == MERE_OK ? forecast_all(&t, progress) : status;
+    status = status == MERE_OK ? judge(&t, outcome) : status;
+    for (size_t k = 0; t.starts && k < t.count; k++) {
+        mere_state_free(t.starts[k].state);
+        free(t.starts[k].forecast);
+    }
+    free(t.starts);
+    free(t.low);
+    free(t.high);
+    return status;
+}

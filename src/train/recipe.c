@@ -1,0 +1,70 @@
+#include "train/recipe.h"
+
+#include "base/text.h"
+
+static mere_spec *reservoir(const mere_recipe *recipe) {
+    const size_t degree = mere_min(recipe->neurons, 10);
+    const double low = recipe->slowest_leak;
+    const double high = recipe->fastest_leak;
+    mere_spec *cell = mere_esn(
+        recipe->neurons, .weights = mere_sparse(.radius = recipe->radius, .degree = degree),
+        .input_weights = mere_uniform(.scale = recipe->input_scale),
+        .leak = low < high ? mere_log_uniform(.low = low, .high = high) : mere_constant(high));
+    const mere_status status =
+        recipe->noise > 0 ? mere_spec_set_real(cell, "input_noise", recipe->noise) : MERE_OK;
+    return status == MERE_OK ? cell : mere_spec_failed(cell, status);
+}
+
+static mere_spec *readout(const mere_recipe *recipe, size_t inputs) {
+    mere_spec *ridge = recipe->neurons > 0 && recipe->taps > 0
+                           ? mere_ridge(.favoured = recipe->taps * inputs)
+                           : mere_ridge();
+    const mere_status status =
+        recipe->penalty > 0 ? mere_spec_set_real(ridge, "penalty", recipe->penalty) : MERE_OK;
+    return status == MERE_OK ? ridge : mere_spec_failed(ridge, status);
+}
+
+mere_spec *mere_recipe_network(const mere_recipe *recipe, size_t inputs) {
+    mere_spec *taps = recipe->taps > 0 ? mere_delay(.delays = recipe->taps - 1) : NULL;
+    mere_spec *cell = recipe->neurons > 0 ? reservoir(recipe) : NULL;
+    mere_spec *body = taps && cell ? mere_parallel(taps, cell) : (cell ? cell : taps);
+    return mere_network(mere_list(body, readout(recipe, inputs)));
+}
+
+double mere_recipe_penalty(const mere_recipe *recipe, const mere_model *fitted) {
+    const mere_matrix *chosen = mere_spec_held(fitted->readout->spec, "chosen_penalty");
+    double logs = 0;
+    for (size_t m = 0; chosen && m < chosen->rows; m++) {
+        logs += log(chosen->values[m]) / (double)chosen->rows;
+    }
+    return chosen ? exp(logs) : recipe->penalty;
+}
+
+static void describe_reservoir(const mere_recipe *recipe, mere_text *text) {
+    mere_text_add(text, "%zu neuron%s (radius %g, input scale %g, leak %g", recipe->neurons,
+                  recipe->neurons > 1 ? "s" : "", recipe->radius, recipe->input_scale,
+                  recipe->slowest_leak);
+    if (recipe->slowest_leak < recipe->fastest_leak) {
+        mere_text_add(text, " to %g", recipe->fastest_leak);
+    }
+    if (recipe->noise > 0) {
+        mere_text_add(text, ", training noise %g", recipe->noise);
+    }
+    mere_text_add(text, recipe->taps > 0 ? ") and " : ")");
+}
+
+mere_status mere_recipe_describe(const mere_recipe *recipe, const mere_model *fitted, char **line) {
+    mere_text text = {0};
+    if (recipe->neurons > 0) {
+        describe_reservoir(recipe, &text);
+    } else {
+        mere_text_add(&text, "no reservoir, since none did better than a linear model of ");
+    }
+    if (recipe->taps == 1) {
+        mere_text_add(&text, "the present input");
+    } else if (recipe->taps > 1) {
+        mere_text_add(&text, "the last %zu inputs", recipe->taps);
+    }
+    mere_text_add(&text, ", penalty %.2g", mere_recipe_penalty(recipe, fitted));
+    return mere_text_finish(&text, line);
+}
