@@ -19,7 +19,11 @@ mere_spec *mere_default_bias(void) {
     return mere_uniform(.scale = 0.5);
 }
 
-mere_spec *mere_default_leak(void) {
+mere_spec *mere_default_zero(void) {
+    return mere_constant(0);
+}
+
+mere_spec *mere_default_one(void) {
     return mere_constant(1);
 }
 
@@ -161,11 +165,12 @@ void mere_cell_release(void *packed) {
     free(cell);
 }
 
-void mere_cell_rest(const mere_layer *layer, void *state) {
-    const mere_cell *cell = layer->packed;
-    const double *initial =
-        cell->given.initial_state ? mere_layer_matrix(layer, "initial_state").values : NULL;
-    for (size_t i = 0; initial && i < layer->neurons; i++) {
-        mere_real_set(layer->target, state, i, initial[i]);
+void mere_rest_at_initial_state(const mere_layer *layer, void *state) {
+    if (!mere_spec_has(layer->spec, "initial_state")) {
+        return;
+    }
+    const mere_array initial = mere_layer_matrix(layer, "initial_state");
+    for (size_t i = 0; i < initial.rows; i++) {
+        mere_real_set(layer->target, state, i, initial.values[i]);
     }
 }

@@ -9,7 +9,7 @@
 #include "base/random.h"
 #include "kernels/activation.h"
 #include "kernels/affine.h"
-#include "layers/layer.h"
+#include "layers/code/code.h"
 
 // ---- Options
 
@@ -25,7 +25,8 @@ extern const char *const mere_noise_when_names[];
 mere_spec *mere_default_weights(void);
 mere_spec *mere_default_input_weights(void);
 mere_spec *mere_default_bias(void);
-mere_spec *mere_default_leak(void);
+mere_spec *mere_default_zero(void);
+mere_spec *mere_default_one(void);
 
 // The table entries for MERE_CELL_FIELDS.
 // clang-format off
@@ -61,7 +62,7 @@ mere_spec *mere_default_leak(void);
     MERE_CELL_OPTIONS_WITH(kind, mere_default_weights, mere_default_bias, MERE_TANH)
 
 #define MERE_LEAK_OPTION(kind)                                                                     \
-    {MERE_OPTION(kind, leak, MERE_WEIGHTS), .fallback_spec = mere_default_leak, .min = 0,          \
+    {MERE_OPTION(kind, leak, MERE_WEIGHTS), .fallback_spec = mere_default_one,  .min = 0,          \
      .max = 1, .above_min = true, .help = "the share of each neuron's state that a step renews"}
 // clang-format on
 
@@ -119,6 +120,8 @@ struct mere_cell {
     size_t stage_count;
     mere_stage stages[MERE_MOST_STAGES];
     mere_cell_step *step;
+    // The same as C, into `out`; NULL for the usual step.
+    void (*write_step)(const mere_layer *layer, mere_code *code, const char **operands);
 };
 
 // Draws the common weights, and sets aside `work_rows` vectors as long as the state: one for each
@@ -175,14 +178,27 @@ static inline uint64_t mere_cell_noise_seed(const mere_layer *layer, mere_operan
 }
 
 void mere_cell_release(void *packed);
-void mere_cell_rest(const mere_layer *layer, void *state);
+
+// The `rest` slot of any layer whose state begins with an optional "initial_state".
+void mere_rest_at_initial_state(const mere_layer *layer, void *state);
+
 void mere_cell_forward(const mere_layer *layer, const mere_block *block);
+
+// ---- Writing as C
+
+// Each stage in turn, with the last one's result in `out`. `operands` names the arrays.
+void mere_cell_write_stages(const mere_layer *layer, mere_code *code, const char **operands,
+                            const char *out);
+void mere_cell_write(const mere_layer *layer, mere_code *code);
+
+// ---- Shrinking
 
 void mere_cell_trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring);
 extern const mere_neuron_ops mere_cell_neuron_ops;
 
 #define MERE_CELL_SLOTS                                                                            \
-    .release = mere_cell_release, .rest = mere_cell_rest, .forward = mere_cell_forward,            \
-    .trace = mere_cell_trace, .neuron_ops = &mere_cell_neuron_ops
+    .release = mere_cell_release, .rest = mere_rest_at_initial_state,                              \
+    .forward = mere_cell_forward, .write = mere_cell_write, .trace = mere_cell_trace,              \
+    .neuron_ops = &mere_cell_neuron_ops
 
 #endif

@@ -90,6 +90,13 @@ void mere_code_state(mere_code *code, const char *name, size_t count, const doub
 // The same for whole numbers from 0 to `largest`, of mere_code_index_type, which are 0 at rest.
 void mere_code_counters(mere_code *code, const char *name, size_t count, size_t largest);
 
+// Adds statements that put back to rest all of the state that was added since a mark.
+typedef struct {
+    size_t members, resets;
+} mere_code_mark;
+mere_code_mark mere_code_mark_state(const mere_code *code);
+void mere_code_reset_since(mere_code *code, mere_code_mark mark);
+
 // Declares a local array of reals, which starts undefined. A long one lives in the state instead.
 void mere_code_buffer(mere_code *code, const char *name, size_t count);
 

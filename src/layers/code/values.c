@@ -112,6 +112,26 @@ void mere_code_counters(mere_code *code, const char *name, size_t count, size_t 
     add_member(code, mere_code_index_type(largest), name, count, mere_code_index_size(largest));
 }
 
+mere_code_mark mere_code_mark_state(const mere_code *code) {
+    return (mere_code_mark){code->members.length, code->resets.length};
+}
+
+void mere_code_reset_since(mere_code *code, mere_code_mark mark) {
+    // add_member writes each name between a space and a bracket
+    const char *members = mere_text_chars(&code->members) + mark.members;
+    for (const char *end = strchr(members, '['); end; end = strchr(end + 1, '[')) {
+        int length = 0;
+        while (end[-length - 1] != ' ') {
+            length++;
+        }
+        mere_code_add(code, "memset(state->%.*s, 0, sizeof state->%.*s);", length, end - length,
+                      length, end - length);
+    }
+    if (code->resets.length > mark.resets) {
+        mere_code_add(code, "%s", code->resets.data + mark.resets);
+    }
+}
+
 void mere_code_buffer(mere_code *code, const char *name, size_t count) {
     if (count * real_size(code) <= MOST_STACK_BYTES) {
         mere_code_add(code, "real %s[%zu];", name, count);
