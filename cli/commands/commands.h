@@ -7,6 +7,12 @@
 
 // clang-format off
 #define EACH_COMMAND(X) \
+    X(fit)              \
+    X(predict)          \
+    X(forecast)         \
+    X(score)            \
+    X(info)             \
+    X(data)             \
     X(table)            \
     X(help)
 // clang-format on

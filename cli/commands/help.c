@@ -14,10 +14,12 @@ static void print_entry(const char *name, const char *text) {
     print_wrapped(text, NAME_COLUMN);
 }
 
-static void list_family(mere_family family, const char *heading) {
+typedef const mere_kind *kind_list(size_t index);
+
+static void list_family(kind_list *kind_at, mere_family family, const char *heading) {
     printf("%s\n", heading);
     const mere_kind *kind = NULL;
-    for (size_t i = 0; (kind = mere_kind_at(i)); i++) {
+    for (size_t i = 0; (kind = kind_at(i)); i++) {
         if (kind->family == family) {
             print_entry(kind->name, kind->help);
         }
@@ -61,8 +63,17 @@ static char *describe_range(const mere_option *entry) {
 }
 
 static char *describe_default_spec(mere_spec *spec) {
-    char *text = format_text("; default %s", mere_spec_kind(spec)->name);
+    char *json = NULL;
+    mere_spec_print(spec, &json);
     mere_spec_free(spec);
+    size_t length = 0;
+    for (const char *at = json; at && *at; at++) {
+        if (*at != '\n' && (*at != ' ' || (length > 0 && strchr(",:", json[length - 1])))) {
+            json[length++] = *at;
+        }
+    }
+    char *text = format_text("; default %.*s", (int)length, json ? json : "");
+    free(json);
     return text;
 }
 
@@ -82,7 +93,6 @@ static char *describe_default(const mere_option *entry) {
 }
 
 static void print_kind(const mere_kind *kind) {
-    printf("{\"type\": \"%s\"%s}\n\n", kind->name, kind->options ? ", ..." : "");
     print_wrapped(kind->help, 0);
     for (const mere_option *entry = kind->options; entry && entry->name; entry++) {
         char *parts[] = {describe_type(entry), describe_range(entry), describe_default(entry)};
@@ -96,23 +106,34 @@ static void print_kind(const mere_kind *kind) {
     }
 }
 
+static const mere_kind *find_kind(kind_list *kind_at, name_guess *guess) {
+    const mere_kind *kind = NULL;
+    for (size_t i = 0; (kind = kind_at(i)) && !similar_names(kind->name, guess->typed); i++) {
+        offer_name(guess, "", kind->name);
+    }
+    return kind;
+}
+
 static bool explain(const char *topic) {
     name_guess guess = {.typed = topic};
     const command *chosen = find_command(topic, &guess);
+    const mere_kind *part = find_kind(mere_kind_at, &guess);
+    const mere_kind *generator = find_kind(mere_generator_at, &guess);
     if (chosen) {
         print_command_help(chosen);
-        return true;
+    } else if (part) {
+        printf("{\"type\": \"%s\"%s}\n\n", part->name, part->options ? ", ..." : "");
+        print_kind(part);
+    } else if (generator) {
+        printf("mere data %s --steps N [--set NAME=VALUE,...]\n\n", generator->name);
+        print_kind(generator);
+    } else {
+        offer_name(&guess, "", "layers");
+        offer_name(&guess, "", "systems");
+        return misuse("there is no command, layer, initialiser or system \"%s\"%s", topic,
+                      guess.hint);
     }
-    const mere_kind *kind = NULL;
-    for (size_t i = 0; (kind = mere_kind_at(i)); i++) {
-        if (similar_names(kind->name, topic)) {
-            print_kind(kind);
-            return true;
-        }
-        offer_name(&guess, "", kind->name);
-    }
-    offer_name(&guess, "", "layers");
-    return misuse("there is no command, layer or initialiser \"%s\"%s", topic, guess.hint);
+    return true;
 }
 
 static bool run(const arguments *given) {
@@ -122,9 +143,11 @@ static bool run(const arguments *given) {
         puts("\nmere help COMMAND gives a command's options. mere help layers lists what a model\n"
              "can be made of, and mere help LAYER gives the options of one.");
     } else if (strcmp(topic, "layers") == 0) {
-        list_family(MERE_FAMILY_LAYER, "Layers:");
-        list_family(MERE_FAMILY_WEIGHTS, "\nInitialisers:");
-        list_family(MERE_FAMILY_OTHER, "\nOthers:");
+        list_family(mere_kind_at, MERE_FAMILY_LAYER, "Layers:");
+        list_family(mere_kind_at, MERE_FAMILY_WEIGHTS, "\nInitialisers:");
+        puts("\nmere help network gives the options of a description as a whole.");
+    } else if (strcmp(topic, "systems") == 0) {
+        list_family(mere_generator_at, MERE_FAMILY_OTHER, "Systems:");
     } else {
         return explain(topic);
     }
@@ -133,9 +156,10 @@ static bool run(const arguments *given) {
 
 const command help_command = {
     .name = "help",
-    .summary = "explain a command, a layer or an initialiser",
-    .details = "TOPIC is a command, a type that a description may hold (such as esn, sparse or "
-               "network), or the word layers for a list of those types.",
+    .summary = "explain a command, a layer or a system",
+    .details =
+        "TOPIC is a command, a type that a description may hold (such as esn, sparse or "
+        "network), or a system that mere data generates. The topics layers and systems list those.",
     .operands = {"[TOPIC]"},
     .run = run,
 };

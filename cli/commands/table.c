@@ -22,8 +22,7 @@ static bool run(const arguments *given) {
     table read;
     selection chosen = {0};
     bool ok = read_table(given, path, NULL, &read) &&
-              ((list ? select_listed(&read, list, &chosen) : select_numeric(&read, &chosen)) ||
-               fail_in(source_name(path)));
+              (select_columns(&read, list, &chosen) || fail_in(source_name(path)));
     if (ok) {
         double *values = gather(&read, &chosen);
         ok = write_csv(option_text(given, "output"), chosen.names, chosen.count, values, read.rows);

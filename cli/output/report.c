@@ -19,12 +19,10 @@ void print_field(const char *label, const char *format, ...) {
     putchar('\n');
 }
 
-void print_names_field(const char *label, const char *const *names, size_t count) {
-    char *list = list_names(names, count);
-    char *shown = printable_copy(span_of(list));
-    print_field(label, "%s", shown);
+void print_text_field(const char *label, const char *prefix, const char *text) {
+    char *shown = printable_copy(span_of(text));
+    print_field(label, "%s%s", prefix, shown);
     free(shown);
-    free(list);
 }
 
 json_t *json_number(double value) {

@@ -7,7 +7,9 @@
 
 // Prints a label and a text in two columns. An empty label goes on from the line above.
 void print_field(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void print_names_field(const char *label, const char *const *names, size_t count);
+
+// The same for text from a file, which may hold anything.
+void print_text_field(const char *label, const char *prefix, const char *text);
 
 // JSON has no NaN or infinity, so they become null.
 json_t *json_number(double value);

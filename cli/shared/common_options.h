@@ -4,6 +4,8 @@
 
 #include "support/options.h"
 
+enum { MOST_STEPS = 100000000 };
+
 extern const option reading_options[];  // --missing, --decimal, --time
 extern const option csv_option[];       // -o FILE, in place of standard output
 extern const option plot_option[];

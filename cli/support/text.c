@@ -84,7 +84,7 @@ excerpt excerpt_of(span text) {
 }
 
 static wint_t next_significant(span *name) {
-    while (name->start < name->end && strchr(" _'", *name->start)) {
+    while (name->start < name->end && strchr(" _-'", *name->start)) {
         name->start++;
     }
     return name->start < name->end ? towlower(next_character(name)) : 0;

@@ -58,7 +58,7 @@ typedef struct {
 } excerpt;
 excerpt excerpt_of(span text);
 
-// Whether two names differ in nothing but case, spaces, underscores and apostrophes.
+// Whether two names differ in nothing but case, spaces, underscores, hyphens and apostrophes.
 bool similar_names(const char *a, const char *b);
 
 // Finds the likeliest meaning of a mistyped name: set `typed`, then offer every candidate.

@@ -52,7 +52,7 @@ bool find_column(const table *from, const char *name, size_t *index) {
 
 static void start_selection(selection *chosen, size_t capacity) {
     *chosen = (selection){.indices = allocate(capacity, sizeof *chosen->indices),
-                          .names = allocate(capacity, sizeof *chosen->names)};
+                          .names = allocate(capacity + 1, sizeof *chosen->names)};
 }
 
 static bool add_column(const table *from, size_t index, selection *chosen) {
@@ -93,7 +93,10 @@ static char *take_name(const table *from, span *rest) {
     return printable_copy((span){start, next_piece(rest, ',').end});
 }
 
-bool select_listed(const table *from, const char *list, selection *chosen) {
+bool select_columns(const table *from, const char *list, selection *chosen) {
+    if (!list) {
+        return select_numeric(from, chosen);
+    }
     start_selection(chosen, from->width);
     bool ok = true;
     for (span rest = span_of(list); ok && rest.start;) {
@@ -125,6 +128,22 @@ bool select_numeric(const table *from, selection *chosen) {
     }
     return chosen->count > 0 ||
            fail("no column holds numbers%s%s", problem ? ": " : "", problem ? problem : "");
+}
+
+void selection_copy(const selection *from, selection *copy) {
+    start_selection(copy, from->count);
+    copy->count = from->count;
+    memcpy(copy->indices, from->indices, from->count * sizeof *from->indices);
+    memcpy(copy->names, from->names, from->count * sizeof *from->names);
+}
+
+void deselect(selection *chosen, size_t first, size_t count) {
+    chosen->count -= count;
+    for (size_t i = first; i < chosen->count; i++) {
+        chosen->indices[i] = chosen->indices[i + count];
+        chosen->names[i] = chosen->names[i + count];
+    }
+    chosen->names[chosen->count] = NULL;
 }
 
 void selection_free(selection *chosen) {

@@ -8,19 +8,21 @@
 typedef struct {
     size_t count;
     size_t *indices;
-    const char **names;  // the table's own
+    const char **names;  // the table's own; the list ends with NULL
 } selection;
 
 // Finds a column by its name, then by a similar name, then by its number from 1.
 bool find_column(const table *from, const char *name, size_t *index);
 
-// Selects a list that a user typed, with commas between the columns.
-bool select_listed(const table *from, const char *list, selection *chosen);
+// Selects a list that a user typed, with commas between the columns; NULL selects as below.
+bool select_columns(const table *from, const char *list, selection *chosen);
 bool select_named(const table *from, const char *const *names, size_t count, selection *chosen);
 
 // Selects the numeric columns that are not the time axis.
 bool select_numeric(const table *from, selection *chosen);
 
+void selection_copy(const selection *from, selection *copy);
+void deselect(selection *chosen, size_t first, size_t count);
 void selection_free(selection *chosen);
 bool is_selected(const selection *chosen, size_t index);
 bool same_selection(const selection *a, const selection *b);

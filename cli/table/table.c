@@ -19,14 +19,21 @@ void table_create(table *created, size_t width, size_t capacity) {
     }
 }
 
+void table_drop_values(table *parsed) {
+    if (parsed->width > 0) {
+        free(parsed->columns[0].values);  // the columns share one block
+    }
+    for (size_t i = 0; i < parsed->width; i++) {
+        parsed->columns[i].values = NULL;
+    }
+}
+
 void table_free(table *parsed) {
     for (size_t i = 0; i < parsed->width; i++) {
         free(parsed->columns[i].name);
         free(parsed->columns[i].problem);
     }
-    if (parsed->width > 0) {
-        free(parsed->columns[0].values);
-    }
+    table_drop_values(parsed);
     free(parsed->columns);
     *parsed = (table){0};
 }

@@ -44,6 +44,9 @@ bool table_parse(span bytes, const table_options *options, table *parsed);
 bool table_read(const char *path, const table_options *options, table *parsed);
 void table_free(table *parsed);
 
+// Releases the values, and keeps all else that is known of the columns.
+void table_drop_values(table *parsed);
+
 // Gives a table its columns, with room for `capacity` rows, each named by its number.
 void table_create(table *created, size_t width, size_t capacity);
 

@@ -26,12 +26,18 @@ bool is_monotonic(const double *values, size_t count) {
 
 // Whether the name is one of the words, alone or before a unit as in "time (s)" and "time_ms".
 static bool is_called(const column *about, const char *words) {
-    const char *name = about->name;
-    return is_one_of((span){name, name + strcspn(name, " _([")}, words);
+    const char *stop = about->name + strcspn(about->name, " _([");
+    const char *unit = stop + strspn(stop, " _([");
+    const span rest = {unit, unit + strcspn(unit, ")]")};
+    return is_one_of((span){about->name, stop}, words) &&
+           (!*unit || is_one_of(rest, "s ms us µs ns sec seconds min minutes h hours d days years "
+                                      "UTC local stamp step index id no number 0"));
 }
 
 static bool has_time_name(const column *about) {
-    return is_called(about, "time t date datetime timestamp epoch unix year month week day hour "
+    // a capital T is a temperature
+    return strcmp(about->name, "T") != 0 &&
+           is_called(about, "time t date datetime timestamp epoch unix year month week day hour "
                             "minute second seconds period step");
 }
 
@@ -83,8 +89,10 @@ static column *mark_numeric_axes(table *parsed) {
         const bool calendar =
             is_clean_numbers(each) &&
             is_one_of(span_of(each->name), "year month day hour minute date timestamp");
-        each->is_time = timely || calendar || counts_rows(parsed, each);
-        numeric -= each->is_time;
+        if (timely || calendar || counts_rows(parsed, each)) {
+            each->is_time = true;
+            numeric--;
+        }
         axis = !axis && timely ? each : axis;
     }
     return axis;

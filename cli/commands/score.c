@@ -1,0 +1,45 @@
+#include "commands/commands.h"
+#include "shared/common_options.h"
+#include "shared/job.h"
+#include "shared/pictures.h"
+#include "shared/summary.h"
+#include "support/failure.h"
+#include "support/terminal.h"
+
+static bool print_report(const arguments *given, const job *work, const mere_task_report *report) {
+    if (option_given(given, "json")) {
+        json_t *object = json_object();
+        json_put(object, "data", data_json(&work->data, horizon_of(work->model)));
+        put_model(object, work->model);
+        put_scores(object, report, &work->data);
+        return print_json(object);
+    }
+    print_data(&work->data, horizon_of(work->model));
+    print_model(work->model);
+    print_scores(report, &work->data);
+    return true;
+}
+
+static bool run(const arguments *given) {
+    job work;
+    mere_task_report report;
+    const bool ok =
+        job_open(given, WITH_TARGETS, &work) &&
+        check(mere_task_score(work.model, &work.data.data, terminal_progress(), &report)) &&
+        plot_predictions(option_text(given, "plot"), work.model, &work.data, NULL,
+                         report.first_row) &&
+        print_report(given, &work, &report);
+    job_close(&work);
+    return ok;
+}
+
+const command score_command = {
+    .name = "score",
+    .summary = "measure a model's error on a table",
+    .details = "Scores the rows that were held out if DATA is what MODEL was fitted on, and "
+               "otherwise all rows after the warm-up. NRMSE is RMSE over the standard deviation of "
+               "the scored targets.",
+    .operands = {"MODEL", "DATA"},
+    .options = {matching_options, reading_options, plot_option, json_option, threads_option},
+    .run = run,
+};

@@ -1,0 +1,144 @@
+#include "shared/fitting.h"
+
+#include "shared/job.h"
+#include "shared/pictures.h"
+#include "shared/summary.h"
+#include "support/failure.h"
+#include "support/number.h"
+#include "support/terminal.h"
+#include "table/source.h"
+
+const option fitting_options[] = {
+    {.name = "target",
+     .type = OPTION_TEXT,
+     .value = "COLS",
+     .help = "the columns to predict: names, or numbers from 1, with commas between them "
+             "(default: the numeric columns that are not the time axis)"},
+    {.name = "inputs",
+     .type = OPTION_TEXT,
+     .value = "COLS",
+     .help = "the columns to predict from (default: the targets)"},
+    {.name = "horizon",
+     .type = OPTION_COUNT,
+     .value = "H",
+     .max = 1e9,
+     .help = "how many rows ahead to predict (default: 1); 0 with --inputs is regression"},
+    {.name = "test",
+     .type = OPTION_INPUT,
+     .value = "FRACTION|FILE",
+     .help = "the share of rows at the end to hold out (default: 0.2), or a file to test on"},
+    {.name = "neurons",
+     .type = OPTION_COUNT,
+     .value = "N",
+     .min = 1,
+     .excludes = "model",
+     .help = "the size of the reservoir (default: chosen from the data)"},
+    {.name = "model",
+     .type = OPTION_INPUT,
+     .value = "FILE.json",
+     .help = "fit the model that this describes; see mere help layers"},
+    {.name = "seed",
+     .type = OPTION_COUNT,
+     .value = "S",
+     .help = "seeds the random weights (default: the description's, or 0)"},
+    {.name = "output",
+     .letter = 'o',
+     .type = OPTION_OUTPUT,
+     .value = "MODEL",
+     .help = "save the model"},
+    {0},
+};
+
+static bool read_description(const char *path, mere_spec **description) {
+    source file;
+    const bool ok = source_open(path, &file) && require_text(&file.bytes) &&
+                    check(mere_spec_parse(file.bytes.start, span_length(file.bytes), description));
+    source_close(&file);
+    return ok || fail_in(source_name(path));
+}
+
+// Sets the fraction, or *path if --test names a file.
+static bool parse_test(const char *text, double *fraction, const char **path) {
+    const char *mark = NULL;
+    span number = span_of(text);
+    const bool percent = number.end[-1] == '%';
+    number.end -= percent;
+    if (!parse_decimal(number, fraction, &mark)) {
+        *fraction = 0;
+        *path = text;
+        return true;
+    }
+    *fraction /= percent ? 100 : 1;
+    return (*fraction >= 0 && *fraction < 1) ||
+           misuse("--test takes a file, or a fraction from 0 to below 1, not \"%s\"", text);
+}
+
+static bool read_test(const arguments *given, const char *path, fitting *opened) {
+    const dataset *data = &opened->data;
+    const column_needs needs = {
+        .input_names = data->inputs.names,
+        .target_names = data->targets.names,
+        .inputs = data->inputs.count,
+        .targets = data->targets.count,
+        .autoregressive = !data->series.targets,
+        .names_only = true,
+    };
+    opened->settings.test = &opened->test.data;
+    return dataset_match(given, path, &needs, WITH_TARGETS, &opened->test);
+}
+
+bool fitting_open(const arguments *given, fitting *opened) {
+    *opened = (fitting){.settings = {MERE_TASK_DEFAULTS, .progress = terminal_progress()}};
+    mere_task_settings *settings = &opened->settings;
+    settings->horizon = option_count(given, "horizon", settings->horizon);
+    settings->neurons = option_count(given, "neurons", 0);
+    settings->seed = option_count(given, "seed", 0);
+    settings->has_seed = option_given(given, "seed");
+    settings->missing = option_text(given, "missing");
+
+    const char *test = option_text(given, "test");
+    const char *test_path = NULL;
+    const char *description = option_text(given, "model");
+    if ((test && !parse_test(test, &settings->test_fraction, &test_path)) ||
+        (description && !read_description(description, &opened->description)) ||
+        !dataset_choose(given, given->operands[0], settings->horizon, &opened->data)) {
+        return false;
+    }
+    settings->description = opened->description;
+    settings->input_names = opened->data.inputs.names;
+    settings->target_names = opened->data.targets.names;
+    return !test_path || read_test(given, test_path, opened);
+}
+
+void fitting_close(fitting *opened) {
+    mere_spec_free(opened->description);
+    dataset_free(&opened->data);
+    dataset_free(&opened->test);
+}
+
+static const dataset *scored_data(const fitting *done) {
+    return done->settings.test ? &done->test : &done->data;
+}
+
+bool save_fitted(const arguments *given, const fitting *done, const mere_model *model,
+                 const mere_task_report *report) {
+    return save_model(given, model) && plot_predictions(option_text(given, "plot"), model,
+                                                        scored_data(done), NULL, report->first_row);
+}
+
+void print_fitted(const fitting *done, const mere_model *model, const mere_task_report *report) {
+    print_data(&done->data, done->settings.horizon);
+    print_model(model);
+    print_field("Fitted", "%zu rows, after a warm-up of %zu", report->fitted_rows,
+                mere_model_task(model)->warmup);
+    print_scores(report, scored_data(done));
+}
+
+json_t *fitted_json(const fitting *done, const mere_model *model, const mere_task_report *report) {
+    json_t *object = json_object();
+    json_put(object, "data", data_json(&done->data, done->settings.horizon));
+    put_model(object, model);
+    json_put(object, "fitted_rows", json_count(report->fitted_rows));
+    put_scores(object, report, scored_data(done));
+    return object;
+}

@@ -1,0 +1,29 @@
+// What the commands that make a new model share: their options, their data and their report.
+#ifndef CLI_SHARED_FITTING_H
+#define CLI_SHARED_FITTING_H
+
+#include "output/report.h"
+#include "shared/dataset.h"
+
+extern const option fitting_options[];
+
+// It points into itself, so it must not be copied.
+typedef struct {
+    dataset data;
+    dataset test;  // of --test FILE
+    mere_spec *description;
+    mere_task_settings settings;
+} fitting;
+
+// Reads the first operand and the files that the options name. Close it even if this fails.
+bool fitting_open(const arguments *given, fitting *opened);
+void fitting_close(fitting *opened);
+
+// Writes the files of --output and --plot.
+bool save_fitted(const arguments *given, const fitting *done, const mere_model *model,
+                 const mere_task_report *report);
+
+void print_fitted(const fitting *done, const mere_model *model, const mere_task_report *report);
+json_t *fitted_json(const fitting *done, const mere_model *model, const mere_task_report *report);
+
+#endif

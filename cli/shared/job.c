@@ -1,0 +1,112 @@
+#include "shared/job.h"
+
+#include "output/csv.h"
+#include "support/failure.h"
+#include "support/memory.h"
+#include "support/number.h"
+#include "support/terminal.h"
+
+const option matching_options[] = {
+    {.name = "inputs",
+     .type = OPTION_TEXT,
+     .value = "COLS",
+     .help = "the columns to feed, in the model's order (default: those with the names that it "
+             "was fitted on)"},
+    {.name = "target",
+     .type = OPTION_TEXT,
+     .value = "COLS",
+     .help = "the columns that hold the truth, likewise"},
+    {0},
+};
+
+bool load_model(const char *path, mere_model **model) {
+    return check(mere_load(path, model, NULL));
+}
+
+bool save_model(const arguments *given, const mere_model *model) {
+    const char *path = option_text(given, "output");
+    if (!path) {
+        return true;
+    }
+    if (strcmp(path, "-") == 0) {
+        return misuse("a model cannot go to standard output; give -o the name of a file");
+    }
+    hold_signals();
+    const bool ok = check(mere_save(model, NULL, path));
+    release_signals();
+    return ok;
+}
+
+static column_needs needs_of(const mere_model *model) {
+    const mere_model_info about = mere_model_about(model);
+    const mere_task_options *task = mere_model_task(model);
+    column_needs needs = {.inputs = about.inputs,
+                          .targets = about.outputs,
+                          .autoregressive = task && task->autoregressive};
+    if (task) {
+        needs.input_names = task->input_names;
+        needs.target_names = task->target_names;
+        needs.missing = task->missing;
+    }
+    return needs;
+}
+
+bool job_open(const arguments *given, target_need need, job *opened) {
+    *opened = (job){0};
+    if (!load_model(given->operands[0], &opened->model)) {
+        return false;
+    }
+    const column_needs needs = needs_of(opened->model);
+    return !given->operands[1] ||
+           dataset_match(given, given->operands[1], &needs, need, &opened->data);
+}
+
+void job_close(job *opened) {
+    mere_model_free(opened->model);
+    dataset_free(&opened->data);
+}
+
+size_t horizon_of(const mere_model *model) {
+    const mere_task_options *task = mere_model_task(model);
+    return task ? task->horizon : 0;
+}
+
+const char **output_names(const mere_model *model) {
+    const column_needs needs = needs_of(model);
+    const char **names = allocate(needs.targets + 1, sizeof *names);
+    for (size_t i = 0; i < needs.targets; i++) {
+        const char *own = needs.target_names ? needs.target_names[i] : NULL;
+        double number = 0;
+        // a header of bare numbers would be read back as a row
+        names[i] = !own                                  ? format_text("output %zu", i + 1)
+                   : parse_number(span_of(own), &number) ? format_text("column %s", own)
+                                                         : printable_copy(span_of(own));
+    }
+    return names;
+}
+
+void free_names(const char **names) {
+    for (size_t i = 0; names[i]; i++) {
+        free((void *)names[i]);
+    }
+    free(names);
+}
+
+double *predict_rows(const mere_model *model, const dataset *data) {
+    double *outputs =
+        resize(NULL, data->series.rows, mere_model_about(model).outputs * sizeof *outputs);
+    if (!check(mere_task_predict(model, &data->data, terminal_progress(), outputs))) {
+        free(outputs);
+        return NULL;
+    }
+    return outputs;
+}
+
+bool write_outputs(const arguments *given, const mere_model *model, const double *outputs,
+                   size_t rows) {
+    const char **names = output_names(model);
+    const bool ok = write_csv(option_text(given, "output"), names, mere_model_about(model).outputs,
+                              outputs, rows);
+    free_names(names);
+    return ok;
+}

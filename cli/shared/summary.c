@@ -1,0 +1,176 @@
+#include "shared/summary.h"
+
+#include "support/failure.h"
+#include "support/memory.h"
+
+#include <math.h>
+
+// A closed loop that gets this many ranges from the middle of the data has lost its way.
+static const double FAR_EXCURSION = 3;
+
+void print_columns(const char *label, const char *const *names, size_t count) {
+    char *list = list_names(names, count);
+    const bool numbered = names[0][strspn(names[0], "0123456789")] == '\0';
+    print_text_field(label, !numbered ? "" : count > 1 ? "columns " : "column ", list);
+    free(list);
+}
+
+static void print_unused(const dataset *data) {
+    const table *read = &data->table;
+    const char **names = allocate(read->width, sizeof *names);
+    bool *used = allocate(read->width, sizeof *used);
+    for (size_t i = 0; i < data->inputs.count; i++) {
+        used[data->inputs.indices[i]] = true;
+    }
+    for (size_t i = 0; i < data->targets.count; i++) {
+        used[data->targets.indices[i]] = true;
+    }
+    for (int timely = 1; timely >= 0; timely--) {
+        size_t count = 0;
+        for (size_t i = 0; i < read->width; i++) {
+            const column *each = &read->columns[i];
+            if (!used[i] && each->is_time == timely &&
+                (each->named || each->kind != COLUMN_EMPTY)) {
+                names[count++] = each->name;
+            }
+        }
+        if (count > 0) {
+            print_columns(timely ? "Time axis" : "Not used", names, count);
+        }
+    }
+    free(used);
+    free(names);
+}
+
+void print_data(const dataset *data, size_t horizon) {
+    print_field("Data", "%s, %zu rows", data->name, data->series.rows);
+    print_columns(data->targets.count > 1 ? "Targets" : "Target", data->targets.names,
+                  data->targets.count);
+    print_columns(data->inputs.count > 1 ? "Inputs" : "Input", data->inputs.names,
+                  data->inputs.count);
+    print_unused(data);
+    print_field("Horizon", "%zu row%s ahead", horizon, plural(horizon));
+    const size_t inputs = count_missing(&data->table, &data->inputs);
+    const size_t targets = count_missing(&data->table, &data->targets);
+    if (inputs + targets > 0) {
+        print_field("Missing",
+                    "%zu input%s (the last known value is used), %zu target%s (left out)", inputs,
+                    plural(inputs), targets, plural(targets));
+    }
+}
+
+json_t *data_json(const dataset *data, size_t horizon) {
+    json_t *object = json_object();
+    json_put(object, "rows", json_count(data->series.rows));
+    json_put(object, "targets", json_names(data->targets.names, data->targets.count));
+    json_put(object, "inputs", json_names(data->inputs.names, data->inputs.count));
+    json_put(object, "horizon", json_count(horizon));
+    json_put(object, "missing_inputs", json_count(count_missing(&data->table, &data->inputs)));
+    json_put(object, "missing_targets", json_count(count_missing(&data->table, &data->targets)));
+    return object;
+}
+
+void print_model(const mere_model *model) {
+    const mere_model_info about = mere_model_about(model);
+    const mere_task_options *task = mere_model_task(model);
+    if (task && task->chosen) {
+        print_text_field("Chosen", "", task->chosen);
+    }
+    print_field("Size", "%zu neuron%s, %zu multiply-adds a step, %.1f kB of weights", about.neurons,
+                plural(about.neurons), about.multiply_adds, (double)about.bytes / 1000);
+}
+
+void put_model(json_t *object, const mere_model *model) {
+    const mere_model_info about = mere_model_about(model);
+    const mere_task_options *task = mere_model_task(model);
+    json_put(object, "neurons", json_count(about.neurons));
+    json_put(object, "multiply_adds", json_count(about.multiply_adds));
+    json_put(object, "bytes", json_count(about.bytes));
+    if (task && task->chosen) {
+        json_put(object, "chosen", json_string(task->chosen));
+    }
+}
+
+static void print_score(const char *label, const mere_score *score, const char *remark) {
+    if (isnan(score->rmse)) {
+        return;
+    }
+    char nrmse[32] = "-";  // constant targets have none
+    if (!isnan(score->nrmse)) {
+        snprintf(nrmse, sizeof nrmse, "%#.4g", score->nrmse);
+    }
+    print_field(label, "%-10s %-*.5g%s", nrmse, *remark ? 12 : 0, score->rmse, remark);
+}
+
+static void print_closed_loop(const mere_task_report *report) {
+    char *remark = format_text("%zu steps on its own outputs", report->closed_loop_steps);
+    print_score("closed loop", &report->closed_loop, remark);
+    free(remark);
+    if (report->excursion > FAR_EXCURSION) {
+        print_field("Warning", "long forecasts leave the range of the data");
+    }
+}
+
+void print_scores(const mere_task_report *report, const dataset *scored) {
+    static const char *const remarks[] = {
+        [MERE_SCORED_HELD_OUT] = "held out from the fit",
+        [MERE_SCORED_FITTED] = "the fitted rows: expect worse on new data",
+        [MERE_SCORED_OTHER] = "all after the warm-up",
+    };
+    print_field("Scored", "rows %zu to %zu of %s, %s", report->first_row + 1, scored->series.rows,
+                scored->name, remarks[report->scored]);
+    putchar('\n');
+    print_field("", "%-10s %s", "NRMSE", "RMSE");
+    print_score("model", &report->test, "");
+    print_score("persistence", &report->persistence, "the last known value");
+    print_score("linear", &report->linear, "ridge regression on the last inputs");
+    if (report->closed_loop_steps > 0) {
+        print_closed_loop(report);
+    }
+}
+
+json_t *score_json(const mere_score *score) {
+    json_t *object = json_object();
+    json_put(object, "rows", json_count(score->rows));
+    json_put(object, "nrmse", json_number(score->nrmse));
+    json_put(object, "rmse", json_number(score->rmse));
+    return object;
+}
+
+void put_scores(json_t *object, const mere_task_report *report, const dataset *scored) {
+    static const char *const names[] = {[MERE_SCORED_HELD_OUT] = "held_out",
+                                        [MERE_SCORED_FITTED] = "fitted",
+                                        [MERE_SCORED_OTHER] = "other"};
+    json_t *test = score_json(&report->test);
+    json_put(test, "split", json_string(names[report->scored]));
+    json_put(test, "first_row", json_count(report->first_row + 1));
+    json_put(test, "last_row", json_count(scored->series.rows));
+    json_put(object, "test", test);
+
+    json_t *baselines = json_object();
+    json_put(baselines, "persistence", score_json(&report->persistence));
+    if (report->fitted_rows > 0) {
+        json_put(baselines, "linear", score_json(&report->linear));
+    }
+    json_put(object, "baselines", baselines);
+    if (report->closed_loop_steps > 0) {
+        json_t *loop = score_json(&report->closed_loop);
+        json_put(loop, "steps", json_count(report->closed_loop_steps));
+        json_put(loop, "excursion", json_number(report->excursion));
+        json_put(object, "closed_loop", loop);
+    }
+}
+
+json_t *description_json(const mere_model *model) {
+    char *text = NULL;
+    if (!check(mere_spec_print(mere_model_spec(model), &text))) {
+        return NULL;
+    }
+    json_error_t error;
+    json_t *description = json_loads(text, 0, &error);
+    free(text);
+    if (!description) {
+        set_failure(STATUS_FAILURE, "the description cannot be shown: %s", error.text);
+    }
+    return description;
+}

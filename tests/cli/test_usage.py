@@ -1,0 +1,124 @@
+"""Options, help, exit statuses, output files and signals."""
+
+import os
+import pty
+import re
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("fti x", "did you mean fit?"),
+        ("fit", "fit needs DATA"),
+        ("fit a b", '"b" is one argument too many'),
+        ("fit a --horizn 2", "did you mean --horizon?"),
+        ("fit a -horizon 2", "did you mean --horizon?"),
+        ("fit a --horizon", "--horizon needs a value"),
+        ("fit a --horizon -1", "--horizon takes a whole number"),
+        ("fit a --horizon=1.5", "--horizon takes a whole number"),
+        ("fit a --neurons 0", "1 or more"),
+        ("fit a --seed 1 --seed 2", "twice"),
+        ("fit a --test 1", "from 0 to below 1"),
+        ("fit a --json=yes", "takes no value"),
+        ("fit a --decimal dot", "point|comma"),
+        ("fit a --neurons 5 --model m.json", "not both"),
+        ("fit a --horizon 0", "--inputs"),
+        ("fit a -o a", "would overwrite a"),
+        ("fit a -o b --plot b", "would overwrite b"),
+        ("forecast m d", "needs --steps K"),
+        ("data lorentz --steps 5", '"lorenz"'),
+        ("data lorenz --steps 5 --set rh=1", "rho"),
+        ("help ridg", "did you mean ridge?"),
+    ],
+)
+def test_wrong_usage(mere, words, message):
+    assert message in mere.refusal(*words.split(), status=2)
+
+
+def test_no_command_lists_them(mere):
+    assert "forecast" in mere.refusal(status=2)
+
+
+def listed(text):
+    return re.findall(r"^  ([a-z][\w-]*)(?:  |$)", text, re.MULTILINE)
+
+
+def test_every_command_has_help(mere):
+    commands = listed(mere("help"))
+    assert {"fit", "predict", "forecast", "score", "info", "data"} <= set(commands)
+    for name in commands:
+        text = mere("help", name)
+        assert text.startswith(f"usage: mere {name}")
+        assert text == mere(name, "--help")
+        assert max(map(len, text.splitlines()[1:])) <= 80
+
+
+def test_layer_help_comes_from_the_option_tables(mere):
+    assert {"esn", "ridge", "sparse"} <= set(listed(mere("help", "layers")))
+    assert {"neurons", "leak", "input_weights"} <= set(listed(mere("help", "ESN")))
+    assert "lorenz" in listed(mere("help", "systems"))
+    assert "tau" in listed(mere("help", "mackey-glass"))
+    assert "(true or false; default true)" in " ".join(mere("help", "ridge").split())
+
+
+def test_version(mere):
+    assert re.fullmatch(r"mere \d+\.\d+\.\d+\n", mere("--version"))
+
+
+def test_files_that_cannot_be_used_are_named(mere):
+    assert "absent.csv: No such file" in mere.refusal("fit", "absent.csv")
+    assert ".: Is a directory" in mere.refusal("fit", ".")
+    assert "cannot write no/m.mere" in mere.refusal("fit", "absent.csv", "-o", "no/m.mere")
+
+
+def test_a_closed_pipe_ends_it_quietly(mere):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = mere.run("data", "lorenz", "--steps", 9000, stdout=writer, restore_signals=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, "")
+
+
+def limit_file_size():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+
+def test_a_failed_write_keeps_the_earlier_file(mere):
+    Path("out.csv").write_text("earlier")
+    words = ("data", "lorenz", "--steps", 999, "-o", "out.csv")
+    assert "cannot write out.csv" in mere.refusal(*words, preexec_fn=limit_file_size)
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.csv", "earlier")]
+
+
+def test_a_failed_report_is_a_failure(mere):
+    with Path("out").open("w") as stream:
+        done = mere.run("help", stdout=stream, preexec_fn=limit_file_size)
+    assert done.returncode == 1
+    assert "cannot write standard output" in done.stderr
+
+
+def test_output_keeps_links_and_permissions(mere):
+    Path("real").touch(0o600)
+    Path("link").symlink_to("real")
+    mere("data", "lorenz", "--steps", 3, "-o", "link")
+    assert Path("link").is_symlink()
+    assert Path("real").read_text() == mere("data", "lorenz", "--steps", 3)
+    assert Path("real").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(mere):
+    mere("data", "lorenz", "--steps", 100_000, "-o", "data.csv")
+    screen, terminal = pty.openpty()
+    words = [mere.path, "fit", "data.csv", "--neurons", "2000", "-o", "model", "--threads", "1"]
+    with subprocess.Popen(words, stderr=terminal) as process, open(screen, "rb", 0) as shown:
+        os.close(terminal)
+        assert re.match(rb"\r\[[# ]+\] +\d+% ", shown.read(100))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == -signal.SIGINT
+    assert [path.name for path in Path().iterdir()] == ["data.csv"]
