@@ -15,9 +15,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2_flags -mavx2 -mfma)
   set(avx512_flags -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
 endif()
-# GCC interleaves the long chains of a vector tanh only when asked
-set_source_files_properties(src/kernels/activation.kernel.c PROPERTIES COMPILE_OPTIONS
-  "$<$<C_COMPILER_ID:GNU>:-fschedule-insns>;$<$<C_COMPILER_ID:GNU>:-fsched-pressure>")
 foreach(isa ${instruction_sets})
   foreach(bits 64 32)
     set(name mere_kernels_${isa}_f${bits})

@@ -1,3 +1,8 @@
+// GCC interleaves the long chains of several vector tanhs only when asked
+#if !defined(__clang__)
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include "kernels/activation.h"
 #include "kernels/elementary.h"
 

@@ -1,0 +1,69 @@
+"""The rules of docs/architecture.md that a program can check."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+ORDER = [
+    *("base", "kernels", "linalg", "spec", "weights", "layers", "model"),
+    *("train", "analysis", "shrink", "io", "datasets"),
+]
+
+
+def sources(folder):
+    found = sorted((ROOT / folder).rglob("*.[ch]"))
+    assert found
+    return found
+
+
+def includes(path):
+    return re.findall(r'^#include [<"](.+)[>"]', path.read_text(), flags=re.MULTILINE)
+
+
+def test_a_folder_includes_only_those_before_it():
+    wrong = [
+        (path.name, header)
+        for path in sources("src")
+        for header in includes(path)
+        if header.split("/")[0] in ORDER[ORDER.index(path.relative_to(ROOT).parts[1]) + 1 :]
+    ]
+    assert wrong == []
+
+
+@pytest.mark.parametrize("folder", ["cli", "spires", "python", "examples"])
+def test_interfaces_see_only_the_public_header(folder):
+    wrong = [
+        (path.name, header)
+        for path in sources(folder)
+        for header in includes(path)
+        if (ROOT / "src" / header).exists() or header.startswith("mere/")
+    ]
+    assert wrong == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "headers"),
+    [("kernels", "immintrin|arm_neon|kernels/simd"), ("linalg", "cblas|lapack|arpack")],
+)
+def test_one_folder_knows_each_speciality(folder, headers):
+    users = {
+        path.relative_to(ROOT).parts[1]
+        for path in sources("src")
+        if any(re.search(headers, header) for header in includes(path))
+    }
+    assert users == {folder}
+
+
+def test_the_shared_library_exports_just_its_public_names(build):
+    text = "".join(path.read_text() for path in sources("include"))
+    declared = set(re.findall(r"^MERE_API[^(]*\b(mere_\w+)\(", text, flags=re.MULTILINE))
+    listing = subprocess.run(
+        ["nm", "-D", "--defined-only", build / "libmere.so"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert {line.split()[-1] for line in listing.stdout.splitlines()} == declared
