@@ -119,15 +119,19 @@ static double try_rule(const gauss_rule *rule, size_t nodes, mere_recall *recall
         const double rate = fmax(exp(low) - rule->knee, 0);
         recall->mode[m].loss = -expm1(-rate);
         recall->mode[m].leaving = exp(-rate * (double)(recall->lags - DIRECT_LAGS));
-        recall->mode[m].weight = terms[m] = mass * rule->truth[DIRECT_LAGS + 1];
+        recall->mode[m].weight = mass * rule->truth[DIRECT_LAGS + 1];
     }
     recall->modes = nodes;
     double error = 0;
     for (size_t lag = DIRECT_LAGS + 1; lag <= recall->lags; lag++) {
+        const size_t age = lag - DIRECT_LAGS - 1;
         double sum = 0;
         for (size_t m = 0; m < nodes; m++) {
+            // from scratch now and then, or this check's own rounding would pile up
+            terms[m] = age % 64 == 0 ? recall->mode[m].weight *
+                                           exp(log1p(-recall->mode[m].loss) * (double)age)
+                                     : terms[m] - recall->mode[m].loss * terms[m];
             sum += terms[m];
-            terms[m] -= recall->mode[m].loss * terms[m];
         }
         error += fabs(sum - rule->truth[lag]);
     }
@@ -136,7 +140,7 @@ static double try_rule(const gauss_rule *rule, size_t nodes, mere_recall *recall
 
 static bool fit_tail(gauss_rule *rule, mere_lag_weights weights, double tolerance,
                      mere_recall *recall) {
-    rule->knee = 2 / (double)weights.lags;
+    rule->knee = 20 / (double)weights.lags;
     sample(rule, weights);
     orthogonalise(rule);
     for (size_t nodes = 12; nodes <= MERE_MOST_MODES; nodes += 2) {
@@ -164,7 +168,7 @@ mere_status mere_recall_init(mere_recall *recall, mere_lag_weights weights, doub
         rule->truth[lag] = next_weight(weights, lag, rule->truth[lag - 1]);
         size += fabs(rule->truth[lag]);
     }
-    const bool fitted = recall->direct == lags || fit_tail(rule, weights, 5e-14 * size, recall);
+    const bool fitted = recall->direct == lags || fit_tail(rule, weights, 1e-13 * size, recall);
     for (size_t k = 0; k < recall->direct; k++) {
         recall->weights[k] = scale * rule->truth[k + 1];
     }

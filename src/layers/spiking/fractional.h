@@ -5,6 +5,7 @@
 #include "kernels/spikes.h"
 
 enum { MERE_MOST_LAGS = 20000 };
+#define MERE_LEAST_ORDER 0.001
 
 // The weights c[k] of lags k = 1, 2, ... in a derivative of some order.
 typedef struct {

@@ -72,8 +72,10 @@ static mere_status random_wait(const mere_spec *spec, mere_dynamics *dynamics) {
 // `unused` of the memory's micro steps are not lags.
 static mere_status remember(const mere_spec *spec, size_t unused, mere_lag_weights *memory) {
     const mere_spiking_options *given = spec->options;
-    if (given->order == 0) {
-        return mere_fail(MERE_EINVAL, "spiking: a fractional neuron's \"order\" must be above 0");
+    if (given->order < MERE_LEAST_ORDER) {
+        return mere_fail(MERE_EINVAL,
+                         "spiking: a fractional neuron's \"order\" must be at least %g",
+                         MERE_LEAST_ORDER);
     }
     MERE_TRY(mere_memory_length(spec, "memory", given->memory, 2, &memory->lags));
     memory->lags -= unused;

@@ -66,10 +66,6 @@ static mere_status plan(const mere_layer *layer, mere_population *population) {
     return MERE_OK;
 }
 
-static bool has_leak(const mere_spiking_options *given) {
-    return given->neuron == MERE_LIF_DISCRETE || given->neuron == MERE_LIF_FIRE_FIRST;
-}
-
 // Where each connection has a state or learns, the held matrix says which connections there are.
 static mere_status hold_connections(mere_layer *layer) {
     const mere_matrix *held = mere_spec_held(layer->spec, "weights");
@@ -97,7 +93,7 @@ static mere_status draw(mere_layer *layer) {
     MERE_TRY(mere_layer_draw(layer, "weights", given->neurons, given->neurons));
     MERE_TRY(mere_layer_draw(layer, "input_weights", given->neurons, layer->inputs));
     MERE_TRY(mere_layer_draw_vector(layer, "bias", given->neurons));
-    if (has_leak(given)) {
+    if (mere_is_discrete(given)) {
         MERE_TRY(mere_layer_draw_vector(layer, "leak", given->neurons));
     }
     if (given->initial_state) {
@@ -140,7 +136,7 @@ static mere_status pack_membrane(const mere_layer *layer, mere_population *popul
     if (!(membrane->keep = new_plane(layer, population))) {
         return MERE_ENOMEM;
     }
-    const double *leak = has_leak(given) ? mere_layer_matrix(layer, "leak").values : NULL;
+    const double *leak = mere_is_discrete(given) ? mere_layer_matrix(layer, "leak").values : NULL;
     double total_leak = 0;
     for (size_t i = 0; i < layer->neurons; i++) {
         mere_real_set(layer->target, membrane->keep, i, leak ? 1 - leak[i] : dynamics->keep);
@@ -148,7 +144,7 @@ static mere_status pack_membrane(const mere_layer *layer, mere_population *popul
     }
     if (leak) {
         dynamics->membrane_time = (double)layer->neurons / total_leak / (double)given->micro_steps;
-        // the discrete neurons must pass the threshold, which is to reach the next number
+        // to pass the threshold is to reach the next number
         membrane->threshold = layer->target.precision == MERE_F32
                                   ? nextafterf((float)given->threshold, INFINITY)
                                   : nextafter(given->threshold, INFINITY);
@@ -244,11 +240,14 @@ void mere_population_release(void *packed) {
     free(population);
 }
 
+double mere_start_voltage(const mere_layer *layer, size_t neuron) {
+    const mere_spiking_options *given = layer->options;
+    return given->initial_state ? mere_layer_matrix(layer, "initial_state").values[neuron]
+                                : ((const mere_population *)layer->packed)->dynamics.start;
+}
+
 void mere_population_rest(const mere_layer *layer, void *state) {
-    const mere_population *population = layer->packed;
-    const mere_matrix *initial = mere_spec_held(layer->spec, "initial_state");
     for (size_t i = 0; i < layer->neurons; i++) {
-        mere_real_set(layer->target, state, i,
-                      initial ? initial->values[i] : population->dynamics.start);
+        mere_real_set(layer->target, state, i, mere_start_voltage(layer, i));
     }
 }

@@ -87,7 +87,15 @@ mere_status mere_population_pack(const mere_layer *layer, void **packed, size_t 
 void mere_population_release(void *packed);
 void mere_population_rest(const mere_layer *layer, void *state);
 void mere_population_forward(const mere_layer *layer, const mere_block *block);
+void mere_population_write(const mere_layer *layer, mere_code *code);
 mere_status mere_population_adapt(mere_layer *layer, const mere_block *block);
+
+// Such neurons have a leak of their own, and must pass the threshold rather than reach it.
+static inline bool mere_is_discrete(const mere_spiking_options *given) {
+    return given->neuron == MERE_LIF_DISCRETE || given->neuron == MERE_LIF_FIRE_FIRST;
+}
+
+double mere_start_voltage(const mere_layer *layer, size_t neuron);
 
 // The scratch memory that running needs.
 size_t mere_population_scratch(const mere_layer *layer, size_t stride);
@@ -96,6 +104,10 @@ size_t mere_population_scratch(const mere_layer *layer, size_t stride);
 size_t mere_lay_out_charges(const mere_matrix *weights, uint32_t *first_places);
 mere_status mere_pack_charges(const mere_layer *layer, mere_population *population,
                               size_t part_rows);
+
+// For each entry of the held weights: the share of its charge that a micro step keeps, and the
+// charge that a spike brings.
+void mere_draw_decays(const mere_layer *layer, double *keep, double *gain);
 
 // Random numbers that depend only on the seed, the micro step and the neuron or input.
 double mere_random_wait(const mere_layer *layer, uint64_t tick, size_t neuron);

@@ -72,7 +72,7 @@ static const mere_option options[] = {
     {POSITIVE(synapse_tau), .fallback = 2, .help = "the synapses' time constant, in steps"},
     {POSITIVE(synapse_tau_min), .fallback = 1, .help = "the shortest of several time constants"},
     {POSITIVE(synapse_tau_max), .fallback = 20, .help = "the longest of several time constants"},
-    {REAL(synapse_order), .fallback = 0.5, .min = 0, .max = 1, .above_min = true,
+    {REAL(synapse_order), .fallback = 0.5, .min = MERE_LEAST_ORDER, .max = 1,
      .help = "of a fractional or multi-exponential synapse"},
     {POSITIVE(synapse_memory), .fallback = 10,
      .help = "the steps that a fractional synapse remembers, up to 20000 micro steps"},
@@ -191,6 +191,7 @@ const mere_layer_ops mere_spiking_ops = {
     .release = mere_population_release,
     .rest = mere_population_rest,
     .forward = mere_population_forward,
+    .write = mere_population_write,
     .adapt = mere_population_adapt,
     .neuron_ops = &neuron_ops,
 };

@@ -2,10 +2,15 @@
 #include "base/random.h"
 #include "layers/spiking/population.h"
 
+// The share of a decaying value that a micro step takes away.
+static double loss_of(const mere_spiking_options *given, double tau) {
+    return -expm1(-1 / (tau * (double)given->micro_steps));
+}
+
 static void add_filter(const mere_spiking_options *given, double tau, double share,
                        mere_dynamics *dynamics) {
     mere_filters *filters = &dynamics->filters;
-    const double loss = -expm1(-1 / (tau * (double)given->micro_steps));
+    const double loss = loss_of(given, tau);
     filters->keep[filters->count] = 1 - loss;
     filters->gain[filters->count++] = share * loss;
     dynamics->synapse_time += share * tau;
@@ -121,22 +126,36 @@ size_t mere_lay_out_charges(const mere_matrix *weights, uint32_t *first_places) 
     return places;
 }
 
-static void draw_decays(const mere_layer *layer, mere_population *population,
-                        const mere_matrix *weights, double *charges) {
-    const mere_spiking_options *given = layer->options;
+void mere_draw_decays(const mere_layer *layer, double *keep, double *gain) {
+    const mere_matrix *weights = mere_spec_held(layer->spec, "weights");
     const uint64_t seed = mere_seed_for(layer->seed, "synapse_tau");
     for (size_t row = 0; row < weights->rows; row++) {
-        const uint64_t row_seed = mere_seed_at(seed, row);
+        for (size_t k = weights->starts[row]; k < weights->starts[row + 1]; k++) {
+            const uint64_t bits = mere_seed_at(mere_seed_at(seed, row), weights->columns[k]);
+            const double loss =
+                loss_of(layer->options, tau_at(layer->options, mere_unit_from(bits)));
+            keep[k] = 1 - loss;
+            gain[k] = loss * weights->values[k];
+        }
+    }
+}
+
+static mere_status fill_charges(const mere_layer *layer, mere_population *population,
+                                size_t part_rows, double *keep, double *gain) {
+    const mere_matrix *weights = mere_spec_held(layer->spec, "weights");
+    mere_lay_out_charges(weights, population->first_places);
+    mere_draw_decays(layer, keep, gain);
+    for (size_t row = 0; row < weights->rows; row++) {
         size_t place = population->first_places[row];
         for (size_t k = weights->starts[row]; k < weights->starts[row + 1]; k++) {
-            const double tau =
-                tau_at(given, mere_unit_from(mere_seed_at(row_seed, weights->columns[k])));
-            const double loss = -expm1(-1 / (tau * (double)given->micro_steps));
-            mere_real_set(layer->target, population->charge_keep, place, 1 - loss);
-            charges[k] = loss * weights->values[k];
+            mere_real_set(layer->target, population->charge_keep, place, keep[k]);
             place += MERE_TILE;
         }
     }
+    mere_fanout_source source = {mere_matrix_view(weights), part_rows, population->first_places,
+                                 NULL};
+    source.matrix.values = gain;
+    return mere_fanout_init(&population->fanout, layer->target, &source);
 }
 
 mere_status mere_pack_charges(const mere_layer *layer, mere_population *population,
@@ -148,16 +167,12 @@ mere_status mere_pack_charges(const mere_layer *layer, mere_population *populati
     }
     population->first_places = mere_alloc(population->at.stride + 1, sizeof(uint32_t));
     population->charge_keep = mere_alloc(places, mere_real_size(layer->target));
-    double *charges = mere_alloc(mere_matrix_entries(weights), sizeof *charges);
-    mere_status status = MERE_ENOMEM;
-    if (population->first_places && population->charge_keep && charges) {
-        mere_lay_out_charges(weights, population->first_places);
-        draw_decays(layer, population, weights, charges);
-        mere_fanout_source source = {mere_matrix_view(weights), part_rows, population->first_places,
-                                     NULL};
-        source.matrix.values = charges;
-        status = mere_fanout_init(&population->fanout, layer->target, &source);
-    }
-    free(charges);
+    const size_t count = mere_matrix_entries(weights);
+    double *decays = mere_alloc(count, 2 * sizeof *decays);
+    const mere_status status =
+        population->first_places && population->charge_keep && decays
+            ? fill_charges(layer, population, part_rows, decays, decays + count)
+            : MERE_ENOMEM;
+    free(decays);
     return status;
 }
