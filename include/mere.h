@@ -9,6 +9,7 @@ extern "C" {
 #include "mere/base.h"
 #include "mere/cells.h"
 #include "mere/datasets.h"
+#include "mere/export.h"
 #include "mere/files.h"
 #include "mere/layers.h"
 #include "mere/metrics.h"

@@ -11,6 +11,7 @@
     X(predict)          \
     X(forecast)         \
     X(score)            \
+    X(export)           \
     X(info)             \
     X(data)             \
     X(table)            \

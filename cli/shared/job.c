@@ -52,13 +52,16 @@ static column_needs needs_of(const mere_model *model) {
 }
 
 bool job_open(const arguments *given, target_need need, job *opened) {
+    return job_open_on(given, given->operands[1], need, opened);
+}
+
+bool job_open_on(const arguments *given, const char *path, target_need need, job *opened) {
     *opened = (job){0};
     if (!load_model(given->operands[0], &opened->model)) {
         return false;
     }
     const column_needs needs = needs_of(opened->model);
-    return !given->operands[1] ||
-           dataset_match(given, given->operands[1], &needs, need, &opened->data);
+    return !path || dataset_match(given, path, &needs, need, &opened->data);
 }
 
 void job_close(job *opened) {

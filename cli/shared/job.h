@@ -14,6 +14,9 @@ extern const option matching_options[];
 
 // Opens the first two operands; the second may be absent. Close the job even if this fails.
 bool job_open(const arguments *given, target_need need, job *opened);
+
+// The same with the data at `path`, which may be NULL.
+bool job_open_on(const arguments *given, const char *path, target_need need, job *opened);
 void job_close(job *opened);
 
 bool load_model(const char *path, mere_model **model);

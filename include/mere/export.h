@@ -25,7 +25,7 @@ typedef struct {
     double rounding;
     mere_score original, exported;  // on the check data; `rows` is 0 without any
     bool refitted;
-    bool worse;         // the code's error on the check data is over 5% above the model's
+    bool worse;         // the code's error is over 5% above the model's, or without data may be
     char summary[320];  // all that in words; show it at least when `worse` is set
 } mere_export_report;
 

@@ -26,6 +26,7 @@ typedef struct {
     bool autoregressive;         // the inputs are the targets
     const char *checksum;        // of the fitted data
     const char *chosen;          // a line on the settings, if they were chosen from the data
+    double fitted_nrmse;         // on the first rows that were fitted; 0 if it is not known
 } mere_task_options;
 
 // NULL for a model that mere_task_fit did not make. It lasts as long as the model is unchanged.

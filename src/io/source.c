@@ -10,6 +10,8 @@
 
 enum { MOST_NAME = 48, COMMENT_WIDTH = 100 };
 
+static const char signature[] = "written by mere";
+
 static const char *file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -39,6 +41,48 @@ mere_status mere_source_name(const char *path, mere_export_report *report) {
     }
     report->name[used - (report->name[used - 1] == '_')] = '\0';
     return MERE_OK;
+}
+
+static mere_text header_beside(const char *path) {
+    mere_text header = {0};
+    mere_text_add(&header, "%.*sh", (int)strlen(path) - 1, path);
+    return header;
+}
+
+// The caller named only the .c file, so a header of their own must not be lost.
+static mere_status check_header(const char *path) {
+    FILE *earlier = fopen(path, "r");
+    if (!earlier) {
+        return MERE_OK;
+    }
+    char line[200];
+    const bool foreign = fgets(line, sizeof line, earlier) && !strstr(line, signature);
+    fclose(earlier);
+    return foreign ? mere_fail(MERE_EINVAL,
+                               "%s would be replaced, but mere did not write it: remove it, or "
+                               "choose another name",
+                               path)
+                   : MERE_OK;
+}
+
+static bool is_writable(mere_layer *layer, size_t depth, void *context) {
+    (void)depth;
+    (void)context;
+    if (!layer->ops->write) {
+        mere_set_error("a %s layer cannot be written as C", layer->ops->kind.name);
+    }
+    return layer->ops->write != NULL;
+}
+
+mere_status mere_source_check(const mere_model *model, const char *path) {
+    MERE_TRY(mere_model_check_ready(model));
+    if (!mere_model_walk(model, is_writable, NULL)) {
+        return MERE_EINVAL;
+    }
+    const mere_text header = header_beside(path);
+    const mere_status status = check_header(mere_text_chars(&header));
+    free(header.data);
+    return status;
 }
 
 // Writes a user's text as a string literal, which is also safe in a // comment. Letters beyond
@@ -184,8 +228,8 @@ static void add_step_comment(mere_text *to, const mere_task_options *task) {
 static void compose_header(mere_text *to, const mere_code *code, const mere_model *model,
                            const mere_task_options *task, const char *summary) {
     const char *name = code->name;
-    mere_text_add(to, "// %s: a reservoir model, written by mere %s. It needs only C99 and libm.\n",
-                  name, mere_version());
+    mere_text_add(to, "// %s: a reservoir model, %s %s. It needs only C99 and libm.\n", name,
+                  signature, mere_version());
     if (summary[0]) {
         add_comment(to, summary);
     }
@@ -229,8 +273,8 @@ static void add_classes(mere_text *to, const char *name, const char *const *clas
 
 static void compose_source(mere_text *to, const mere_code *code, const char *header_path) {
     const char *name = code->name;
-    mere_text_add(to, "// %s: the weights and the step, written by mere %s.\n#include \"%s\"\n\n",
-                  name, mere_version(), file_name(header_path));
+    mere_text_add(to, "// %s: the weights and the step, %s %s.\n#include \"%s\"\n\n", name,
+                  signature, mere_version(), file_name(header_path));
     mere_text_add(to, "#include <math.h>\n#include <string.h>\n\ntypedef %s_real real;\n\n%s", name,
                   mere_text_chars(&code->helpers));
     mere_text_append(to, mere_text_chars(&code->definitions), code->definitions.length);
@@ -245,12 +289,10 @@ static void compose_source(mere_text *to, const mere_code *code, const char *hea
 
 static mere_status write_both(const mere_code *code, const mere_model *model, const char *path,
                               const char *summary) {
-    const mere_task_options *task =
-        mere_spec_options(((const mere_network_options *)model->spec->options)->task);
-    mere_text header_path = {0};
+    const mere_task_options *task = mere_model_task(model);
+    const mere_text header_path = header_beside(path);
     mere_text header = {0};
     mere_text source = {0};
-    mere_text_add(&header_path, "%.*sh", (int)strlen(path) - 1, path);
     compose_header(&header, code, model, task, summary);
     compose_source(&source, code, mere_text_chars(&header_path));
     if (task && task->classes) {
@@ -269,7 +311,6 @@ static mere_status write_both(const mere_code *code, const mere_model *model, co
 
 mere_status mere_source_write(const mere_model *model, const char *path,
                               mere_export_report *report) {
-    MERE_TRY(mere_model_check_ready(model));
     mere_code code = {
         .precision = model->target.precision, .name = report->name, .function.depth = 1};
     write_step(&code, model);

@@ -19,6 +19,8 @@ static const mere_option options[] = {
     {MERE_OPTION(task, checksum, MERE_TEXT), .optional = true, .help = "of the fitted data"},
     {MERE_OPTION(task, chosen, MERE_TEXT), .optional = true,
      .help = "the settings that were chosen from the data"},
+    {MERE_OPTION(task, fitted_nrmse, MERE_REAL), .min = 0, .max = INFINITY,
+     .help = "the error on the first rows that were fitted"},
     {0},
 };
 

@@ -1,5 +1,6 @@
 #include "train/job.h"
 
+#include "train/score.h"
 #include "train/training.h"
 
 #include <stdio.h>
@@ -191,6 +192,17 @@ mere_status mere_job_fit(mere_job *job, mere_spec *network, mere_model **model) 
     return status;
 }
 
+// Export weighs rounding against this when it has no data, for which a rough figure is enough.
+static double fitted_nrmse(const mere_job *job, const mere_model *model) {
+    enum { ENOUGH_ROWS = 1000 };
+    mere_series start = job->split.training.series[0];
+    start.rows = mere_min(start.rows, job->split.warmup + ENOUGH_ROWS);
+    mere_score score;
+    const mere_status status =
+        mere_rows_score(model, &(mere_rows){&start, job->split.training.first, 1}, NULL, &score);
+    return status == MERE_OK && isfinite(score.nrmse) ? score.nrmse : 0;
+}
+
 mere_status mere_job_record(const mere_job *job, const char *chosen, mere_model *model) {
     const mere_task_settings *settings = job->settings;
     const mere_checksum checksum = mere_data_checksum(job->data);
@@ -203,7 +215,8 @@ mere_status mere_job_record(const mere_job *job, const char *chosen, mere_model 
                                     .test_fraction = held_out(settings),
                                     .autoregressive = job->autoregressive,
                                     .checksum = checksum.text,
-                                    .chosen = chosen};
+                                    .chosen = chosen,
+                                    .fitted_nrmse = fitted_nrmse(job, model)};
     return mere_spec_set_spec(model->spec, "task",
                               mere_spec_from_options("task", &task, sizeof task));
 }

@@ -30,6 +30,11 @@ void mere_tally_add(mere_tally *tally, const double *truth, const double *predic
     tally->rows += any;
 }
 
+void mere_tally_clear(mere_tally *tally) {
+    memset(tally->columns, 0, tally->width * sizeof *tally->columns);
+    tally->rows = 0;
+}
+
 mere_score mere_tally_score(const mere_tally *tally) {
     double relative = 0;
     double absolute = 0;
@@ -66,9 +71,7 @@ static mere_status take(void *context, const mere_row *rows, size_t count) {
 }
 
 static void restart(void *context) {
-    mere_tally *tally = &((scorer *)context)->tally;
-    memset(tally->columns, 0, tally->width * sizeof *tally->columns);
-    tally->rows = 0;
+    mere_tally_clear(&((scorer *)context)->tally);
 }
 
 mere_status mere_rows_score(const mere_model *model, const mere_rows *rows,

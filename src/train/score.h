@@ -18,6 +18,7 @@ typedef struct {
 } mere_tally;
 
 void mere_tally_add(mere_tally *tally, const double *truth, const double *predicted);
+void mere_tally_clear(mere_tally *tally);
 mere_score mere_tally_score(const mere_tally *tally);
 
 mere_status mere_rows_score(const mere_model *model, const mere_rows *rows,

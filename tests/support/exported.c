@@ -29,6 +29,7 @@ void assert_export_matches(const mere_model *model, size_t rows, const double *i
                                            "clang " STRICT_C99 " " EXPORT_DRIVER " && ./a.out"};
     void *folder = NULL;
     assert_int_equal(enter_folder(&folder), 0);
+    assert_ok(mere_source_check(model, "model.c"));
     assert_ok(mere_source_write(model, "model.c", &(mere_export_report){.name = "model"}));
     double *wanted = zeros(rows * model->outputs);
     assert_ok(mere_run(model, NULL, rows, inputs, wanted, NULL));

@@ -141,10 +141,6 @@ void mere_code_call(mere_code *code, const mere_layer *child, const char *in, co
         mere_code_copy(code, out, in, child->inputs);
         return;
     }
-    if (!child->ops->write) {
-        code->status = mere_fail(MERE_EINVAL, "%s cannot be written as C", child->ops->kind.name);
-        return;
-    }
     const size_t number = code->layers;
     code->layers += child->spec != NULL;
     const struct mere_function outer = code->function;
