@@ -36,15 +36,49 @@ typedef struct {
 } mere_log_uniform_options;
 #define mere_log_uniform(...) MERE_SPEC(log_uniform, #__VA_ARGS__, __VA_ARGS__)
 
+// ---- Random graphs. All take these options, which say how many edges there are and weigh them.
+#define MERE_GRAPH_FIELDS                                                                          \
+    double radius, density;                                                                        \
+    size_t degree;                                                                                 \
+    mere_spec *entries;                                                                            \
+    double scale, ei_ratio, inhibition;                                                            \
+    bool dale, excitatory_first, allow_acyclic
+
 typedef struct {
     const char *written;
-    double radius, density;
-    size_t degree;
+    MERE_GRAPH_FIELDS;
     bool per_column;
-    mere_spec *entries;
-    double scale;
 } mere_sparse_options;
 #define mere_sparse(...) MERE_SPEC(sparse, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    MERE_GRAPH_FIELDS;
+    bool ring;
+} mere_erdos_renyi_options;
+#define mere_erdos_renyi(...) MERE_SPEC(erdos_renyi, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    MERE_GRAPH_FIELDS;
+    double rewiring;
+    bool mutual;
+} mere_small_world_options;
+#define mere_small_world(...) MERE_SPEC(small_world, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    MERE_GRAPH_FIELDS;
+} mere_scale_free_options;
+#define mere_scale_free(...) MERE_SPEC(scale_free, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    MERE_GRAPH_FIELDS;
+    size_t clusters;
+    double between;
+} mere_clustered_options;
+#define mere_clustered(...) MERE_SPEC(clustered, #__VA_ARGS__, __VA_ARGS__)
 
 // Draws what an initialiser describes into `values`: rows x cols, dense and row-major.
 MERE_API mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols,

@@ -52,6 +52,10 @@ static mere_status draw_uniform(const mere_spec *spec, size_t rows, size_t cols,
                : fill_between(-given->scale, given->scale, rows, cols, random, matrix);
 }
 
+mere_spec *mere_unit_uniform(void) {
+    return mere_uniform(1);
+}
+
 static const mere_option uniform_options[] = {
     {MERE_OPTION(uniform, scale, MERE_REAL), .fallback = 1, MERE_NOT_NEGATIVE,
      .help = "entries lie between -scale and scale"},

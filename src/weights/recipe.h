@@ -27,9 +27,12 @@ mere_status mere_draw_list(const mere_spec *spec, size_t count, mere_random *ran
 mere_spec *mere_unit_uniform(void);
 
 void mere_scale_entries(mere_matrix *matrix, double factor);
-mere_status mere_scale_to_radius(mere_matrix *matrix, double radius);
+
+// A matrix without a loop has a radius of 0: it is refused, or else left as it is.
+mere_status mere_scale_to_radius(mere_matrix *matrix, double radius, bool allow_acyclic);
 
 extern const mere_weights_ops mere_constant_ops, mere_uniform_ops, mere_normal_ops,
-    mere_log_uniform_ops, mere_sparse_ops;
+    mere_log_uniform_ops, mere_sparse_ops, mere_erdos_renyi_ops, mere_small_world_ops,
+    mere_scale_free_ops, mere_clustered_ops;
 
 #endif

@@ -1,10 +1,7 @@
 // Random sparse weights with equally many entries in each row, which the kernels run fastest.
 #include "base/memory.h"
 #include "linalg/graph.h"
-#include "weights/recipe.h"
-
-enum { USUAL_DEGREE = 10 };
-static const double usual_radius = 0.9;
+#include "weights/graphs.h"
 
 // Picks `count` distinct columns (Floyd's method). `taken` is all false before and after.
 static void pick_columns(size_t cols, size_t count, mere_random *random, bool *taken,
@@ -38,76 +35,33 @@ static mere_status spread(mere_matrix *matrix, size_t entries, mere_random *rand
     return MERE_OK;
 }
 
-static mere_status count_entries(const mere_spec *spec, size_t lines, size_t length,
-                                 size_t *entries) {
-    const mere_sparse_options *given = spec->options;
-    if (given->degree > length) {
-        return mere_fail(MERE_EINVAL, "\"degree\" is %zu, but a %s has only %zu places",
-                         given->degree, given->per_column ? "column" : "row", length);
-    }
-    const size_t degree = given->degree ? given->degree : mere_min(USUAL_DEGREE, length);
-    const double per_line = given->density > 0 ? given->density * (double)length : (double)degree;
-    const double count = round(per_line * (double)lines);
-    if (count == 0) {
-        return mere_fail(MERE_EINVAL, "a \"density\" of %g leaves none of %zu weights",
-                         given->density, lines * length);
-    }
-    MERE_TRY(mere_require_memory(20 * count, "sparse weights"));
-    *entries = (size_t)count;
-    return MERE_OK;
-}
-
 static mere_status draw_sparse(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
                                mere_matrix **matrix) {
     const mere_sparse_options *given = spec->options;
     const size_t lines = given->per_column ? cols : rows;
     const size_t length = given->per_column ? rows : cols;
-    size_t entries = 0;
-    MERE_TRY(count_entries(spec, lines, length, &entries));
+    double degree = 0;
+    MERE_TRY(mere_graph_degree(spec, lines, length, &degree));
+    const size_t entries = (size_t)round(degree * (double)lines);
+    if (entries == 0 && given->density > 0) {
+        return mere_fail(MERE_EINVAL, "a \"density\" of %g leaves none of %zu weights",
+                         given->density, lines * length);
+    }
     *matrix = mere_matrix_sparse(lines, length, entries);
     MERE_TRY(*matrix ? spread(*matrix, entries, random) : MERE_ENOMEM);
-
-    mere_matrix *values = NULL;
-    MERE_TRY(mere_draw_list(given->entries, entries, random, &values));
-    for (size_t k = 0; k < entries; k++) {
-        (*matrix)->values[k] = given->scale * values->values[k];
-    }
-    mere_matrix_free(values);
-
     if (given->per_column) {
         mere_matrix *by_column = *matrix;
         *matrix = mere_matrix_transpose(by_column);
         mere_matrix_free(by_column);
-        MERE_TRY(*matrix ? MERE_OK : MERE_ENOMEM);
     }
-    const bool sized = mere_spec_has(spec, "radius") || mere_spec_has(spec, "scale") ||
-                       mere_spec_has(spec, "entries");
-    return rows == cols && !sized ? mere_scale_to_radius(*matrix, usual_radius) : MERE_OK;
-}
-
-static mere_status check_sparse(const mere_spec *spec) {
-    MERE_TRY(mere_refuse_both(spec, "density", "degree"));
-    return mere_refuse_both(spec, "radius", "scale");
-}
-
-mere_spec *mere_unit_uniform(void) {
-    return mere_uniform(1);
+    return mere_weigh_graph(spec, random, *matrix);
 }
 
 static const mere_option sparse_options[] = {
-    {MERE_OPTION(sparse, radius, MERE_REAL), .optional = true, MERE_NOT_NEGATIVE,
-     .help = "the spectral radius; 0.9 for a square matrix given neither scale nor entries"},
-    {MERE_OPTION(sparse, density, MERE_REAL), .optional = true, MERE_SHARE, .above_min = true,
-     .help = "the share of entries that are not zero; degree decides if absent"},
-    {MERE_OPTION(sparse, degree, MERE_COUNT), .optional = true, .min = 1, .max = MERE_MOST_WIDTH,
-     .help = "entries in each row; 10, or as many as fit, if absent"},
+    MERE_GRAPH_OPTIONS,
     {MERE_OPTION(sparse, per_column, MERE_FLAG),
      .help = "give each column, not each row, the same number of entries"},
-    {MERE_OPTION(sparse, entries, MERE_WEIGHTS), .fallback_spec = mere_unit_uniform,
-     .help = "the distribution of the entries"},
-    {MERE_OPTION(sparse, scale, MERE_REAL), .fallback = 1, MERE_NOT_NEGATIVE,
-     .help = "multiplies the entries"},
     {0},
 };
-const mere_weights_ops mere_sparse_ops = {MERE_INITIALISER(
-    sparse, .check = check_sparse, .help = "random entries at random places, equally many a row")};
+const mere_weights_ops mere_sparse_ops = {
+    MERE_GRAPH(sparse, "random entries at random places, equally many a row")};

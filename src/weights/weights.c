@@ -7,8 +7,11 @@
 #include <string.h>
 
 const mere_weights_ops *const mere_all_weights[] = {
-    &mere_constant_ops,    &mere_uniform_ops, &mere_normal_ops,
-    &mere_log_uniform_ops, &mere_sparse_ops,  NULL,
+    &mere_constant_ops,    &mere_uniform_ops,
+    &mere_normal_ops,      &mere_log_uniform_ops,
+    &mere_sparse_ops,      &mere_erdos_renyi_ops,
+    &mere_small_world_ops, &mere_scale_free_ops,
+    &mere_clustered_ops,   NULL,
 };
 
 static mere_status fit_shape(mere_matrix *given, size_t rows, size_t cols, mere_matrix **matrix) {
@@ -37,9 +40,23 @@ void mere_scale_entries(mere_matrix *matrix, double factor) {
     }
 }
 
-mere_status mere_scale_to_radius(mere_matrix *matrix, double radius) {
+static mere_status check_finite(const mere_matrix *matrix) {
+    const size_t entries = mere_matrix_entries(matrix);
+    for (size_t k = 0; k < entries; k++) {
+        if (!isfinite(matrix->values[k])) {
+            return mere_fail(MERE_ENUMERIC, "these options give weights that are not finite");
+        }
+    }
+    return MERE_OK;
+}
+
+mere_status mere_scale_to_radius(mere_matrix *matrix, double radius, bool allow_acyclic) {
     double found = 0;
+    MERE_TRY(check_finite(matrix));
     MERE_TRY(mere_matrix_radius(matrix, &found));
+    if (found == 0 && allow_acyclic) {
+        return MERE_OK;
+    }
     if (found == 0 && radius > 0) {
         return mere_fail(MERE_EINVAL,
                          "no scaling gives a \"radius\" of %g, since these %zu x %zu weights form "
@@ -68,16 +85,6 @@ mere_status mere_draw_list(const mere_spec *spec, size_t count, mere_random *ran
     return *list ? MERE_OK : MERE_ENOMEM;
 }
 
-static mere_status check_finite(const mere_matrix *matrix) {
-    const size_t entries = mere_matrix_entries(matrix);
-    for (size_t k = 0; k < entries; k++) {
-        if (!isfinite(matrix->values[k])) {
-            return mere_fail(MERE_ENUMERIC, "these options give weights that are not finite");
-        }
-    }
-    return MERE_OK;
-}
-
 static mere_status draw_scaled(const mere_spec *spec, size_t rows, size_t cols, uint64_t seed,
                                mere_matrix **matrix) {
     const mere_weights_ops *ops = (const mere_weights_ops *)spec->kind;
@@ -96,11 +103,10 @@ static mere_status draw_scaled(const mere_spec *spec, size_t rows, size_t cols, 
     }
     mere_random random = mere_random_from(seed);
     MERE_TRY(ops->draw(spec, rows, cols, &random, matrix));
-    MERE_TRY(check_finite(*matrix));
-    if (!scaled) {
-        return MERE_OK;
+    if (scaled && !ops->scales_itself) {
+        const double wanted = *(const double *)mere_option_field(spec, radius);
+        MERE_TRY(mere_scale_to_radius(*matrix, wanted, false));
     }
-    MERE_TRY(mere_scale_to_radius(*matrix, *(const double *)mere_option_field(spec, radius)));
     return check_finite(*matrix);
 }
 

@@ -6,10 +6,10 @@
 #include "spec/spec.h"
 
 typedef struct {
-    mere_kind kind;  // first, so that a spec's kind leads back here
-    bool square;     // other shapes are refused
-    // An option named "radius" is applied afterwards, and what a failure leaves in *matrix is
-    // freed.
+    mere_kind kind;      // first, so that a spec's kind leads back here
+    bool square;         // other shapes are refused
+    bool scales_itself;  // otherwise an option named "radius" is applied after the draw
+    // What a failure leaves in *matrix is freed by the caller.
     mere_status (*draw)(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
                         mere_matrix **matrix);
 } mere_weights_ops;

@@ -1,0 +1,72 @@
+#include "weights/graphs.h"
+
+#include "base/memory.h"
+
+enum { USUAL_DEGREE = 10, PEAK_BYTES_AN_EDGE = 32 };
+static const double usual_radius = 0.9;
+static const double usual_ei_ratio = 0.8;
+
+mere_status mere_check_graph(const mere_spec *spec) {
+    const mere_graph_options *given = spec->options;
+    if (given->excitatory_first && !given->dale) {
+        return mere_fail(MERE_EINVAL, "%s: \"excitatory_first\" needs \"dale\"", spec->kind->name);
+    }
+    MERE_TRY(mere_refuse_both(spec, "density", "degree"));
+    return mere_refuse_both(spec, "radius", "scale");
+}
+
+mere_status mere_graph_degree(const mere_spec *spec, size_t neurons, size_t places,
+                              double *degree) {
+    const mere_graph_options *given = spec->options;
+    if (given->degree > places) {
+        return mere_fail(MERE_EINVAL,
+                         "\"degree\" is %zu, but a neuron can have only %zu connections",
+                         given->degree, places);
+    }
+    const size_t whole = given->degree ? given->degree : mere_min(USUAL_DEGREE, places);
+    *degree = mere_spec_has(spec, "density") ? given->density * (double)places : (double)whole;
+    return mere_require_memory(PEAK_BYTES_AN_EDGE * *degree * (double)neurons, "sparse weights");
+}
+
+static void choose_signs(const mere_graph_options *given, double ei_ratio, uint64_t seed,
+                         mere_matrix *matrix) {
+    const double excitatory = round(ei_ratio * (double)matrix->cols);
+    const size_t entries = mere_matrix_entries(matrix);
+    for (size_t k = 0; k < entries; k++) {
+        const size_t owner = given->dale ? matrix->columns[k] : k;
+        const bool positive = given->excitatory_first
+                                  ? (double)owner < excitatory
+                                  : mere_unit_from(mere_seed_at(seed, owner)) < ei_ratio;
+        matrix->values[k] = copysign(matrix->values[k], (double)positive - 0.5);
+    }
+}
+
+mere_status mere_weigh_graph(const mere_spec *spec, mere_random *random, mere_matrix *matrix) {
+    if (!matrix) {
+        return MERE_ENOMEM;
+    }
+    const mere_graph_options *given = spec->options;
+    const size_t entries = mere_matrix_entries(matrix);
+    mere_matrix *drawn = NULL;
+    MERE_TRY(mere_draw_list(given->entries, entries, random, &drawn));
+    for (size_t k = 0; k < entries; k++) {
+        matrix->values[k] = given->scale * drawn->values[k];
+    }
+    mere_matrix_free(drawn);
+
+    const bool has_ratio = mere_spec_has(spec, "ei_ratio");
+    if (has_ratio || given->dale) {
+        choose_signs(given, has_ratio ? given->ei_ratio : usual_ei_ratio, mere_random_bits(random),
+                     matrix);
+    }
+    for (size_t k = 0; given->inhibition != 1 && k < entries; k++) {
+        matrix->values[k] *= matrix->values[k] < 0 ? given->inhibition : 1;
+    }
+
+    if (mere_spec_has(spec, "radius")) {
+        return mere_scale_to_radius(matrix, given->radius, given->allow_acyclic);
+    }
+    const bool sized = mere_spec_has(spec, "scale") || mere_spec_has(spec, "entries");
+    return matrix->rows == matrix->cols && !sized ? mere_scale_to_radius(matrix, usual_radius, true)
+                                                  : MERE_OK;
+}
