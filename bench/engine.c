@@ -1,17 +1,14 @@
 // Times building, fitting, running and the closed loop of one echo state network, for peers.py.
 // Usage: bench_engine NEURONS DEGREE f64|f32 RADIUS LEAK INPUT_SCALE PENALTY WARMUP LOOP_STEPS
 // with the series as raw doubles on standard input. It prints seconds, as JSON.
-#include "clock.h"
-#include "mere.h"
+#include "timing.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROWS = 1 << 21 };
+static const double seconds = 0.5;  // for each task, as for the peers
 
-typedef struct {
+struct job {
     size_t neurons, degree;
     mere_precision precision;
     double radius, leak, input_scale, penalty;
@@ -20,20 +17,7 @@ typedef struct {
     mere_model *model;
     mere_state *state;
     double squared_error;
-} job;
-
-static void must(mere_status status) {
-    if (status != MERE_OK) {
-        fprintf(stderr, "%s\n", mere_last_error());
-        exit(1);
-    }
-}
-
-static double *doubles(size_t count) {
-    double *values = malloc(count * sizeof *values);
-    must(values ? MERE_OK : MERE_ENOMEM);
-    return values;
-}
+};
 
 static void build(job *j) {
     mere_model_free(j->model);
@@ -67,18 +51,6 @@ static void close_loop(job *j) {
     free(outputs);
 }
 
-// The same rule as for the peers: the best of as many calls as start within half a second.
-static double best_time(void (*task)(job *), job *j) {
-    const double start = seconds_now();
-    double best = INFINITY;
-    do {
-        const double before = seconds_now();
-        task(j);
-        best = fmin(best, seconds_now() - before);
-    } while (seconds_now() - start < 0.5);
-    return best;
-}
-
 int main(int argc, char **argv) {
     if (argc != 10) {
         fprintf(stderr, "bench_engine is run by bench/peers.py\n");
@@ -95,11 +67,11 @@ int main(int argc, char **argv) {
              .loop_steps = strtoul(argv[9], NULL, 10),
              .series = doubles(MOST_ROWS)};
     j.rows = fread(j.series, sizeof *j.series, MOST_ROWS, stdin) - 1;
-    printf("{\"build\": %g", best_time(build, &j));
+    printf("{\"build\": %g", best_time(build, &j, seconds));
     must(mere_state_new(j.model, &j.state));
-    printf(", \"fit\": %g", best_time(fit, &j));
-    printf(", \"run\": %g", best_time(run, &j));
-    printf(", \"loop\": %g", best_time(close_loop, &j));
+    printf(", \"fit\": %g", best_time(fit, &j, seconds));
+    printf(", \"run\": %g", best_time(run, &j, seconds));
+    printf(", \"loop\": %g", best_time(close_loop, &j, seconds));
     printf(", \"rmse\": %g}\n", sqrt(j.squared_error / (double)(j.rows - j.warmup)));
     mere_state_free(j.state);
     mere_model_free(j.model);
