@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "samples.h"
 #include "spec/spec.h"
+#include "support/exported.h"
 #include "support/models.h"
 
 #include <stdio.h>
@@ -142,6 +143,10 @@ FOR_EVERY_SAMPLE(a_saved_model_goes_on_from_its_state) {
     mere_model_free(loaded);
 }
 
+FOR_EVERY_SAMPLE(exported_code_equals_the_library) {
+    assert_export_matches(s->model, ROWS, s->inputs, 1e-9);
+}
+
 static bool changes_the_output(const subject *s) {
     mere_model *model = NULL;
     if (mere_model_new(mere_spec_copy(s->spec), &model) != MERE_OK) {
@@ -232,6 +237,7 @@ int main(void) {
         cmocka_unit_test(single_precision_is_close_and_really_single),
         cmocka_unit_test(copies_and_printed_descriptions_are_the_same_model),
         cmocka_unit_test(a_saved_model_goes_on_from_its_state),
+        cmocka_unit_test(exported_code_equals_the_library),
         cmocka_unit_test(no_option_is_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,7 +33,7 @@ static mere_phrase times(mere_code *code, double value) {
 }
 
 static void write_mix(const mere_layer *layer, size_t k, mere_code *code, const char *before,
-                      const char *out, const char *activated) {
+                      const char *out) {
     const mere_cell *cell = layer->packed;
     const mere_mix *mix = &cell->stages[k].mix;
     mere_phrase keep = times(code, mere_mix_keep(mix, 0));
@@ -49,10 +49,9 @@ static void write_mix(const mere_layer *layer, size_t k, mere_code *code, const 
         }
     }
     if (varies || mere_mix_keep(mix, 0) != 0) {
-        mere_code_add(code, "%s[i] = %s%s[i] + %s%s;", out, keep.text, before, gain.text,
-                      activated);
+        mere_code_add(code, "%s[i] = %s%s[i] + %s%s[i];", out, keep.text, before, gain.text, out);
     } else {
-        mere_code_add(code, "%s[i] = %s%s;", out, gain.text, activated);
+        mere_code_add(code, "%s[i] = %s%s[i];", out, gain.text, out);
     }
 }
 
@@ -68,13 +67,10 @@ void mere_cell_write_stages(const mere_layer *layer, mere_code *code, const char
             mere_code_buffer(code, result, layer->neurons);
         }
         write_sums(cell, k, code, operands, result);
-        mere_code_normalise(code, stage->function, result, layer->neurons);
-        if (stage->blend.keep ||
-            (stage->function != MERE_IDENTITY && stage->function != MERE_SOFTMAX)) {
-            const mere_phrase sum = mere_phrase_of("%s[i]", result);
+        mere_code_activate(code, stage->function, result, layer->neurons);
+        if (stage->blend.keep) {
             mere_code_for(code, layer->neurons);
-            write_mix(layer, k, code, operands[stage->mix.before], result,
-                      mere_code_activation(code, stage->function, sum.text).text);
+            write_mix(layer, k, code, operands[stage->mix.before], result);
             mere_code_end(code);
         }
     }

@@ -73,10 +73,23 @@ mere_phrase mere_code_activation(mere_code *code, mere_activation function, cons
     return mere_phrase_of("%s", argument);
 }
 
-void mere_code_normalise(mere_code *code, mere_activation function, const char *array,
-                         size_t count) {
+void mere_code_activate(mere_code *code, mere_activation function, const char *array,
+                        size_t count) {
     if (function == MERE_SOFTMAX) {
         mere_code_helper(code, softmax_source);
         mere_code_add(code, "softmax(%s, %zu);", array, count);
+    }
+    if (function == MERE_SOFTMAX || function == MERE_IDENTITY) {
+        return;
+    }
+    // at -O2, gcc vectorises only a loop that leaves nothing over
+    const size_t bounds[] = {0, function == MERE_TANH ? count - count % 4 : count, count};
+    const mere_phrase entry = mere_phrase_of("%s[i]", array);
+    for (size_t k = 0; k < 2; k++) {
+        if (bounds[k] < bounds[k + 1]) {
+            mere_code_add(code, "for (size_t i = %zu; i < %zu; i++) {\n %s = %s;\n}", bounds[k],
+                          bounds[k + 1], entry.text,
+                          mere_code_activation(code, function, entry.text).text);
+        }
     }
 }

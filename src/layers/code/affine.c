@@ -1,7 +1,7 @@
 // Products of matrices and vectors, with each matrix in its smallest form.
 #include "layers/code/code.h"
 
-// from this length on, a dense row is worth four running sums
+// From this length on, a dense row is worth four running sums, and a sparse one a loop.
 enum { LONG_ROW = 16 };
 
 static const char dot_source[] =
@@ -41,7 +41,8 @@ typedef struct {
     size_t rows, cols, count;
     size_t *starts, *columns;
     double *values;
-    bool even;  // every row has as many
+    bool alike;  // all have one value
+    bool even;   // every row has as many
 } entries;
 
 static bool gather(const mere_matrix *matrix, entries *found) {
@@ -65,14 +66,21 @@ static bool gather(const mere_matrix *matrix, entries *found) {
         found->starts[i + 1] = found->count;
         found->even &= found->count == (i + 1) * found->starts[1];
     }
+    found->alike = mere_all_alike(found->values, found->count);
     return true;
 }
 
-// "factor * " for entry `index`, defining the constants if they differ.
+// Defines the entries as constants, unless they are all alike.
+static void define_entries(mere_code *code, const char *name, const entries *found) {
+    if (!found->alike) {
+        mere_code_reals(code, name, found->values, found->count);
+    }
+}
+
+// "factor * " for entry `index`.
 static mere_phrase factor(mere_code *code, const char *name, const entries *found,
                           const char *index) {
-    if (!mere_all_alike(found->values, found->count)) {
-        mere_code_reals(code, name, found->values, found->count);
+    if (!found->alike) {
         return mere_phrase_of("$%s[%s] * ", name, index);
     }
     return found->values[0] == 1
@@ -113,6 +121,7 @@ static bool is_one_band(const entries *found) {
 
 static void write_band(mere_code *code, mere_code_term term, const entries *found) {
     const size_t shift = found->columns[0];
+    define_entries(code, term.name, found);
     const size_t wraps = found->cols - shift;
     const mere_phrase column =
         shift ? mere_phrase_of("i < %zu ? i + %zu : i - %zu", wraps, shift, wraps)
@@ -121,27 +130,33 @@ static void write_band(mere_code *code, mere_code_term term, const entries *foun
                   column.text);
 }
 
+static void add_entry(mere_code *code, mere_code_term term, const entries *found,
+                      mere_phrase index) {
+    mere_code_add(code, "sum += %s%s[$%s_columns[%s]];",
+                  factor(code, term.name, found, index.text).text, term.operand, term.name,
+                  index.text);
+}
+
 static void write_sparse(mere_code *code, mere_code_term term, const entries *found) {
     const size_t each = found->starts[1];
-    const bool loops = !found->even || each > 1;
-    const mere_phrase index = !loops        ? (mere_phrase){"i"}
-                              : found->even ? mere_phrase_of("%zu * i + k", each)
-                                            : (mere_phrase){"k"};
+    define_entries(code, term.name, found);
+    mere_code_indices(code, mere_phrase_of("%s_columns", term.name).text, found->columns,
+                      found->count);
     if (!found->even) {
         mere_code_indices(code, mere_phrase_of("%s_starts", term.name).text, found->starts,
                           found->rows + 1);
         mere_code_add(code, "for (size_t k = $%s_starts[i]; k < $%s_starts[i + 1]; k++) {",
                       term.name, term.name);
-    } else if (loops) {
-        mere_code_add(code, "for (size_t k = 0; k < %zu; k++) {", each);
-    }
-    mere_code_indices(code, mere_phrase_of("%s_columns", term.name).text, found->columns,
-                      found->count);
-    mere_code_add(code, "sum += %s%s[$%s_columns[%s]];",
-                  factor(code, term.name, found, index.text).text, term.operand, term.name,
-                  index.text);
-    if (loops) {
+        add_entry(code, term, found, (mere_phrase){"k"});
         mere_code_end(code);
+    } else if (each >= LONG_ROW) {
+        mere_code_add(code, "for (size_t k = %zu * i; k < %zu * (i + 1); k++) {", each, each);
+        add_entry(code, term, found, (mere_phrase){"k"});
+        mere_code_end(code);
+    } else {
+        for (size_t k = 0; k < each; k++) {
+            add_entry(code, term, found, mere_phrase_of("%zu * i + %zu", each, k));
+        }
     }
 }
 

@@ -120,10 +120,10 @@ void mere_code_affine(mere_code *code, const char *out, const mere_code_term *te
 // The sum that the code for a dense row computes in single precision, in the same order.
 float mere_code_dense_sum(float bias, const double *weights, const double *operand, size_t count);
 
-// f(argument) for an activation of each neuron alone. For softmax it is just the argument, so call
-// mere_code_normalise on the whole array first; that does nothing for the other activations.
+// f(argument), for any activation but softmax.
 mere_phrase mere_code_activation(mere_code *code, mere_activation function, const char *argument);
-void mere_code_normalise(mere_code *code, mere_activation function, const char *array,
-                         size_t count);
+
+// Replaces each entry of an array by its activation.
+void mere_code_activate(mere_code *code, mere_activation function, const char *array, size_t count);
 
 #endif
