@@ -62,7 +62,7 @@ typedef struct {
     const char *written;
     MERE_GRAPH_FIELDS;
     double rewiring;
-    bool mutual;
+    bool mutual, one_way;
 } mere_small_world_options;
 #define mere_small_world(...) MERE_SPEC(small_world, #__VA_ARGS__, __VA_ARGS__)
 

@@ -102,7 +102,8 @@ static mere_status whole_degree(const mere_spec *spec, size_t n, size_t *links) 
 // Neuron i's own links are ends[i x links] onwards.
 typedef struct {
     size_t n, links;
-    bool mutual;  // a link runs both ways, though only one of its neurons holds it
+    bool mutual;   // a link runs both ways, though only one of its neurons holds it
+    bool one_way;  // all links are to the neurons that follow
     uint32_t *ends;
     bool *taken;  // by the neuron whose links are being moved
 } lattice;
@@ -140,7 +141,7 @@ static void lay_and_rewire(const lattice *ring, double rewiring, mere_random *ra
                            mere_edges *edges) {
     for (size_t i = 0; i < ring->n; i++) {
         for (size_t k = 0; k < ring->links; k++) {
-            const size_t ahead = ring->mutual ? k + 1 : k % 2 ? ring->n - 1 - k / 2 : 1 + k / 2;
+            const size_t ahead = ring->one_way ? k + 1 : k % 2 ? ring->n - 1 - k / 2 : 1 + k / 2;
             ring->ends[i * ring->links + k] = (uint32_t)((i + ahead) % ring->n);
         }
     }
@@ -164,12 +165,18 @@ static mere_status draw_small_world(const mere_spec *spec, size_t n, size_t cols
     const mere_small_world_options *given = spec->options;
     size_t degree = 0;
     MERE_TRY(whole_degree(spec, n, &degree));
+    MERE_TRY(given->mutual && given->one_way ? mere_refuse_both(spec, "mutual", "one_way")
+                                             : MERE_OK);
     if (given->mutual && given->degree % 2) {
         return mere_fail(MERE_EINVAL, "\"mutual\" needs an even \"degree\", not %zu",
                          given->degree);
     }
     const size_t links = given->mutual ? mere_divide_up(degree, 2) : degree;
-    const lattice ring = {n, links, given->mutual, mere_alloc(n * links, sizeof *ring.ends),
+    const lattice ring = {n,
+                          links,
+                          given->mutual,
+                          given->mutual || given->one_way,
+                          mere_alloc(n * links, sizeof *ring.ends),
                           mere_alloc(cols, sizeof *ring.taken)};
     mere_edges edges = {.failed = !ring.ends || !ring.taken};
     if (!edges.failed) {
@@ -186,6 +193,8 @@ static const mere_option small_world_options[] = {
      .help = "the chance that a connection moves to a random neuron"},
     {MERE_OPTION(small_world, mutual, MERE_FLAG),
      .help = "every connection runs both ways, with a weight for each"},
+    {MERE_OPTION(small_world, one_way, MERE_FLAG),
+     .help = "each neuron hears the neighbours that follow it, not those on both sides"},
     {0},
 };
 const mere_weights_ops mere_small_world_ops = {
