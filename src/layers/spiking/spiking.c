@@ -7,7 +7,7 @@
 #include <string.h>
 
 static mere_spec *default_weights(void) {
-    return mere_sparse(.radius = 0.9);
+    return mere_erdos_renyi(.dale = true, .ei_ratio = 0.5);
 }
 
 static mere_spec *default_input_weights(void) {
