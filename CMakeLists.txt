@@ -21,6 +21,7 @@ include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 if(NOT SKBUILD)
   include(cmake/install.cmake)
+  add_subdirectory(spires)
 endif()
 
 # Adds one program for each C file in a folder.

@@ -1,0 +1,143 @@
+// Times running and fitting through spires.h alone, so that it can be linked with either library.
+// It prints a line of tab-separated fields for each case whose name holds the argument; compare.py
+// makes the table. The libraries draw different networks, so each scales its input to fire alike.
+#include <spires.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MOST_ROWS = 20000, MOST_NEURONS = 4000, PROBE_ROWS = 200 };
+static const double wanted_rate = 0.13;
+
+typedef struct {
+    const char *name;
+    size_t neurons;
+    double density;
+    spires_neuron_type neuron;
+    spires_synapse_type synapse;
+    size_t run_rows, fit_rows;
+} bench_case;
+
+static const bench_case cases[] = {
+    {"discrete, 400, density 0.1", 400, 0.1, SPIRES_NEURON_LIF_DISCRETE, SPIRES_SYNAPSE_SIMPLE,
+     10000, 20000},
+    {"discrete, 1000, density 0.1", 1000, 0.1, SPIRES_NEURON_LIF_DISCRETE, SPIRES_SYNAPSE_SIMPLE,
+     4000, 20000},
+    {"discrete, 4000, density 0.02", 4000, 0.02, SPIRES_NEURON_LIF_DISCRETE, SPIRES_SYNAPSE_SIMPLE,
+     1500, 10000},
+    {"exponential, 400, density 0.1", 400, 0.1, SPIRES_NEURON_LIF_DISCRETE,
+     SPIRES_SYNAPSE_PSC_HOMOGENEOUS, 10000, 0},
+    {"exponential, 1000, density 0.1", 1000, 0.1, SPIRES_NEURON_LIF_DISCRETE,
+     SPIRES_SYNAPSE_PSC_HOMOGENEOUS, 4000, 0},
+    {"exponential, 4000, density 0.02", 4000, 0.02, SPIRES_NEURON_LIF_DISCRETE,
+     SPIRES_SYNAPSE_PSC_HOMOGENEOUS, 1500, 0},
+    {"fractional, 200, density 0.2, 1000 lags", 200, 0.2, SPIRES_NEURON_FLIF_GL,
+     SPIRES_SYNAPSE_SIMPLE, 300, 0},
+};
+
+static double inputs[MOST_ROWS + 1];
+static double flags[MOST_NEURONS];
+
+static void need(int success) {
+    if (!success) {
+        fputs("a call failed\n", stderr);
+        exit(1);
+    }
+}
+
+static double now(void) {
+    struct timespec time;
+    timespec_get(&time, TIME_UTC);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static void scale_inputs(double scale) {
+    for (size_t t = 0; t <= MOST_ROWS; t++) {
+        inputs[t] = scale * (1 + 0.5 * sin(0.31 * (double)t) * cos(0.073 * (double)t));
+    }
+}
+
+// The share of the neurons that fire in a micro step.
+static double firing_rate(spires_reservoir *reservoir, size_t neurons) {
+    double spikes = 0;
+    need(spires_reservoir_reset(reservoir) == SPIRES_OK);
+    for (size_t t = 0; t < PROBE_ROWS; t++) {
+        need(spires_step(reservoir, inputs + t) == SPIRES_OK);
+        need(spires_read_spike_state(reservoir, flags) == SPIRES_OK);
+        for (size_t i = 0; i < neurons; i++) {
+            spikes += flags[i];
+        }
+    }
+    return spikes / (double)(PROBE_ROWS * neurons);
+}
+
+// The rate grows about in proportion to the input.
+static double calibrate(spires_reservoir *reservoir, size_t neurons) {
+    double scale = 0.5;
+    double rate = 0;
+    for (int round = 0; round < 12 && fabs(rate - wanted_rate) > 0.002; round++) {
+        scale *= round == 0 ? 1 : fmin(wanted_rate / rate, 4);
+        scale_inputs(scale);
+        rate = firing_rate(reservoir, neurons);
+    }
+    return rate;
+}
+
+// The best of three, in microseconds a row. The state runs on, so the memories are full.
+static double time_run(spires_reservoir *reservoir, size_t rows) {
+    double best = INFINITY;
+    for (int round = 0; round < 3; round++) {
+        const double start = now();
+        double *outputs = spires_run(reservoir, inputs, rows);
+        best = fmin(best, now() - start);
+        need(outputs != NULL);
+        free(outputs);
+    }
+    return 1e6 * best / (double)rows;
+}
+
+static double time_fit(spires_reservoir *reservoir, size_t rows) {
+    const double start = now();
+    need(spires_train_ridge(reservoir, inputs, inputs + 1, rows, 1e-3) == SPIRES_OK);
+    return 1e6 * (now() - start) / (double)rows;
+}
+
+static void measure(const bench_case *c) {
+    const int fractional = c->neuron == SPIRES_NEURON_FLIF_GL;
+    double discrete_params[] = {0, 1, 0.2, 0};
+    double fractional_params[] = {1, 0, 0, 20, 0.7, 100, 0, 0};
+    double synapse_params[] = {3};
+    const spires_reservoir_config config = {
+        .num_neurons = c->neurons,
+        .num_inputs = 1,
+        .num_outputs = 1,
+        .spectral_radius = 0.9,
+        .ei_ratio = 0.8,
+        .input_strength = 1,
+        .connectivity = c->density,
+        .dt = fractional ? 0.1 : 1,
+        .neuron_type = c->neuron,
+        .neuron_params = fractional ? fractional_params : discrete_params,
+        .synapse_type = c->synapse,
+        .synapse_params = synapse_params,
+    };
+    spires_reservoir *reservoir = NULL;
+    need(spires_reservoir_create(&config, &reservoir) == SPIRES_OK);
+    const double rate = calibrate(reservoir, c->neurons);
+    const double run = time_run(reservoir, c->run_rows);
+    const double fit = c->fit_rows ? time_fit(reservoir, c->fit_rows) : 0;
+    printf("%s\t%.4f\t%.3f\t%.3f\n", c->name, rate, run, fit);
+    spires_reservoir_destroy(reservoir);
+}
+
+int main(int argc, char **argv) {
+    for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
+        if (argc < 2 || strstr(cases[c].name, argv[1])) {
+            measure(&cases[c]);
+        }
+    }
+    return 0;
+}

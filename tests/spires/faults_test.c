@@ -1,0 +1,383 @@
+// One test for each way in which Spires departs from its documents or from the mathematics.
+#include "spires/configs.h"
+
+#include <pthread.h>
+#include <string.h>
+
+static spires_reservoir *unconnected(spires_reservoir_config config, double dt) {
+    config.connectivity = 0;
+    config.dt = dt;
+    return created(config);
+}
+
+static double first_voltage(spires_reservoir *reservoir) {
+    double voltages[N];
+    assert_done(spires_read_reservoir_state(reservoir, voltages));
+    return voltages[0];
+}
+
+// The spikes of neuron 0 without input. It destroys the reservoir.
+static double count_spikes(spires_reservoir *reservoir, size_t steps,
+                           spires_status (*read)(spires_reservoir *, double *)) {
+    double spikes[N];
+    double total = 0;
+    for (size_t t = 0; t < steps; t++) {
+        assert_done(spires_step(reservoir, NULL));
+        assert_done(read(reservoir, spikes));
+        total += spikes[0];
+    }
+    spires_reservoir_destroy(reservoir);
+    return total;
+}
+
+static void refused(spires_reservoir_config config) {
+    spires_reservoir *reservoir = NULL;
+    assert_invalid(spires_reservoir_create(&config, &reservoir));
+    assert_null(reservoir);
+}
+
+#define assert_refuses(field, value)                                                               \
+    do {                                                                                           \
+        spires_reservoir_config changed = usual();                                                 \
+        changed.field = (value);                                                                   \
+        refused(changed);                                                                          \
+    } while (0)
+
+static void caputo_sums_increments(void **unused) {
+    (void)unused;
+    spires_reservoir *r = unconnected(
+        with_neuron(SPIRES_NEURON_FLIF_CAPUTO, (double[]){2, 1, 2, 9, 0, 7, 0.7, 0, 0}), 0.1);
+    for (size_t t = 0; t < 10; t++) {
+        assert_done(spires_step(r, NULL));
+    }
+    assert_close(first_voltage(r), 1.6670068476, 1e-10);
+    spires_reservoir_destroy(r);
+}
+
+static void reset_clears_every_synapse(void **unused) {
+    (void)unused;
+    for (int type = 0; type <= SPIRES_SYNAPSE_FRACTIONAL_MULTIEXP; type++) {
+        spires_reservoir_config config = usual();
+        config.synapse_type = type;
+        spires_reservoir *used = created(config);
+        spires_reservoir *fresh = created(config);
+        free(spires_run(used, series(), ROWS));
+        assert_done(spires_reservoir_reset(used));
+        assert_run_alike(used, fresh, 0);
+        spires_reservoir_destroy(used);
+        spires_reservoir_destroy(fresh);
+    }
+}
+
+static void grunwald_shifts_with_its_voltages(void **unused) {
+    (void)unused;
+    spires_reservoir *plain =
+        created(with_neuron(SPIRES_NEURON_FLIF_GL, (double[]){1, -0.25, 0, 12, 0.7, 0, 0.3, 1}));
+    spires_reservoir *shifted = created(
+        with_neuron(SPIRES_NEURON_FLIF_GL, (double[]){-64, -65.25, -65, 12, 0.7, 0, 0.3, 1}));
+    for (size_t t = 0; t < ROWS; t++) {
+        assert_done(spires_step(plain, series() + t));
+        assert_done(spires_step(shifted, series() + t));
+        assert_close(first_voltage(shifted) + 65, first_voltage(plain), 1e-10);
+    }
+    spires_reservoir_destroy(plain);
+    spires_reservoir_destroy(shifted);
+}
+
+// By Gelfand's formula, from the growth of W^(2^40).
+static double radius_of(double *w) {
+    double logarithm = 0;
+    for (int power = 0; power < 40; power++) {
+        double square[N * N] = {0};
+        double size = 0;
+        for (size_t k = 0; k < (size_t)N * N; k++) {
+            size = hypot(size, w[k]);
+        }
+        for (size_t k = 0; k < (size_t)N * N * N; k++) {
+            square[k / N] += w[k / N / N * N + k % N] * w[k % N * N + k / N % N] / (size * size);
+        }
+        logarithm += ldexp(log(size), -power);
+        memcpy(w, square, sizeof square);
+    }
+    return exp(logarithm);
+}
+
+static void the_spectral_radius_is_met(void **unused) {
+    (void)unused;
+    spires_reservoir_config config = usual();
+    config.ei_ratio = 0.5;
+    for (config.seed = 0; config.seed < 9; config.seed++) {
+        config.connectivity_type = config.seed % 3;
+        spires_reservoir *r = created(config);
+        double *w = spires_copy_weights(r);
+        assert_close(radius_of(w), 0.9, 1e-6);
+        free(w);
+        spires_reservoir_destroy(r);
+    }
+}
+
+static void a_small_world_has_the_density_asked_for(void **unused) {
+    (void)unused;
+    spires_reservoir_config config = usual();
+    config.connectivity_type = SPIRES_CONN_SMALL_WORLD;
+    spires_reservoir *r = created(config);
+    double *w = spires_copy_weights(r);
+    double edges = 0;
+    double ahead = 0;
+    for (size_t k = 0; k < (size_t)N * N; k++) {
+        edges += w[k] != 0;
+        ahead += w[k] != 0 && (k % N + N - k / N) % N <= 6;
+    }
+    assert_close(edges, 6 * N, 0);
+    assert_close(ahead / edges, 0.9, 0.07);
+    free(w);
+    spires_reservoir_destroy(r);
+}
+
+static void times_are_whole_micro_steps(void **unused) {
+    (void)unused;
+    double params[] = {1, 0, 0, 10, 1, 0, 100, 0.3};
+    const spires_reservoir_config config = with_neuron(SPIRES_NEURON_FLIF_GL, params);
+    assert_close(count_spikes(unconnected(config, 0.1), 12, spires_read_spike_counts), 120.0 / 4,
+                 0);
+    params[7] = 1.6;
+    assert_close(count_spikes(unconnected(config, 1), 12, spires_read_spike_counts), 12.0 / 3, 0);
+    params[5] = 0.5;
+    refused(config);
+}
+
+static void counts_hold_the_spikes_that_flags_miss(void **unused) {
+    (void)unused;
+    const spires_reservoir_config config = with_neuron(0, (double[]){0, 1, 0.2, 2});
+    assert_close(count_spikes(unconnected(config, 0.1), 5, spires_read_spike_state), 5, 0);
+    assert_close(count_spikes(unconnected(config, 0.1), 5, spires_read_spike_counts), 50, 0);
+}
+
+static void the_diffusive_neuron_reads_seven_values_and_repeats(void **unused) {
+    (void)unused;
+    double *params = zeros(7);
+    memcpy(params, (double[]){1, 0, 0, 2, 0.3, 10, 3}, 7 * sizeof *params);
+    const spires_reservoir_config config =
+        with_neuron(SPIRES_NEURON_LIF_POWERLAW_REFRACTORY, params);
+    spires_reservoir *a = created(config);
+    spires_reservoir *b = created(config);
+    assert_run_alike(a, b, 0);
+    params[4] = 1.5;
+    assert_close(count_spikes(unconnected(config, 1), 100, spires_read_spike_state), 10, 0);
+    spires_reservoir_destroy(a);
+    spires_reservoir_destroy(b);
+    free(params);
+}
+
+static void a_whole_order_makes_one_exponential(void **unused) {
+    (void)unused;
+    spires_reservoir_config config = usual();
+    config.synapse_type = SPIRES_SYNAPSE_PSC_HOMOGENEOUS;
+    config.synapse_params = (double[]){3};
+    spires_reservoir *single = created(config);
+    config.synapse_type = SPIRES_SYNAPSE_FRACTIONAL_MULTIEXP;
+    config.synapse_params = (double[]){0, 3, 1, 20, 8};
+    spires_reservoir *whole = created(config);
+    config.synapse_params = (double[]){0.6, 7, 3, 20, 0.2};
+    spires_reservoir *only = created(config);
+    assert_run_alike(single, whole, 0);
+    assert_done(spires_reservoir_reset(single));
+    assert_run_alike(single, only, 0);
+    spires_reservoir_destroy(single);
+    spires_reservoir_destroy(whole);
+    spires_reservoir_destroy(only);
+}
+
+static void parameters_are_copied_and_can_be_counted(void **unused) {
+    (void)unused;
+    double *params = zeros(4);
+    memcpy(params, usual().neuron_params, 4 * sizeof *params);
+    spires_reservoir *r = created(with_neuron(SPIRES_NEURON_LIF_DISCRETE, params));
+    params[1] = -5;
+    free(params);
+    spires_reservoir *kept = created(usual());
+    assert_done(spires_train_ridge(r, series(), series() + 1, ROWS, 0.1));
+    assert_done(spires_train_ridge(kept, series(), series() + 1, ROWS, 0.1));
+    assert_run_alike(r, kept, 0);
+    spires_reservoir_destroy(r);
+    spires_reservoir_destroy(kept);
+
+    const spires_reservoir_config config =
+        with_neuron(SPIRES_NEURON_FLIF_GL, (double[]){1, 0, 0, 12, 0.7, 20, 0.1});
+    assert_invalid(spires_reservoir_create_sized(&config, 7, 0, 0, &r));
+    assert_non_null(strstr(spires_last_error(), "8 values"));
+}
+
+static void failed_training_says_so_and_changes_nothing(void **unused) {
+    (void)unused;
+    spires_reservoir_config config = usual();
+    config.use_washout = 1;
+    config.washout = 10;
+    spires_reservoir *r = created(config);
+    spires_reservoir *untouched = created(config);
+    assert_run_alike(r, untouched, 0);
+    const double gappy[ROWS] = {[20] = NAN};
+    assert_invalid(spires_train_ridge(r, series(), gappy, ROWS, 1));
+    assert_invalid(spires_train_ridge(r, gappy, series(), ROWS, 1));
+    assert_invalid(spires_train_ridge(r, series(), series(), 0, 1));
+    assert_invalid(spires_train_ridge(r, series(), series(), 10, 1));
+    assert_invalid(spires_train_ridge(r, series(), series(), ROWS, -1));
+    assert_run_alike(r, untouched, 0);
+
+    // with fewer rows than neurons and no penalty, the system is singular, but it has solutions
+    double outputs[20];
+    assert_done(spires_train_ridge(r, series(), series() + 1, 20, 0));
+    assert_done(spires_reservoir_reset(r));
+    assert_done(spires_run_into(r, series(), 20, outputs));
+    assert_all_close(outputs + 10, series() + 11, 10, 1e-6);
+    spires_reservoir_destroy(r);
+    spires_reservoir_destroy(untouched);
+}
+
+static void null_is_zeros_or_is_refused(void **unused) {
+    (void)unused;
+    spires_reservoir *a = created(usual());
+    spires_reservoir *b = created(usual());
+    assert_done(spires_step(a, NULL));
+    assert_done(spires_step(b, (double[]){0}));
+    assert_run_alike(a, b, 0);
+    assert_refuses(neuron_params, NULL);
+    assert_invalid(spires_reservoir_create(NULL, &(spires_reservoir *){NULL}));
+    assert_invalid(spires_step(NULL, NULL));
+    assert_invalid(spires_compute_output(a, NULL));
+    assert_invalid(spires_read_spike_state(a, NULL));
+    assert_null(spires_run(a, NULL, 3));
+    assert_null(spires_copy_weights(NULL));
+    assert_int_equal(spires_num_neurons(NULL) + spires_num_inputs(NULL), 0);
+    spires_reservoir_destroy(NULL);
+    spires_reservoir_destroy(a);
+    spires_reservoir_destroy(b);
+}
+
+static void *step_once(void *reservoir) {
+    return spires_step(reservoir, series()) == SPIRES_OK ? reservoir : NULL;
+}
+
+static void large_reservoirs_need_little_memory_and_stack(void **unused) {
+    (void)unused;
+    spires_reservoir_config config = usual();
+    config.num_neurons = 20000;
+    config.connectivity = 3.0 / 20000;
+    config.ei_ratio = 1;
+    spires_reservoir *r = created(config);
+    pthread_attr_t small_stack;
+    pthread_t thread;
+    void *result = NULL;
+    pthread_attr_init(&small_stack);
+    pthread_attr_setstacksize(&small_stack, (size_t)128 * 1024);
+    assert_int_equal(pthread_create(&thread, &small_stack, step_once, r), 0);
+    pthread_join(thread, &result);
+    pthread_attr_destroy(&small_stack);
+    assert_ptr_equal(result, r);
+    assert_null(spires_run(r, series(), SIZE_MAX / 4));
+    spires_reservoir_destroy(r);
+
+    config.num_neurons = (size_t)1 << 61;
+    assert_int_equal(spires_reservoir_create(&config, &r), SPIRES_ERR_ALLOC);
+    config.num_neurons = 100000000;
+    config.connectivity = 0.5;
+    assert_int_equal(spires_reservoir_create(&config, &r), SPIRES_ERR_ALLOC);
+}
+
+static void everything_is_validated(void **unused) {
+    (void)unused;
+    assert_refuses(num_neurons, 0);
+    assert_refuses(num_inputs, 0);
+    assert_refuses(num_outputs, 0);
+    assert_refuses(connectivity_type, 3);
+    assert_refuses(synapse_type, -1);
+    assert_refuses(neuron_type, 5);
+    assert_refuses(spectral_radius, NAN);
+    assert_refuses(input_strength, INFINITY);
+    assert_refuses(connectivity, 7);
+    assert_refuses(ei_ratio, 1.1);
+    assert_refuses(dt, 0);
+    assert_refuses(dt, 0.3);
+    assert_refuses(dt, 2);
+    assert_refuses(plasticity_type, SPIRES_PLASTICITY_STDP);
+    refused(with_neuron(SPIRES_NEURON_LIF_BIO, (double[]){0, 1, 0, 0}));
+    refused(with_neuron(SPIRES_NEURON_LIF_BIO, (double[]){0, 1, 0.4, 0}));
+    refused(with_neuron(SPIRES_NEURON_FLIF_GL, (double[]){1, 0, 0, 12, 0.7, 1e300, 0, 0}));
+    spires_reservoir_config config = with_stdp();
+    config.ei_mode = SPIRES_EI_PER_SYNAPSE;
+    refused(config);
+
+    spires_reservoir_destroy(unconnected(usual(), 1e-5));
+    spires_reservoir *a = created(usual());
+    spires_reservoir *b = created(usual());
+    assert_invalid(spires_step(a, (double[]){NAN}));
+    assert_null(spires_run(a, (double[]){1, 1, NAN}, 3));
+    assert_run_alike(a, b, 0);
+    spires_reservoir_destroy(a);
+    spires_reservoir_destroy(b);
+}
+
+static void the_threshold_is_strict_and_the_seed_is_all_the_chance(void **unused) {
+    (void)unused;
+    const spires_reservoir_config tie = with_neuron(0, (double[]){0, 1, 1, 1});
+    assert_close(count_spikes(unconnected(tie, 1), 3, spires_read_spike_state), 0, 0);
+
+    spires_reservoir_config config = usual();
+    spires_reservoir *a = created(config);
+    spires_reservoir *b = created(config);
+    double output = 1;
+    assert_done(spires_compute_output(a, &output));
+    assert_close(output, 0, 0);  // the readout has no bias
+    assert_run_alike(a, b, 0);
+    config.seed = spires_random_seed();
+    assert_that(config.seed != spires_random_seed());
+    spires_reservoir *other = created(config);
+    double weights[2][N];
+    assert_done(spires_read_readout(a, weights[0]));
+    assert_done(spires_read_readout(other, weights[1]));
+    assert_that(weights[0][0] != weights[1][0]);
+    spires_reservoir_destroy(a);
+    spires_reservoir_destroy(b);
+    spires_reservoir_destroy(other);
+}
+
+static void a_weight_regrows_from_zero_under_both_backends(void **unused) {
+    (void)unused;
+    spires_reservoir_config config = with_stdp();
+    config.spectral_radius = 0;
+    for (int backend = 0; backend <= SPIRES_SYNAPSE_DENSE; backend++) {
+        config.synapse_backend = backend;
+        spires_reservoir *r = created(config);
+        free(spires_run(r, series(), ROWS));
+        double *w = spires_copy_weights(r);
+        double grown = 0;
+        for (size_t k = 0; k < (size_t)N * N; k++) {
+            grown += w[k] != 0;
+        }
+        assert_that(grown > 0.05 * N * N && grown < 0.25 * N * N);
+        free(w);
+        spires_reservoir_destroy(r);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(caputo_sums_increments),
+        cmocka_unit_test(reset_clears_every_synapse),
+        cmocka_unit_test(grunwald_shifts_with_its_voltages),
+        cmocka_unit_test(the_spectral_radius_is_met),
+        cmocka_unit_test(a_small_world_has_the_density_asked_for),
+        cmocka_unit_test(times_are_whole_micro_steps),
+        cmocka_unit_test(counts_hold_the_spikes_that_flags_miss),
+        cmocka_unit_test(the_diffusive_neuron_reads_seven_values_and_repeats),
+        cmocka_unit_test(a_whole_order_makes_one_exponential),
+        cmocka_unit_test(parameters_are_copied_and_can_be_counted),
+        cmocka_unit_test(failed_training_says_so_and_changes_nothing),
+        cmocka_unit_test(null_is_zeros_or_is_refused),
+        cmocka_unit_test(large_reservoirs_need_little_memory_and_stack),
+        cmocka_unit_test(everything_is_validated),
+        cmocka_unit_test(the_threshold_is_strict_and_the_seed_is_all_the_chance),
+        cmocka_unit_test(a_weight_regrows_from_zero_under_both_backends),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
