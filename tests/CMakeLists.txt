@@ -22,3 +22,6 @@ foreach(source ${tests})
 endforeach()
 
 add_subdirectory(fuzz)
+
+target_link_options(base_allocation_test PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)

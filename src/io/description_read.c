@@ -144,6 +144,7 @@ static mere_status read_held(reader *from, mere_spec *spec, json_t *shapes) {
             return mere_fail(MERE_EINVAL, "a matrix has an impossible shape");
         }
         mere_matrix *matrix = NULL;
+        MERE_TRY(from->path.failed ? MERE_ENOMEM : MERE_OK);
         MERE_TRY(from->store->take(from->store->context, mere_text_chars(&from->path), rows, cols,
                                    &matrix));
         MERE_TRY(mere_spec_hold(spec, name, matrix));

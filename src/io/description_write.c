@@ -100,7 +100,9 @@ static json_t *store_held(writer *to, const mere_spec *spec) {
     json_t *shapes = json_object();
     for (const mere_held *held = spec->held; held && to->status == MERE_OK; held = held->next) {
         const size_t before = mere_path_enter(&to->path, held->name);
-        note(to, to->store->put(to->store->context, mere_text_chars(&to->path), held->matrix));
+        note(to, to->path.failed ? MERE_ENOMEM
+                                 : to->store->put(to->store->context, mere_text_chars(&to->path),
+                                                  held->matrix));
         require(to, json_object_set_new(shapes, held->name,
                                         json_pack("[II]", (json_int_t)held->matrix->rows,
                                                   (json_int_t)held->matrix->cols)));
