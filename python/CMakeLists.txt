@@ -23,7 +23,7 @@ endforeach()
 
 # A module built with sanitizers loads only after their runtime, so that build has no stubs.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
-  set(stubs ${package}/_types.pyi)
+  set(stubs ${package}/_types.pyi ${package}/datasets.pyi)
   add_custom_command(
     OUTPUT ${stubs}
     COMMAND Python::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/write_stubs.py ${package}

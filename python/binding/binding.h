@@ -27,7 +27,11 @@
     topic(run)                                                                                     \
     topic(train)                                                                                   \
     topic(files)                                                                                   \
-    topic(weights)
+    topic(weights)                                                                                 \
+    topic(datasets)                                                                                \
+    topic(metrics)                                                                                 \
+    topic(task)                                                                                    \
+    topic(export)
 // clang-format on
 
 #define DECLARE_TOPIC(name) extern PyMethodDef name##_functions[];

@@ -63,7 +63,9 @@ FUNCTION(weights) {
     return end_with(&c, status, status == MERE_OK ? weights_to_python(&weights) : NULL);
 }
 
-FUNCTION(neurons) {
+typedef mere_status (*neuron_reader)(const mere_model *, const mere_state *, size_t, double *);
+
+static PyObject *read_neurons(PyObject *args, neuron_reader read) {
     engine *self = NULL;
     size_t layer = 0;
     call c;
@@ -72,12 +74,38 @@ FUNCTION(neurons) {
         return NULL;
     }
     PyObject *values = new_vector(mere_model_layer(self->model, layer).neurons);
-    return end_with(&c,
-                    values ? mere_state_neurons(self->model, self->state, layer, values_of(values))
-                           : MERE_OK,
+    return end_with(&c, values ? read(self->model, self->state, layer, values_of(values)) : MERE_OK,
                     values);
 }
 
+FUNCTION(neurons) {
+    return read_neurons(args, mere_state_neurons);
+}
+
+FUNCTION(spikes) {
+    return read_neurons(args, mere_state_spikes);
+}
+
+FUNCTION(spike_counts) {
+    return read_neurons(args, mere_state_spike_counts);
+}
+
+FUNCTION(firing_rate) {
+    engine *self = NULL;
+    size_t layer = 0;
+    mere_array in;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&O&O&", as_engine, &self, as_size, &layer, as_matrix, &in) ||
+        !check_width(in.cols, self->inputs, "inputs") ||
+        !call_begin(&c, &self->calls, READS, Py_None)) {
+        return NULL;
+    }
+    double rate = 0;
+    const mere_status status = mere_firing_rate(self->model, layer, in.rows, in.values, &rate);
+    return call_end(&c, status) ? PyFloat_FromDouble(rate) : NULL;
+}
+
 PyMethodDef inspect_functions[] = {
-    ENTRY(widths), ENTRY(about), ENTRY(network), ENTRY(layers), ENTRY(weights), ENTRY(neurons), {0},
+    ENTRY(widths),  ENTRY(about),  ENTRY(network),      ENTRY(layers),      ENTRY(weights),
+    ENTRY(neurons), ENTRY(spikes), ENTRY(spike_counts), ENTRY(firing_rate), {0},
 };

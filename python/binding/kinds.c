@@ -68,14 +68,23 @@ static PyObject *options_of(const mere_kind *kind) {
     return list;
 }
 
+static const char *family_of(const mere_kind *kind) {
+    for (size_t i = 0; mere_generator_at(i); i++) {
+        if (mere_generator_at(i) == kind) {
+            return "generator";
+        }
+    }
+    return kind->family == MERE_FAMILY_LAYER     ? "layer"
+           : kind->family == MERE_FAMILY_WEIGHTS ? "weights"
+                                                 : "other";
+}
+
 FUNCTION(kinds) {
     PyObject *list = PyList_New(0);
     const mere_kind *kind = NULL;
     for (size_t i = 0; list && (kind = mere_kind_at(i)); i++) {
-        const char *family = kind->family == MERE_FAMILY_LAYER     ? "layer"
-                             : kind->family == MERE_FAMILY_WEIGHTS ? "weights"
-                                                                   : "other";
-        append(&list, Py_BuildValue("sssN", kind->name, family, kind->help, options_of(kind)));
+        append(&list,
+               Py_BuildValue("sssN", kind->name, family_of(kind), kind->help, options_of(kind)));
     }
     return list;
 }

@@ -63,9 +63,10 @@ static PyObject *py_step(PyObject *module, PyObject *const *args, Py_ssize_t cou
 FUNCTION(run) {
     engine *self = NULL;
     mere_array in;
-    int features = false;
+    int features = false, adapts = false;
     PyObject *progress = NULL;
-    if (!PyArg_ParseTuple(args, "O&O&pO", as_engine, &self, as_matrix, &in, &features, &progress) ||
+    if (!PyArg_ParseTuple(args, "O&O&ppO", as_engine, &self, as_matrix, &in, &features, &adapts,
+                          &progress) ||
         !check_width(in.cols, self->inputs, "inputs")) {
         return NULL;
     }
@@ -74,6 +75,12 @@ FUNCTION(run) {
                                new_matrix(in.rows, features ? self->features : self->outputs));
     if (!out) {
         return NULL;
+    }
+    if (adapts) {
+        const mere_adapt_options options = {features, &c.progress};
+        return end_with(
+            &c, mere_adapt(self->model, self->state, in.rows, in.values, &options, values_of(out)),
+            out);
     }
     const mere_status status = (features ? mere_features : mere_run)(
         self->model, self->state, in.rows, in.values, values_of(out), &c.progress);

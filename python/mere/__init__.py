@@ -5,10 +5,15 @@ given, such as ESN and Ridge, whose weights are arrays or initialisers such as s
 """
 
 import typing as _typing
+from importlib import import_module as _import_module
+from importlib.util import find_spec as _find_spec
 
 from . import _core
+from . import datasets as datasets
+from . import metrics as metrics
 from ._descriptions import Initialiser as Initialiser
 from ._descriptions import Layer as Layer
+from ._forecaster import Forecaster as Forecaster
 from ._functions import instruction_set as instruction_set
 from ._functions import set_threads as set_threads
 from ._functions import spectral_radius as spectral_radius
@@ -17,10 +22,29 @@ from ._inspection import LayerInfo as LayerInfo
 from ._inspection import ModelInfo as ModelInfo
 from ._model import Model as Model
 from ._model import load as load
+from ._reports import ExportReport as ExportReport
+from ._reports import Report as Report
+from ._reports import Score as Score
 from ._sums import Sums as Sums
 from ._types import *  # noqa: F403
 
 __version__ = _core.version()
 
-if not _typing.TYPE_CHECKING:
+# These need optional packages that are slow to import, so they load when first used.
+_LAZY = {"Regressor": ("._regressor", "sklearn"), "plot": (".plot", "matplotlib")}
+
+if _typing.TYPE_CHECKING:
+    from . import plot as plot
+    from ._regressor import Regressor as Regressor
+else:
     __all__ = [name for name in sorted(globals()) if not name.startswith("_")]
+
+    def __getattr__(name):
+        if name not in _LAZY:
+            raise AttributeError(f"module 'mere' has no attribute {name!r}", name=name)
+        path = _LAZY[name][0]
+        module = _import_module(path, __name__)
+        return module if path == f".{name}" else getattr(module, name)
+
+    def __dir__():
+        return [*globals(), *(name for name, (_, needs) in _LAZY.items() if _find_spec(needs))]

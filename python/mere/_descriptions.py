@@ -22,8 +22,6 @@ class SparseMatrix(Protocol):
 
 Weights: TypeAlias = "Initialiser | Data | SparseMatrix"
 
-CLASSES: dict[str, type[Description]] = {}  # by the library's name for the type
-
 
 def _to_core(value: Any, option: Option | None, what: str) -> Any:
     """Gives the plain value that the binding takes. The library judges whether it fits."""
@@ -184,7 +182,7 @@ class Initialiser(Description):
         return _core.draw(self._spec, rows, rows if cols is None else cols, seed)
 
 
-class _Shown(str):
+class Shown(str):
     """Stands in a signature without quotes."""
 
     def __repr__(self) -> str:
@@ -196,7 +194,7 @@ def signature_of(kind: Kind) -> inspect.Signature:
     parameters = []
     for option in kind.options.values():
         if option is kind.first and option.type == "layers":
-            rest = parameter(option.keyword, parameter.VAR_POSITIONAL, annotation=_Shown("Layer"))
+            rest = parameter(option.keyword, parameter.VAR_POSITIONAL, annotation=Shown("Layer"))
             parameters.append(rest)
             continue
         parameters.append(
@@ -204,7 +202,7 @@ def signature_of(kind: Kind) -> inspect.Signature:
                 option.keyword,
                 parameter.POSITIONAL_OR_KEYWORD if option is kind.first else parameter.KEYWORD_ONLY,
                 default=parameter.empty if option.required else from_core(option.default),
-                annotation=_Shown(option.annotation),
+                annotation=Shown(option.annotation),
             )
         )
     return inspect.Signature(parameters)
@@ -240,7 +238,7 @@ def _option_property(option: Option) -> property:
     return property(read, doc=option.help)
 
 
-def make_class(kind: Kind) -> type[Description]:
+def _make_class(kind: Kind) -> type[Description]:
     members = {
         "__module__": "mere",
         "__slots__": (),
@@ -250,5 +248,10 @@ def make_class(kind: Kind) -> type[Description]:
         **{keyword: _option_property(option) for keyword, option in kind.options.items()},
     }
     base = Layer if kind.family == "layer" else Initialiser
-    CLASSES[kind.name] = type(kind.python_name, (base,), members)
-    return CLASSES[kind.name]
+    return type(kind.python_name, (base,), members)
+
+
+# by the library's name for the type
+CLASSES: dict[str, type[Description]] = {
+    name: _make_class(kind) for name, kind in KINDS.items() if kind.has_class
+}

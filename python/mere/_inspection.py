@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ._descriptions import Layer, show_call
+import numpy as np
+
+from . import _core
+from ._arrays import Array, Data, as_matrix, dense_weights, sparse_weights
+from ._descriptions import Layer, from_core, given_options, show_call
+from ._holder import NETWORK, Holder
 
 
 class ModelInfo(NamedTuple):
@@ -40,7 +45,7 @@ def _without_inner_layers(layer: Layer) -> str:
     return show_call(type(layer).__name__, kind.first, options)
 
 
-def layer_table(info: ModelInfo, layers: Sequence[LayerInfo]) -> str:
+def _layer_table(info: ModelInfo, layers: Sequence[LayerInfo]) -> str:
     fitted = "" if not info.has_readout else ", fitted" if info.ready else ", not fitted"
     lines = [f"Model: {info.neurons} neurons, {info.multiply_adds} multiply-adds a step{fitted}"]
     number = len(str(len(layers) - 1))
@@ -50,3 +55,88 @@ def layer_table(info: ModelInfo, layers: Sequence[LayerInfo]) -> str:
         name = "  " * each.depth + _without_inner_layers(each.layer)
         lines.append(f"  {index:>{number}}:  {widths}  {name}")
     return "\n".join(lines)
+
+
+class Inspectable(Holder):
+    @property
+    def info(self) -> ModelInfo:
+        """The model's widths and size."""
+        return ModelInfo(*_core.about(self._built()))
+
+    @property
+    def layers(self) -> tuple[LayerInfo, ...]:
+        """Every layer, each before those that it contains, numbered as the model prints them."""
+        return tuple(
+            LayerInfo(from_core(spec), *rest) for spec, *rest in _core.layers(self._built())
+        )
+
+    def _layer_number(self, engine: _core.Engine, layer: int) -> int:
+        number = layer if layer >= 0 else layer + len(_core.layers(engine))
+        if number < 0:
+            raise ValueError(f"the model has no layer {layer}")
+        return number
+
+    def weights(self, layer: int, name: str = "weights", *, sparse: bool = False) -> Any:
+        """Copies out what a layer has drawn or learned, such as "input_weights" or "bias".
+
+        `layer` indexes `layers`, so -1 is the readout. W[i, j] is the weight from j to i, and a
+        vector comes flat. With `sparse`, the result is a SciPy array.
+        """
+        packed = _core.weights(self._built(), self._layer_number(self._built(), layer), name)
+        if sparse:
+            return sparse_weights(packed)
+        matrix = dense_weights(packed)
+        return matrix[:, 0] if matrix.shape[1] == 1 and not name.endswith("weights") else matrix
+
+    def state(self, layer: int | None = None) -> Array:
+        """Copies out the present activations or voltages of one layer's neurons, or of all."""
+        engine = self._built()
+        if layer is not None:
+            return _core.neurons(engine, self._layer_number(engine, layer))
+        numbers = [i for i, each in enumerate(self.layers) if each.neurons]
+        return np.concatenate([np.empty(0), *(_core.neurons(engine, i) for i in numbers)])
+
+    def _spiking_layer(self, engine: _core.Engine, layer: int | None) -> int:
+        if layer is not None:
+            return self._layer_number(engine, layer)
+        types = [_core.spec_type(each[0]) for each in _core.layers(engine)]
+        if types.count("spiking") != 1:
+            raise ValueError(f"the model has {types.count('spiking')} spiking layers, not one")
+        return types.index("spiking")
+
+    def spikes(self, layer: int | None = None) -> Array:
+        """Gives 1 for each neuron of a spiking layer that fired in the last micro step, else 0.
+
+        Here and in the methods on spikes, `layer` is needed only if several layers spike.
+        """
+        return _core.spikes(self._built(), self._spiking_layer(self._built(), layer))
+
+    def spike_counts(self, layer: int | None = None) -> Array:
+        """Gives how often each neuron of a spiking layer fired in the whole of the last step."""
+        return _core.spike_counts(self._built(), self._spiking_layer(self._built(), layer))
+
+    def raster(self, inputs: Data, layer: int | None = None) -> Array:
+        """Runs a copy from rest, and gives spike_counts after each row. It needs no readout."""
+        rows = as_matrix(inputs, "the inputs")
+        engine = self._call(rows.shape[1], None, _core.engine_copy)
+        number = self._spiking_layer(engine, layer)
+        _core.reset(engine)
+        counts = []
+        for row in rows[:, None]:
+            _core.run(engine, row, True, False, None)
+            counts.append(_core.spike_counts(engine, number))
+        return np.array(counts)
+
+    def firing_rate(self, inputs: Data, layer: int | None = None) -> float:
+        """Runs a series from rest, and gives the mean share of neurons firing in a micro step."""
+        rows = as_matrix(inputs, "the inputs")
+        return self._call(
+            rows.shape[1],
+            None,
+            lambda engine: _core.firing_rate(engine, self._spiking_layer(engine, layer), rows),
+        )
+
+    def __repr__(self) -> str:
+        if self._engine is None:
+            return show_call("Model", NETWORK.first, given_options(self._description))
+        return _layer_table(self.info, self.layers)

@@ -38,6 +38,10 @@ class Kind(NamedTuple):
         return next(iter(self.options.values()), None)
 
     @property
+    def has_class(self) -> bool:
+        return self.family in ("layer", "weights")
+
+    @property
     def python_name(self) -> str:
         """Layers are in CamelCase, as ESN or ExtendedSquare, and initialisers as they are."""
         if self.family != "layer":

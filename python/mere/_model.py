@@ -4,34 +4,28 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import Any, Literal, Self, TypeAlias, TypeVar, overload
-
-import numpy as np
+from typing import Any, Literal, Self, overload
 
 from . import _core
 from ._arrays import (
     Array,
     Data,
     as_floats,
+    as_matrix,
     as_series,
     as_targets,
-    dense_weights,
-    sparse_weights,
     split_like,
 )
-from ._descriptions import Layer, core_options, from_core, given_options, show_call, unpack_layers
-from ._inspection import LayerInfo, ModelInfo, layer_table
-from ._kinds import KINDS
+from ._descriptions import Layer, core_options, unpack_layers
+from ._holder import NETWORK, FilePath, Result, is_ready
+from ._inspection import Inspectable
 from ._progress import Progress, Reporting
+from ._reports import ExportReport
+from ._shipping import export
 from ._sums import Sums
 
-FilePath: TypeAlias = "str | bytes | os.PathLike[str] | os.PathLike[bytes]"
-Result = TypeVar("Result")
 
-_NETWORK = KINDS["network"]
-
-
-class Model:
+class Model(Inspectable):
     """A chain of layers, of which the last may be a readout.
 
     It does exactly what it is told; Forecaster and Regressor choose their settings themselves.
@@ -52,9 +46,6 @@ class Model:
         scale inputs and targets to mean 0 and deviation 1 when fitting
     """
 
-    _description: _core.Spec
-    _engine: _core.Engine | None  # built once the widths are known
-
     def __init__(
         self,
         *layers: Layer,
@@ -72,52 +63,10 @@ class Model:
             "precision": precision,
             "standardise": standardise,
         }
-        self._description = _core.spec_new("network", core_options(_NETWORK, options))
+        self._description = _core.spec_new("network", core_options(NETWORK, options))
         self._engine = None if inputs is None else _core.engine_new(self._description)
 
-    @classmethod
-    def _of(cls, description: _core.Spec | None, engine: _core.Engine | None) -> Self:
-        model = cls.__new__(cls)
-        model._description = description or _core.network(engine)  # type: ignore[arg-type]
-        model._engine = engine
-        return model
-
-    # ---- Building
-
-    def _built(self) -> _core.Engine:
-        """Gives the engine to a call that has no data to take widths from."""
-        if self._engine is None:
-            try:
-                self._call(None, None, lambda engine: None)
-            except ValueError as error:
-                if '"inputs" is needed' not in str(error):
-                    raise
-                raise ValueError(
-                    "the model has seen no data yet: fit it, or state its width with inputs="
-                ) from None
-        assert self._engine is not None
-        return self._engine
-
-    def _call(
-        self, inputs: int | None, outputs: int | None, call: Callable[[_core.Engine], Result]
-    ) -> Result:
-        """Calls with an engine for these widths. A new one is kept only if the call succeeds."""
-        seen = self._engine
-        if seen is not None:
-            known_inputs, known_outputs = _core.widths(seen)
-            # until a readout is fitted, its width is only a guess
-            if outputs in (None, known_outputs) or ModelInfo(*_core.about(seen)).ready:
-                return call(seen)
-            inputs = known_inputs
-        stated = dict(_core.spec_given(self._description))
-        widths = {"inputs": inputs, "outputs": outputs}
-        unstated = {name: width for name, width in widths.items() if width and name not in stated}
-        engine = _core.engine_new(_core.spec_with(self._description, unstated))
-        result = call(engine)
-        if self._engine is not seen:  # another thread built one meanwhile
-            return self._call(inputs, outputs, call)
-        self._engine = engine
-        return result
+    # ---- Reading data
 
     def _series(self, inputs: Data) -> tuple[tuple[Array, ...], bool]:
         engine = self._engine
@@ -208,6 +157,21 @@ class Model:
         _core.solve(self._built(), sums.data)
         return self
 
+    def adapt(self, inputs: Data, *, features: bool = False, progress: Progress = False) -> Array:
+        """As run, but layers with plasticity learn as they go; no other call lets them.
+
+        It gives the features if asked to, or if the readout is not fitted yet.
+        """
+        rows = as_matrix(inputs, "the inputs")
+
+        def adapt(engine: _core.Engine) -> Array:
+            return _core.run(engine, rows, features or not is_ready(engine), True, report)
+
+        with Reporting(progress) as report:
+            result = self._call(rows.shape[1], None, adapt)
+        self._adapted = True
+        return result
+
     # ---- Running
 
     def step(self, row: Data) -> Array:
@@ -226,7 +190,7 @@ class Model:
 
         def run(engine: _core.Engine) -> Any:
             if not many:
-                rows = _core.run(engine, series[0], features, report)
+                rows = _core.run(engine, series[0], features, False, report)
                 return rows[-1].copy() if last_only else rows
             rows = _core.run_batch(engine, series, features, last_only, report)
             return rows if last_only else split_like(rows, inputs, series)
@@ -270,97 +234,29 @@ class Model:
             _core.reset(self._engine)
         return self
 
-    # ---- Looking inside
+    # ---- Shipping
 
-    @property
-    def info(self) -> ModelInfo:
-        """The model's widths and size."""
-        return ModelInfo(*_core.about(self._built()))
+    def export(
+        self,
+        path: FilePath,
+        inputs: Data | None = None,
+        targets: Data | None = None,
+        *,
+        precision: Literal["f64", "f32"] | None = None,
+        warmup: int = 0,
+        progress: Progress = False,
+    ) -> ExportReport:
+        """Writes the model as NAME.c, which `path` names, and NAME.h: C99 that needs only libm.
 
-    @property
-    def layers(self) -> tuple[LayerInfo, ...]:
-        """Every layer, each before those that it contains, numbered as the model prints them."""
-        return tuple(
-            LayerInfo(from_core(spec), *rest) for spec, *rest in _core.layers(self._built())
-        )
-
-    def _layer_number(self, layer: int) -> int:
-        number = layer if layer >= 0 else layer + len(self.layers)
-        if number < 0:
-            raise ValueError(f"the model has no layer {layer}")
-        return number
-
-    def weights(self, layer: int, name: str = "weights", *, sparse: bool = False) -> Any:
-        """Copies out what a layer has drawn or learned, such as "input_weights" or "bias".
-
-        `layer` indexes `layers`, so -1 is the readout. W[i, j] is the weight from j to i, and a
-        vector comes flat. With `sparse`, the result is a SciPy array.
+        Given data, it measures what single precision costs, and refits the exported readout if
+        that helps. Without data, it refuses a precision that would be noticeably worse.
         """
-        packed = _core.weights(self._built(), self._layer_number(layer), name)
-        if sparse:
-            return sparse_weights(packed)
-        matrix = dense_weights(packed)
-        return matrix[:, 0] if matrix.shape[1] == 1 and not name.endswith("weights") else matrix
-
-    def state(self, layer: int | None = None) -> Array:
-        """Copies out the present activations or voltages of one layer's neurons, or of all."""
-        engine = self._built()
-        if layer is not None:
-            return _core.neurons(engine, self._layer_number(layer))
-        numbers = [i for i, each in enumerate(self.layers) if each.neurons]
-        return np.concatenate([np.empty(0), *(_core.neurons(engine, i) for i in numbers)])
-
-    def __repr__(self) -> str:
-        if self._engine is None:
-            return show_call("Model", _NETWORK.first, given_options(self._description))
-        return layer_table(self.info, self.layers)
-
-    # ---- Storing
-
-    def _network(self) -> _core.Spec:
-        return self._description if self._engine is None else _core.network(self._engine)
-
-    def to_json(self) -> str:
-        """Writes the description, without drawn or fitted weights, as the command reads it."""
-        return _core.spec_print(self._network())
-
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        """Makes a model from a description in JSON."""
-        spec = _core.spec_parse(text)
-        if _core.spec_type(spec) != "network":
-            spec = _core.spec_new("network", {"layers": (spec,)})
-        return cls._of(spec, None)
-
-    def save(self, path: FilePath, *, state: bool = True) -> None:
-        """Writes a model file, whole or not at all. Without its `state`, it loads at rest."""
-        _core.save(self._built(), os.fsencode(path), state)
-
-    def copy(self) -> Self:
-        """Gives an independent model with the same weights and state."""
-        engine = self._engine
-        return self._of(self._description, engine and _core.engine_copy(engine))
-
-    __copy__ = copy
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self.copy()
-
-    def __getstate__(self) -> dict[str, Any]:
-        engine = self._engine
-        state = {**vars(self), "_engine": engine and _core.save_bytes(engine)}
-        settled = engine is not None and self.info.ready
-        state["_description"] = None if settled else given_options(self._description)
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._engine = state["_engine"] and _core.load_bytes(*state["_engine"])
-        if state["_description"] is None:
-            self._description = _core.network(self._built())
-        else:
-            options = core_options(_NETWORK, state["_description"])
-            self._description = _core.spec_new("network", options)
+        if inputs is None and targets is None:
+            return export(self._built(), path, None, None, precision, warmup, progress)
+        if inputs is None or targets is None:
+            raise TypeError("checking an export needs both inputs and targets")
+        series, wanted = self._examples(inputs, targets, False)
+        return export(self._built(), path, series, wanted, precision, warmup, progress)
 
 
 def load(path: FilePath) -> Model:

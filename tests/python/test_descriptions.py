@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import mere
 from mere._kinds import KINDS
 
-DESCRIBED = [kind for kind in KINDS.values() if kind.family != "other"]
+DESCRIBED = [kind for kind in KINDS.values() if kind.has_class]
 
 
 def test_names_are_as_papers_spell_them():

@@ -1,0 +1,44 @@
+// Writing a model as C.
+#include "task.h"
+
+static PyObject *report_to_python(const mere_export_report *r) {
+    // clang-format off
+    return Py_BuildValue("{ss ss sn sn sd sN sN sN sN sN}",
+                         "name", r->name,
+                         "precision", r->precision == MERE_F32 ? "f32" : "f64",
+                         "constant_bytes", (Py_ssize_t)r->constant_bytes,
+                         "state_bytes", (Py_ssize_t)r->state_bytes,
+                         "rounding", r->rounding,
+                         "original", score_to_python(&r->original),
+                         "exported", score_to_python(&r->exported),
+                         "refitted", PyBool_FromLong(r->refitted),
+                         "worse", PyBool_FromLong(r->worse),
+                         "summary", PyUnicode_FromFormat("%s", r->summary));
+    // clang-format on
+}
+
+FUNCTION(export) {
+    engine *self = NULL;
+    const char *path = NULL;
+    PyObject *single = NULL, *inputs = NULL, *targets = NULL, *progress = NULL;
+    mere_export_options options = {0};
+    series_list list = {0};
+    if (!PyArg_ParseTuple(args, "O&yOOOO&O", as_engine, &self, &path, &single, &inputs, &targets,
+                          as_size, &options.warmup, &progress) ||
+        (inputs != Py_None && !series_for(self, inputs, targets, false, &list))) {
+        return NULL;
+    }
+    call c;
+    const mere_data data = data_of(&list);
+    options.has_precision = single != Py_None;
+    options.precision = single == Py_True ? MERE_F32 : MERE_F64;
+    options.check = inputs == Py_None ? NULL : &data;
+    options.progress = &c.progress;
+    mere_export_report report;
+    const bool ok = call_begin(&c, &self->calls, READS, progress) &&
+                    call_end(&c, mere_export(self->model, path, &options, &report));
+    series_release(&list);
+    return ok ? report_to_python(&report) : NULL;
+}
+
+PyMethodDef export_functions[] = {ENTRY(export), {0}};

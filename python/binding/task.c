@@ -1,0 +1,123 @@
+// Whole jobs on raw data: what Forecaster and Regressor do.
+#include "task.h"
+
+mere_data data_of(const series_list *list) {
+    return (mere_data){.series = list->series,
+                       .count = list->count,
+                       .inputs = list->inputs,
+                       .targets = list->targets ? list->targets : list->inputs};
+}
+
+PyObject *score_to_python(const mere_score *score) {
+    return Py_BuildValue("nddd", (Py_ssize_t)score->rows, score->nrmse, score->rmse,
+                         score->accuracy);
+}
+
+const char *scored_name(mere_scored scored) {
+    return scored == MERE_SCORED_HELD_OUT ? "held out"
+           : scored == MERE_SCORED_FITTED ? "fitted"
+                                          : "other";
+}
+
+static PyObject *report_to_python(const mere_task_report *r) {
+    // clang-format off
+    return Py_BuildValue("{ss sn sN sN sN sN sn sd sn sn sn}",
+                         "scored", scored_name(r->scored),
+                         "first_row", (Py_ssize_t)r->first_row,
+                         "test", score_to_python(&r->test),
+                         "persistence", score_to_python(&r->persistence),
+                         "linear", score_to_python(&r->linear),
+                         "closed_loop", score_to_python(&r->closed_loop),
+                         "closed_loop_steps", (Py_ssize_t)r->closed_loop_steps,
+                         "excursion", r->excursion,
+                         "fitted_rows", (Py_ssize_t)r->fitted_rows,
+                         "missing_inputs", (Py_ssize_t)r->missing_inputs,
+                         "missing_targets", (Py_ssize_t)r->missing_targets);
+    // clang-format on
+}
+
+static PyObject *fit(const series_list *list, mere_task_settings settings, PyObject *progress) {
+    call c;
+    if (!call_begin(&c, NULL, READS, progress)) {
+        return NULL;
+    }
+    settings.progress = &c.progress;
+    const mere_data data = data_of(list);
+    mere_model *model = NULL;
+    mere_task_report report;
+    const mere_status status = mere_task_fit(&data, &settings, &model, &report);
+    PyObject *result = end_with_engine(&c, status, model);
+    return result ? Py_BuildValue("NN", result, report_to_python(&report)) : NULL;
+}
+
+FUNCTION(task_fit) {
+    mere_task_settings settings = {MERE_TASK_DEFAULTS};
+    PyObject *inputs = NULL, *targets = NULL, *names[2], *description = NULL, *seed = NULL;
+    PyObject *progress = NULL;
+    if (!PyArg_ParseTuple(args, "OOOOO&dOO&OO", &inputs, &targets, &names[0], &names[1], as_size,
+                          &settings.horizon, &settings.test_fraction, &description, as_size,
+                          &settings.neurons, &seed, &progress) ||
+        (description != Py_None && !as_spec(description, &settings.description)) ||
+        (seed != Py_None && !as_size(seed, &settings.seed))) {
+        return NULL;
+    }
+    settings.has_seed = seed != Py_None;
+    const char **input_names = NULL, **target_names = NULL;
+    series_list list;
+    PyObject *result = NULL;
+    if (texts_from_python(names[0], &input_names) && texts_from_python(names[1], &target_names) &&
+        series_from_python(inputs, targets, false, &list)) {
+        settings.input_names = input_names;
+        settings.target_names = target_names;
+        result = fit(&list, settings, progress);
+        series_release(&list);
+    }
+    PyMem_Free(input_names);
+    PyMem_Free(target_names);
+    return result;
+}
+
+FUNCTION(task_score) {
+    engine *self = NULL;
+    PyObject *inputs = NULL, *targets = NULL, *progress = NULL;
+    series_list list;
+    if (!PyArg_ParseTuple(args, "O&OOO", as_engine, &self, &inputs, &targets, &progress) ||
+        !series_for(self, inputs, targets, false, &list)) {
+        return NULL;
+    }
+    const mere_data data = data_of(&list);
+    mere_task_report report;
+    call c;
+    const bool ok = call_begin(&c, &self->calls, READS, progress) &&
+                    call_end(&c, mere_task_score(self->model, &data, &c.progress, &report));
+    series_release(&list);
+    return ok ? report_to_python(&report) : NULL;
+}
+
+// Predicts a row for each row of inputs or, given a number of steps, forecasts them.
+FUNCTION(task_run) {
+    engine *self = NULL;
+    PyObject *inputs = NULL, *progress = NULL;
+    size_t steps = 0;
+    series_list list;
+    if (!PyArg_ParseTuple(args, "O&OO|O&", as_engine, &self, &inputs, &progress, as_size, &steps) ||
+        !series_for(self, inputs, Py_None, false, &list)) {
+        return NULL;
+    }
+    const bool forecasts = PyTuple_Size(args) == 4;
+    mere_data data = data_of(&list);
+    data.targets = self->outputs;
+    call c;
+    PyObject *out = begin_with(&c, &self->calls, READS, progress,
+                               new_matrix(forecasts ? steps : list.rows, self->outputs));
+    if (out) {
+        const mere_status status =
+            forecasts ? mere_task_forecast(self->model, &data, steps, &c.progress, values_of(out))
+                      : mere_task_predict(self->model, &data, &c.progress, values_of(out));
+        out = end_with(&c, status, out);
+    }
+    series_release(&list);
+    return out;
+}
+
+PyMethodDef task_functions[] = {ENTRY(task_fit), ENTRY(task_score), ENTRY(task_run), {0}};

@@ -1,0 +1,224 @@
+"""Forecasting a series with settings chosen from the data."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array, Data
+from ._holder import FilePath
+from ._model import Model, load
+from ._progress import Progress, Reporting
+from ._reports import ExportReport, Report, with_scores
+from ._shipping import export
+from ._table import Columns, Table, listed
+from ._task import fit_task, task_of
+
+
+class _History(NamedTuple):
+    """The series that a forecast goes on from."""
+
+    inputs: Array
+    index: Any
+    flat: bool
+
+
+class Forecaster:
+    """Forecasts a series, with settings that it chooses from the data as `mere fit` does.
+
+    Data is an array, a pandas object or a list of either, in its own units, with NaN for missing
+    values. Results keep pandas's column names and dates.
+
+    Parameters
+    ----------
+    neurons : int | None
+        the size of the reservoir; chosen from the data if absent
+    horizon : int, default 1
+        how many rows ahead the model predicts; only with 1 can it forecast any further
+    model : Model | None
+        the layers to fit instead, on standardised data unless the model says otherwise
+    test : float, default 0
+        the share at the end of each series to leave out of the fit, and to score
+    seed : int | None
+        decides all that is random; the model's own, or 0, if absent
+
+    Attributes
+    ----------
+    model_ : Model
+        the fitted model
+    report_ : Report
+        its score beside simple baselines: on the test rows, or else on the fitted ones
+    chosen_ : str | None
+        the settings that were chosen, in words
+    """
+
+    model_: Model
+    report_: Report
+
+    _history: _History | None = None
+    _labels: list[Any] | None = None  # of the targets
+    _columns: tuple[list[Any] | None, list[Any] | None] = (None, None)  # inputs, targets
+
+    def __init__(
+        self,
+        neurons: int | None = None,
+        *,
+        horizon: int = 1,
+        model: Model | None = None,
+        test: float = 0.0,
+        seed: int | None = None,
+    ) -> None:
+        self.neurons = neurons
+        self.horizon = horizon
+        self.model = model
+        self.test = test
+        self.seed = seed
+
+    def fit(
+        self,
+        data: Data,
+        *,
+        target: Columns = None,
+        inputs: Columns = None,
+        progress: Progress = False,
+    ) -> Self:
+        """Chooses the settings and fits.
+
+        `target` and `inputs` pick columns: by name in a DataFrame, and otherwise by number. The
+        targets are by default all columns, and the inputs the targets.
+        """
+        table = Table(data)
+        columns = (listed(target if inputs is None else inputs), listed(target))
+        wanted = table.select(columns[1])
+        given = wanted if columns[0] == columns[1] else table.select(columns[0])
+        self.model_, self.report_ = fit_task(
+            given.series,
+            None if given is wanted else wanted.series,
+            (given.names, wanted.names),
+            horizon=self.horizon,
+            test=self.test,
+            model=self.model,
+            neurons=self.neurons,
+            seed=self.seed,
+            progress=progress,
+        )
+        self._columns, self._labels = columns, wanted.labels
+        self._history = _History(given.series[-1].copy(), table.index(), table.flat)
+        return self
+
+    def _fitted(self) -> _core.Engine:
+        if not hasattr(self, "model_"):
+            raise ValueError("the forecaster is not fitted yet: call fit first")
+        return self.model_._built()
+
+    @property
+    def chosen_(self) -> str | None:
+        return task_of(self.model_).get("chosen")
+
+    def _read(self, table: Table, role: Literal["input", "target"]) -> tuple[Array, ...]:
+        """Finds the model's columns in new data."""
+        task = task_of(self.model_)
+        wanted = self._columns[role == "target"]
+        if table.has_names:
+            wanted = task.get(f"{role}_names", wanted)
+        elif self._labels is not None:
+            wanted = None  # the columns have lost their names, so all of them are meant
+        series = table.select(wanted).series
+        try:
+            marker = float(task["missing"])
+        except (KeyError, ValueError):
+            return series
+        return tuple(np.where(one == marker, np.nan, one) for one in series)
+
+    def _examples(self, data: Data) -> tuple[tuple[Array, ...], tuple[Array, ...] | None]:
+        table = Table(data)
+        same = task_of(self.model_).get("autoregressive")
+        return self._read(table, "input"), None if same else self._read(table, "target")
+
+    def _shaped(self, rows: Array, index: Any, flat: bool) -> Any:
+        flat = flat and rows.shape[1] == 1
+        if index is None:
+            return rows[:, 0] if flat else rows
+        from ._times import labelled
+
+        return labelled(rows, index, self._labels, flat)
+
+    def forecast(self, steps: int, data: Data | None = None, *, progress: Progress = False) -> Any:
+        """Gives the `steps` rows after the last row of `data`, or of the data that was fitted."""
+        engine, history = self._fitted(), self._history
+        if data is not None:
+            table = Table(data)
+            history = _History(self._read(table, "input")[-1], table.index(), table.flat)
+        if history is None:
+            raise ValueError("a model file holds no data: pass the series to forecast from")
+        with Reporting(progress) as callback:
+            rows = _core.task_run(engine, (history.inputs,), callback, steps)
+        return self._shaped(rows, _shifted(history.index, len(history.inputs), steps), history.flat)
+
+    def predict(self, data: Data, *, progress: Progress = False) -> Any:
+        """Runs from rest, and gives for each row the estimate of the target `horizon` rows later.
+
+        With pandas, each estimate is labelled with the time that it is for.
+        """
+        engine, table = self._fitted(), Table(data)
+        series = self._read(table, "input")
+        with Reporting(progress) as callback:
+            rows = _core.task_run(engine, series, callback)
+        horizon = task_of(self.model_).get("horizon", 0)
+        parts = np.split(rows, np.cumsum([len(one) for one in series])[:-1])
+        results = [
+            self._shaped(part, _shifted(table.index(i), horizon, len(part)), table.flat)
+            for i, part in enumerate(parts)
+        ]
+        return results if table.many else results[0]
+
+    def score(self, data: Data, *, progress: Progress = False) -> Report:
+        """Scores the test rows if this is the data that was fitted, and otherwise all of it."""
+        with Reporting(progress) as callback:
+            fields = _core.task_score(self._fitted(), *self._examples(data), callback)
+        return Report(**with_scores(fields))
+
+    def export(
+        self,
+        path: FilePath,
+        data: Data | None = None,
+        *,
+        precision: Literal["f64", "f32"] | None = None,
+        progress: Progress = False,
+    ) -> ExportReport:
+        """Writes the model as C, checked on the data if there is any, as Model.export does."""
+        engine = self._fitted()
+        inputs, targets = (None, None) if data is None else self._examples(data)
+        return export(engine, path, inputs, targets, precision, 0, progress)
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model file that the command reads. It holds none of the data."""
+        self._fitted()
+        self.model_.save(path, state=False)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Reads a model file from save or from `mere fit`."""
+        model = load(path)
+        task = task_of(model)
+        forecaster = cls(horizon=task.get("horizon", 0), test=task.get("test_fraction", 0.0))
+        forecaster.model_, forecaster._labels = model, task.get("target_names")
+        return forecaster
+
+    def __repr__(self) -> str:
+        defaults = vars(Forecaster())
+        given = [f"{k}={v!r}" for k in defaults if (v := getattr(self, k)) != defaults[k]]
+        fitted = f"\n{self.model_!r}" if hasattr(self, "model_") else ""
+        return f"{type(self).__name__}({', '.join(given)}){fitted}"
+
+
+def _shifted(index: Any, first: int, count: int) -> Any:
+    """Gives `count` labels from position `first` of an index, which is extended as needed."""
+    if index is None:
+        return None
+    from ._times import following
+
+    beyond = following(index, first + count - len(index))
+    return beyond[first - len(index) :] if first >= len(index) else index[first:].append(beyond)

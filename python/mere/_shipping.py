@@ -1,0 +1,39 @@
+"""Shrinking and export, as Model and Forecaster share them."""
+
+from __future__ import annotations
+
+import os
+import warnings
+
+from . import _core
+from ._arrays import Array
+from ._holder import FilePath
+from ._progress import Progress, Reporting
+from ._reports import ExportReport, with_scores
+
+
+def optional_count(value: int | None, name: str) -> int:
+    """Gives the library its 0 for "choose it", which users write as None."""
+    if value is not None and value < 1:
+        raise ValueError(f"{name} must be 1 or more, or None to choose it, not {value}")
+    return value or 0
+
+
+def export(
+    engine: _core.Engine,
+    path: FilePath,
+    inputs: tuple[Array, ...] | None,
+    targets: tuple[Array, ...] | None,
+    precision: str | None,
+    warmup: int,
+    progress: Progress,
+) -> ExportReport:
+    if precision not in (None, "f64", "f32"):
+        raise ValueError(f'precision must be "f64" or "f32", not {precision!r}')
+    single = None if precision is None else precision == "f32"
+    with Reporting(progress) as callback:
+        fields = _core.export(engine, os.fsencode(path), single, inputs, targets, warmup, callback)
+    report = ExportReport(**with_scores(fields))
+    if report.worse:
+        warnings.warn(report.summary, RuntimeWarning, stacklevel=3)
+    return report

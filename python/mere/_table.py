@@ -1,0 +1,83 @@
+"""A forecaster's data: columns, chosen by name or number, with the times of their rows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ._arrays import Array, as_matrix, as_series, is_pandas
+
+Columns: TypeAlias = Hashable | Sequence[Hashable]
+
+
+class Selection(NamedTuple):
+    """Some columns of one or several series."""
+
+    series: tuple[Array, ...]
+    labels: list[Any] | None  # pandas's, if it has any
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        return None if self.labels is None else tuple(map(str, self.labels))
+
+
+def listed(columns: Any) -> list[Any] | None:
+    if columns is None:
+        return None
+    return list(columns) if np.ndim(columns) else [columns]
+
+
+def _frame_columns(frame: Any, wanted: list[Any]) -> Any:
+    names = [str(label) for label in frame.columns]
+    for name in map(str, wanted):
+        if names.count(name) != 1:
+            raise ValueError(f"the data has {names.count(name)} columns {name!r}, among {names}")
+    return frame.iloc[:, [names.index(str(name)) for name in wanted]]
+
+
+def _array_columns(array: Array, wanted: list[Any]) -> Array:
+    width = array.shape[1]
+    for column in wanted:
+        if not isinstance(column, int | np.integer) or not -width <= column < width:
+            raise ValueError(f"the data's columns are numbered 0 to {width - 1}: no {column!r}")
+    return np.ascontiguousarray(array[:, wanted])
+
+
+class Table:
+    """One or several series. Results take the form and the times of the last."""
+
+    def __init__(self, data: Any) -> None:
+        parts = list(data) if isinstance(data, list | tuple) else [data]
+        self.pandas = bool(parts) and all(map(is_pandas, parts))
+        if self.pandas:
+            from ._times import with_time_index
+
+            self.parts = [with_time_index(part) for part in parts]
+            self.many = isinstance(data, list | tuple)
+        else:
+            series, self.many = as_series(data, "the data")
+            self.parts = list(series)
+        last = data[-1] if self.many else data
+        self.flat = self.parts[-1].shape[1:] in ((), (1,)) and np.ndim(last) == 1
+        self.has_names = self.pandas and self.parts[0].ndim == 2
+
+    def select(self, wanted: list[Any] | None) -> Selection:
+        """Takes the wanted columns, or all. A DataFrame's go by name, and others by number."""
+        if self.has_names:
+            first = self.parts[0]
+            names = list(first.columns) if wanted is None else wanted
+            frames = [
+                p if p is first and wanted is None else _frame_columns(p, names) for p in self.parts
+            ]
+            series = tuple(as_matrix(frame, "the data") for frame in frames)
+            return Selection(series, list(frames[0].columns))
+        series = tuple(as_matrix(part, "the data") for part in self.parts)
+        name = self.parts[0].name if self.pandas else None
+        if wanted is not None and wanted != [name]:
+            series = tuple(_array_columns(one, wanted) for one in series)
+        return Selection(series, None if name is None else [name])
+
+    def index(self, part: int = -1) -> Any:
+        return self.parts[part].index if self.pandas else None

@@ -1,0 +1,42 @@
+"""Fitting with chosen settings, as Forecaster and Regressor share it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from . import _core
+from ._arrays import Array
+from ._model import Model
+from ._progress import Progress, Reporting
+from ._reports import Report, with_scores
+from ._shipping import optional_count
+
+
+def fit_task(
+    inputs: tuple[Array, ...],
+    targets: tuple[Array, ...] | None,
+    names: tuple[tuple[str, ...] | None, tuple[str, ...] | None],
+    *,
+    horizon: int,
+    test: float,
+    model: Model | None,
+    neurons: int | None,
+    seed: int | None,
+    progress: Progress,
+) -> tuple[Model, Report]:
+    """Targets of None are the inputs. `names` are those of the inputs and of the targets."""
+    if model is not None and not isinstance(model, Model):
+        raise TypeError(f"model must be a mere.Model or None, not {model!r}")
+    description = None if model is None else model._description
+    size = optional_count(neurons, "neurons")
+    with Reporting(progress) as callback:
+        engine, fields = _core.task_fit(
+            inputs, targets, *names, horizon, test, description, size, seed, callback
+        )
+    return Model._of(None, engine), Report(**with_scores(fields))
+
+
+def task_of(model: Model) -> dict[str, Any]:
+    """What a model remembers of the job that it was fitted to; empty if it was fitted by hand."""
+    record = dict(_core.spec_given(model._network())).get("task")
+    return {} if record is None else dict(_core.spec_given(record))

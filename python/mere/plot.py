@@ -1,0 +1,142 @@
+"""Pictures of series, states and reports. They need matplotlib.
+
+Each function draws on the axes `ax`, or on a new figure, and returns the axes.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+try:
+    from matplotlib import pyplot
+    from matplotlib.ticker import LogFormatter, MaxNLocator
+except ImportError as error:
+    raise ImportError("mere.plot needs matplotlib") from error
+
+from ._arrays import Array, Data, as_matrix, is_pandas
+
+__all__ = ["attractor", "forecast", "raster", "states"]
+
+_MOST_PANELS = 8
+_GREY = "0.6"
+
+
+def _axes(ax: Any, size: tuple[float, float] = (8, 3.5), **options: Any) -> Any:
+    return ax or pyplot.figure(figsize=size, layout="constrained").add_subplot(**options)
+
+
+def _timed(data: Any, what: str) -> tuple[Array, Any, list[Any] | None]:
+    """Gives a series' values and, from pandas, its times and the names of its columns."""
+    if not is_pandas(data):
+        return as_matrix(data, what), None, None
+    from ._times import with_time_index
+
+    data = with_time_index(data)
+    times = data.index.to_timestamp() if hasattr(data.index, "to_timestamp") else data.index
+    return as_matrix(data, what), times, list(data.columns) if data.ndim == 2 else [data.name]
+
+
+def _label(name: object) -> str:
+    return "" if name is None else str(name).replace("$", r"\$")
+
+
+def forecast(
+    predicted: Data, truth: Data | None = None, history: Data | None = None, *, ax: Any = None
+) -> Any:
+    """Draws a forecast over the truth and after the history, in a panel for each column.
+
+    It shows the first eight columns, and the end of a long history. For several columns, `ax` and
+    the result are lists of axes.
+    """
+    values, times, names = _timed(predicted, "the forecast")
+    times = np.arange(len(values)) if times is None else times
+    lines = [(values, times, {"label": "forecast", "color": "C3", "zorder": 3})]
+    for data, label, colour in [(truth, "truth", "C0"), (history, "history", _GREY)]:
+        if data is None:
+            continue
+        other, when, _ = _timed(data, f"the {label}")
+        if other.shape[1] != values.shape[1]:
+            raise ValueError(f"the {label} has {other.shape[1]} columns, not {values.shape[1]}")
+        if when is None or names is None:
+            when = _positions(times, len(other), before=label == "history")
+        shown = slice(-max(3 * len(values), 100), None) if label == "history" else slice(None)
+        lines.append((other[shown], when[shown], {"label": label, "color": colour}))
+
+    count = min(values.shape[1], _MOST_PANELS)
+    if ax is None:
+        figure = pyplot.figure(figsize=(8, 2 + 1.3 * count), layout="constrained")
+        ax = figure.subplots(count, sharex=True)
+    panels = list(np.atleast_1d(ax))
+    for column, panel in enumerate(panels[:count]):
+        for rows, when, style in reversed(lines):
+            panel.plot(when, rows[:, column], linewidth=1.2, marker="." * (len(rows) < 5), **style)
+        panel.set_ylabel(_label(names[column]) if names else f"column {column}" * (count > 1))
+    panels[0].legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False)
+    panels[-1].set_xlabel(_label(getattr(times, "name", "step")))
+    return panels if len(panels) > 1 else panels[0]
+
+
+def _positions(times: Any, count: int, before: bool) -> Any:
+    """Places rows that have no times of their own: at the forecast's, or just before them."""
+    if not before and count <= len(times):
+        return times[:count]
+    step = (times[-1] - times[0]) / (len(times) - 1) if len(times) > 1 else 1
+    return times[0] + step * (np.arange(count) - before * count)
+
+
+def attractor(series: Data, truth: Data | None = None, *, delay: int = 10, ax: Any = None) -> Any:
+    """Draws the path of a series' first two or three columns, over the truth's in grey.
+
+    A single column is drawn against its own value `delay` rows earlier.
+    """
+    values, _, names = _timed(series, "the series")
+    paths = [values] if truth is None else [values, _timed(truth, "the truth")[0]]
+    labels = [_label(n) for n in names] if names else [f"column {i}" for i in range(3)]
+    if values.shape[1] == 1:
+        if not 0 < delay < len(values):
+            raise ValueError(f"delay must be from 1 to {len(values) - 1}, not {delay}")
+        paths = [np.hstack([path[delay:], path[:-delay]]) for path in paths]
+        labels = ["value", f"value {delay} rows earlier"]
+    ax = _axes(ax, (6, 5.5), projection="3d" if values.shape[1] > 2 else None)
+    axes = "xyz" if ax.name == "3d" else "xy"
+    if truth is not None:
+        ax.plot(*paths[1].T[: len(axes)], color=_GREY, linewidth=0.5, label="truth")
+    ax.plot(*paths[0].T[: len(axes)], color="C3", linewidth=0.5, label="model")
+    ax.set(**{f"{axis}label": label for axis, label in zip(axes, labels, strict=False)})
+    if ax.name == "3d":
+        ax.set_box_aspect(None, zoom=0.88)  # or the third label falls off the figure
+    if truth is not None:
+        ax.legend(loc="upper left")
+    return ax
+
+
+def states(features: Data, *, ax: Any = None) -> Any:
+    """Draws what Model.features gives: as lines if there are few columns, and else as an image."""
+    values = as_matrix(features, "the features")
+    ax = _axes(ax)
+    if values.shape[1] <= 10:
+        ax.plot(values, linewidth=1)
+        ax.set(xlabel="step", ylabel="value")
+        return ax
+    # a few large entries, such as an extended input, must not wash out the rest
+    limit = float(np.nanquantile(np.abs(values), 0.99)) or 1.0
+    style = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit}
+    image = ax.imshow(values.T, aspect="auto", origin="lower", interpolation="nearest", **style)
+    ax.figure.colorbar(image, ax=ax, label="value")
+    ax.set(xlabel="step", ylabel="feature")
+    return ax
+
+
+def raster(spikes: Data, *, ax: Any = None) -> Any:
+    """Draws a mark wherever a neuron (a column) fired at a step (a row), as from Model.raster."""
+    counts = as_matrix(spikes, "the spikes")
+    steps, neurons = np.nonzero(counts > 0)
+    ax = _axes(ax)
+    size = np.clip(min(200 / counts.shape[1], 500 / len(counts)), 0.5, 4)
+    ax.plot(steps, neurons, "ks", markersize=size, markeredgewidth=0, rasterized=True)
+    ax.set(xlim=(-0.5, len(counts) - 0.5), ylim=(-0.5, counts.shape[1] - 0.5))
+    ax.set(xlabel="step", ylabel="neuron")
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    return ax

@@ -1,0 +1,124 @@
+"""Forecaster: results in the form of the data, from the row after it."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import mere
+
+
+def linear(**options):
+    """Sums of sines are linear recurrences, so this forecasts the waves to rounding."""
+    return mere.Forecaster(model=mere.Model(mere.Delay(6), mere.Ridge(1e-10)), **options)
+
+
+@pytest.fixture
+def frame(waves):
+    days = pd.date_range("2020-01-01", periods=len(waves), name="day")
+    return pd.DataFrame(1000 + 50 * waves, index=days, columns=["rain", "wind"])
+
+
+def test_chosen_settings_forecast_raw_data(waves):
+    series = 1e6 + 1000 * waves[:, 0]
+    forecaster = mere.Forecaster(30).fit(series[:-20].tolist())
+    assert forecaster.chosen_
+    assert_allclose(forecaster.forecast(20), series[-20:], atol=50, strict=True)
+
+
+def test_a_frame_keeps_its_names_and_dates(frame):
+    forecast = linear().fit(frame[:-10]).forecast(10)
+    pd.testing.assert_frame_equal(forecast, frame[-10:], atol=0.01, check_freq=False)
+    forecast = linear().fit(frame.wind[:-10]).forecast(10)
+    pd.testing.assert_series_equal(forecast, frame.wind[-10:], atol=0.01, check_freq=False)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.date_range("2000-01-01", periods=203, freq="MS"),
+        pd.date_range("2000-01-31", periods=203, freq="ME"),
+        pd.date_range("2000-01-15", periods=203, freq=pd.DateOffset(months=1)),
+        pd.date_range("2000-01-03", periods=203, freq="B"),
+        pd.date_range("2021-03-19 18:00", periods=203, freq="h", tz="Europe/Oslo"),
+        pd.date_range("2000-01-01", periods=204).delete(197),
+        pd.date_range("2000-01-31", periods=204, freq="ME").delete(197),
+        pd.date_range("2000-01-03", periods=204, freq="B").delete(197),
+        pd.period_range("1950Q1", periods=203, freq="Q"),
+        pd.timedelta_range("0s", periods=203, freq="250ms"),
+        pd.Index(range(1700, 2106, 2), name="year"),
+        pd.Index(np.arange(203) / 4),
+    ],
+)
+def test_the_index_goes_on(index, waves):
+    known = pd.Index(list(index[:200]), name=index.name)  # without its frequency
+    forecast = linear().fit(pd.Series(waves[:200, 0], index=known)).forecast(3)
+    assert list(forecast.index) == list(index[200:])
+    assert forecast.index.name == index.name
+
+
+def test_dates_may_be_a_column_of_text(frame):
+    frame[:-2].to_csv("weather.csv")
+    forecast = linear().fit(pd.read_csv("weather.csv")).forecast(2)
+    assert list(forecast.index) == list(frame.index[-2:])
+    assert list(forecast.columns) == ["rain", "wind"]
+
+
+def test_rows_out_of_order_are_refused(frame):
+    with pytest.raises(ValueError, match="oldest first"):
+        linear().fit(frame[::-1])
+
+
+def test_new_data_is_read_by_name(frame):
+    forecaster = linear().fit(frame)
+    forecast = forecaster.forecast(5, frame[["wind", "rain"]][:300].assign(note="x"))
+    assert_allclose(forecast, frame[300:305], atol=0.01)
+    with pytest.raises(ValueError, match="0 columns 'wind'"):
+        forecaster.forecast(5, frame[["rain"]])
+
+
+def test_predictions_carry_the_time_that_they_are_for(frame):
+    forecaster = linear(horizon=3, test=0.2).fit(frame, target="wind", inputs=["rain", "wind"])
+    predicted = forecaster.predict(frame[:-3])
+    assert list(predicted.index) == list(frame.index[3:])
+    assert_allclose(predicted.wind[50:], frame.wind[53:], atol=0.01)
+    assert forecaster.score(frame).test == pytest.approx(forecaster.report_.test, nan_ok=True)
+    assert (forecaster.report_.scored, forecaster.report_.test.rows) == ("held out", 121)
+    with pytest.raises(ValueError, match="3"):
+        forecaster.forecast(4)
+
+
+def test_columns_of_an_array_go_by_number(waves):
+    forecaster = linear().fit(waves[:-4], target=1)
+    assert_allclose(forecaster.forecast(4), waves[-4:, 1:], atol=1e-4)
+    assert_allclose(forecaster.forecast(4, waves[:100]), waves[100:104, 1:], atol=1e-4)
+    with pytest.raises(ValueError, match="numbered 0 to 1"):
+        linear().fit(waves, target="wind")
+
+
+def test_several_series_forecast_from_the_last(frame):
+    forecaster = linear().fit([frame[300:], frame[:200]])
+    assert_allclose(forecaster.forecast(5), frame[200:205], atol=0.01)
+    assert [len(part) for part in forecaster.predict([frame[:30], frame[:40]])] == [30, 40]
+
+
+def test_a_forecast_repeats_whatever_happens_to_the_data(waves):
+    forecaster = linear().fit(waves)
+    first = forecaster.forecast(5)
+    waves[:] = 0
+    assert_array_equal(forecaster.forecast(5), first)
+    assert_array_equal(pickle.loads(pickle.dumps(forecaster)).forecast(5), first)
+
+
+def test_misuse_is_named(waves):
+    with pytest.raises(ValueError, match="not fitted"):
+        mere.Forecaster().forecast(3)
+    with pytest.raises(ValueError, match="neurons must be 1 or more"):
+        mere.Forecaster(0).fit(waves)
+    with pytest.raises(TypeError, match="Model"):
+        mere.Forecaster(model=mere.ESN(3)).fit(waves)
+    linear().fit(waves).save("model.mere")
+    with pytest.raises(ValueError, match="pass the series"):
+        mere.Forecaster.load("model.mere").forecast(3)

@@ -1,0 +1,34 @@
+"""Spikes, and learning while running."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import mere
+
+
+def test_a_raster_holds_the_counts_of_each_step(waves):
+    model = mere.Model(mere.Spiking(40, features="spike_counts"))
+    raster = model.raster(waves[:100])
+    assert 0 < raster.mean() < 1
+    assert_array_equal(raster, model.features(waves[:100]))
+    assert_array_equal(model.spike_counts(), raster[-1])
+    assert_array_equal(model.spikes(0), raster[-1])
+    assert_allclose(model.firing_rate(waves[:100]), raster.mean())
+
+
+def test_spikes_need_a_spiking_layer(model):
+    with pytest.raises(ValueError, match="0 spiking layers"):
+        model.spikes()
+
+
+def test_only_adapt_learns_and_a_later_fit_keeps_what_it_learned(waves):
+    model = mere.Model(mere.Spiking(40, stdp=True, weights=abs(mere.sparse()(40))), mere.Ridge(1.0))
+    model.features(waves)
+    drawn = model.weights(0)
+    assert model.adapt(waves).shape == (len(waves), 40)
+    learned = model.weights(0)
+    assert not np.array_equal(learned, drawn)
+    model.fit(waves, waves[:, 0]).run(waves)
+    assert_array_equal(model.weights(0), learned)
+    assert model.adapt(waves).shape == (len(waves), 1)
