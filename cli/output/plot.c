@@ -52,9 +52,10 @@ static void draw_column(FILE *stream, const pixel_column *column, bool joined) {
     }
 }
 
-static void draw_line(const canvas *on, const plot_series *series, const char *colour) {
+static void draw_line(const canvas *on, const plot_series *series, const char *colour,
+                      bool beneath) {
     fprintf(on->stream, "<path fill='none' stroke='%s' stroke-width='%.1f'%s d='", colour,
-            series->count > WIDTH ? 0.8 : 1.5,
+            (series->count > WIDTH ? 0.7 : 1.3) * (beneath ? 2.2 : 1),
             series->style == PLOT_DASHED ? " stroke-dasharray='5 5'" : "");
     pixel_column column = {0};
     bool joined = false;
@@ -193,6 +194,12 @@ static void draw_legend(FILE *stream, const plot_panel *panel) {
     }
 }
 
+// A line that another runs along is drawn wider, so that it still shows where they agree.
+static bool is_overlaid(const plot_series *line, const plot_series *next) {
+    return next->count > 0 && next->style == PLOT_LINE &&
+           x_of(next, 0) < x_of(line, line->count - 1);
+}
+
 static void draw_panel(FILE *stream, const plot_panel *panel) {
     canvas on = {.stream = stream};
     fit_axes(&on, panel);
@@ -205,8 +212,10 @@ static void draw_panel(FILE *stream, const plot_panel *panel) {
         const plot_series *series = &panel->series[i];
         if (series->style == PLOT_BARS) {
             draw_bars(&on, series, COLOURS[i], bars_drawn++, bar_series);
+        } else if (series->style == PLOT_POINTS) {
+            draw_points(&on, series, COLOURS[i]);
         } else if (series->count > 0) {
-            (series->style == PLOT_POINTS ? draw_points : draw_line)(&on, series, COLOURS[i]);
+            draw_line(&on, series, COLOURS[i], i == 0 && is_overlaid(series, series + 1));
         }
     }
     draw_legend(stream, panel);

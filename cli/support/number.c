@@ -1,5 +1,6 @@
 #include "support/number.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@ enum {
     LARGEST_POWER = 27,  // of five that fits 63 bits
     EXACT_POWER = 22,    // of ten that a double holds
     LONGEST_NUMBER = 400,
+    PADDED_DIGITS = 32,
 };
 
 // clang-format off
@@ -131,7 +133,8 @@ static size_t format_slowly(double value, char text[NUMBER_SIZE]) {
 }
 
 // Rounds exact / 2^shift to a multiple of `unit`, if that moves it by less than half of `gap`.
-static bool round_within(wide exact, int shift, uint64_t unit, uint64_t gap, uint64_t *rounded) {
+static inline __attribute__((always_inline)) bool round_within(wide exact, int shift, uint64_t unit,
+                                                               uint64_t gap, uint64_t *rounded) {
     const uint64_t doubled = (uint64_t)((2 * exact) >> shift);
     *rounded = (doubled + unit) / (2 * unit) * unit;
     const wide back = (wide)*rounded << shift;
@@ -140,9 +143,11 @@ static bool round_within(wide exact, int shift, uint64_t unit, uint64_t gap, uin
 
 // Finds digits such that digits / 10^decimals reads back as the positive value.
 static bool find_digits(double value, uint64_t *digits, int *decimals) {
-    int exponent = 0;
-    const uint64_t mantissa = (uint64_t)(frexp(value, &exponent) * 0x1p53);
-    *decimals = 16 - (int)floor((exponent - 1) * 0.30102999566398120);
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    const uint64_t mantissa = bits << 12 >> 12 | 1ULL << 52;
+    const int exponent = (int)(bits >> 52) - 1022;    // as frexp gives it
+    *decimals = 16 - ((exponent - 1) * 78913 >> 18);  // 78913 / 2^18 is log10(2)
     const int shift = 53 - exponent - *decimals;
     if (*decimals < 1 || *decimals > LARGEST_POWER || shift < 0) {
         return false;
@@ -161,17 +166,14 @@ static bool find_digits(double value, uint64_t *digits, int *decimals) {
            round_within(exact, shift, 1, gap, digits);
 }
 
-// Writes the digits backwards from `end`, and returns their start.
-static char *write_digits(uint64_t digits, char *end) {
-    for (; digits >= 10; digits /= 100) {
-        const unsigned pair = (unsigned)(digits % 100);
-        *--end = (char)('0' + pair % 10);
-        *--end = (char)('0' + pair / 10);
-    }
-    if (digits > 0) {
-        *--end = (char)('0' + digits);
-    }
-    return end;
+// Writes a number below 10^8 as eight digits, halving all its parts at once within one word.
+static void write_eight_digits(uint64_t number, char *text) {
+    const uint64_t fours = number / 10000 | number % 10000 << 32;
+    const uint64_t hundreds = fours * 10486 >> 20 & 0x7f0000007f;
+    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+    const uint64_t digits = htole64(tens | (twos - 10 * tens) << 8 | 0x3030303030303030);
+    memcpy(text, &digits, sizeof digits);
 }
 
 size_t format_number(double value, char text[NUMBER_SIZE]) {
@@ -184,25 +186,26 @@ size_t format_number(double value, char text[NUMBER_SIZE]) {
     if (!isfinite(value) || !find_digits(fabs(value), &digits, &decimals)) {
         return format_slowly(value, text);
     }
-    char padded[NUMBER_SIZE];
+
+    // the digits end at PADDED_DIGITS, with zeros before them and room to copy fixed sizes after
+    char padded[2 * PADDED_DIGITS];
     memset(padded, '0', sizeof padded);
-    char *end = padded + sizeof padded;
+    char *end = padded + PADDED_DIGITS;
+    write_eight_digits(digits / 10000000000000000, end - 24);
+    write_eight_digits(digits / 100000000 % 100000000, end - 16);
+    write_eight_digits(digits % 100000000, end - 8);
     const char *point = end - decimals;
-    const char *start = write_digits(digits, end);
+    const char *start = end - 17 - (digits >= 100000000000000000) - (digits >= 1000000000000000000);
     start = start < point ? start : point - 1;
     while (end > point && end[-1] == '0') {
         end--;
     }
 
-    char *at = text;
-    *at = '-';
-    at += value < 0;
-    memcpy(at, start, (size_t)(point - start));
+    text[0] = '-';
+    char *at = text + (value < 0);
+    memcpy(at, start, MOST_DIGITS);
     at += point - start;
-    if (end > point) {
-        *at++ = '.';
-        memcpy(at, point, (size_t)(end - point));
-        at += end - point;
-    }
-    return (size_t)(at - text);
+    *at = '.';
+    memcpy(at + 1, point, LARGEST_POWER);
+    return (size_t)(at - text + (end > point) + (end - point));
 }

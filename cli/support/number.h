@@ -5,7 +5,7 @@
 
 #include "support/text.h"
 
-enum { NUMBER_SIZE = 32 };
+enum { NUMBER_SIZE = 48 };  // more than any number takes: the rest is scratch
 
 // Reads all of the text as one finite number, whose decimal mark is a point or a comma. *mark
 // becomes the address of that mark, or NULL if there is none.

@@ -21,10 +21,10 @@ typedef enum {
 typedef struct {
     const char *name;  // without dashes; NULL ends a group
     char letter;       // the short form, if there is one
-    option_type type;
-    const char *value;  // what usage calls the value
-    double min, max;    // inclusive; max 0 means no upper limit
     bool required;
+    option_type type;
+    const char *value;     // what usage calls the value
+    double min, max;       // inclusive; max 0 means no upper limit
     const char *excludes;  // an option that cannot be given with this one
     const char *help;
 } option;

@@ -2,7 +2,6 @@
 
 #include "support/failure.h"
 #include "support/memory.h"
-#include "table/records.h"
 
 #include <math.h>
 
@@ -94,9 +93,6 @@ static bool parse_shape(const char *shape, array_header *header) {
     }
     header->rows = sizes[0];
     header->width = sizes[1];
-    if (header->width > MOST_COLUMNS) {
-        return fail("it has %zu columns, and the limit is %d", header->width, MOST_COLUMNS);
-    }
     return (header->rows > 0 && header->width > 0) || fail("it has no rows of data");
 }
 
@@ -142,7 +138,9 @@ bool parse_npy(span bytes, table *parsed) {
         return fail("it is cut short: %zu bytes do not hold %zu x %zu numbers", span_length(bytes),
                     header.rows, header.width);
     }
-    table_create(parsed, header.width, header.rows);
+    if (!table_create(parsed, header.width, header.rows)) {
+        return false;
+    }
     parsed->rows = header.rows;
     for (size_t first = 0; first < header.rows; first += BLOCK_ROWS) {
         for (size_t i = 0; i < header.width; i++) {

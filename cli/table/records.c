@@ -66,7 +66,7 @@ size_t count_line_ends(span text) {
 
 // Past the limit, cells are only counted.
 static inline void add_cell(record_reader *reader, span cell) {
-    if (reader->count < MOST_COLUMNS) {
+    if (reader->count < MOST_CELLS) {
         if (reader->count == reader->capacity) {
             reader->cells =
                 reserve(reader->cells, &reader->capacity, reader->count + 1, sizeof(span));
@@ -156,8 +156,8 @@ bool read_record(record_reader *reader) {
     if (!split_in_place(reader) && !split_quoted(reader)) {
         return false;
     }
-    return reader->count <= MOST_COLUMNS || fail("line %zu has %zu columns, and the limit is %d",
-                                                 reader->line, reader->count, MOST_COLUMNS);
+    return reader->count <= MOST_CELLS || fail("line %zu has %zu cells, and the limit is %d",
+                                               reader->line, reader->count, MOST_CELLS);
 }
 
 void record_reader_free(record_reader *reader) {

@@ -7,7 +7,7 @@
 #include <csv.h>
 
 enum {
-    MOST_COLUMNS = 1000000,
+    MOST_CELLS = 1000000,
     SEPARATOR_BLANKS = ' ',  // any run of spaces and tabs
     SEPARATOR_NONE = 0x1f,   // one column
 };

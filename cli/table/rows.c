@@ -146,7 +146,10 @@ static bool join_pieces(const piece *pieces, size_t count, table *parsed, tally 
 static bool read_pieces(const layout *found, size_t count, table *parsed, tally *tallies) {
     piece *pieces = allocate(count, sizeof *pieces);
     table_free(parsed);
-    table_create(parsed, found->width, cut_pieces(found, pieces, count));
+    if (!table_create(parsed, found->width, cut_pieces(found, pieces, count))) {
+        free(pieces);
+        return false;
+    }
     bool ok = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : ok)                                      \
     num_threads((int)smaller(count, mere_threads()))

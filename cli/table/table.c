@@ -5,18 +5,24 @@
 #include "support/number.h"
 #include "table/delimited.h"
 #include "table/npy.h"
+#include "table/sequences.h"
 #include "table/source.h"
 #include "table/time_axis.h"
 
 #include <math.h>
 
-void table_create(table *created, size_t width, size_t capacity) {
+bool table_create(table *created, size_t width, size_t capacity) {
+    if (width > MOST_COLUMNS) {
+        return fail("it has %zu columns, and the limit is %d; time must run down the rows", width,
+                    MOST_COLUMNS);
+    }
     *created = (table){.width = width, .columns = allocate(width, sizeof(column))};
     double *values = resize(NULL, capacity, width * sizeof *values);
     for (size_t i = 0; i < width; i++) {
         created->columns[i].name = format_text("%zu", i + 1);
         created->columns[i].values = values + i * capacity;
     }
+    return true;
 }
 
 void table_drop_values(table *parsed) {
@@ -58,6 +64,9 @@ static void mark_missing(table *parsed, const char *spelling) {
 
 bool table_parse(span bytes, const table_options *options, table *parsed) {
     *parsed = (table){0};
+    if (is_ts(bytes)) {
+        return fail("it holds sequences in the .ts format, not a table");
+    }
     const bool ok = is_npy(bytes)
                         ? parse_npy(bytes, parsed) && put_in_time_order(parsed, options->time, NULL)
                         : require_text(&bytes) && parse_delimited(bytes, options, parsed);

@@ -4,6 +4,8 @@
 
 #include "support/text.h"
 
+enum { MOST_COLUMNS = 20000 };
+
 typedef enum {
     COLUMN_EMPTY,
     COLUMN_NUMBERS,
@@ -48,6 +50,6 @@ void table_free(table *parsed);
 void table_drop_values(table *parsed);
 
 // Gives a table its columns, with room for `capacity` rows, each named by its number.
-void table_create(table *created, size_t width, size_t capacity);
+bool table_create(table *created, size_t width, size_t capacity);
 
 #endif

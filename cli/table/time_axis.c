@@ -50,6 +50,12 @@ static bool advances(const table *parsed, const column *about) {
            is_monotonic(about->values, parsed->rows);
 }
 
+// Dates as 20240131, as a spreadsheet's count of days, or as Unix time, in whatever order.
+static bool is_stamp(const column *about) {
+    return is_clean_numbers(about) && is_called(about, "date datetime timestamp") &&
+           about->values[0] > 10000;
+}
+
 // Whether a column only numbers the rows, or (if it comes first) rises in even steps.
 static bool counts_rows(const table *parsed, const column *about) {
     if (!advances(parsed, about) || parsed->rows < 3) {
@@ -85,10 +91,9 @@ static column *mark_numeric_axes(table *parsed) {
     column *axis = NULL;
     for (size_t i = 0; i < parsed->width && numeric > 1; i++) {
         column *each = &parsed->columns[i];
-        const bool timely = has_time_name(each) && advances(parsed, each);
-        const bool calendar =
-            is_clean_numbers(each) &&
-            is_one_of(span_of(each->name), "year month day hour minute date timestamp");
+        const bool timely = is_stamp(each) || (has_time_name(each) && advances(parsed, each));
+        const bool calendar = is_clean_numbers(each) &&
+                              is_one_of(span_of(each->name), "year month day hour minute date");
         if (timely || calendar || counts_rows(parsed, each)) {
             each->is_time = true;
             numeric--;

@@ -2,13 +2,11 @@
 #include "support/number.h"
 
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <cmocka.h>
+#include "support/check.h"
 
 enum { TRIALS = 100000 };
 
@@ -74,6 +72,10 @@ static void writes_what_reads_back(void **state) {
     unsigned short seed[3] = {4, 5, 6};
     for (int trial = 0; trial < TRIALS; trial++) {
         assert_round_trip((erand48(seed) - 0.5) * pow(10, 40 * erand48(seed) - 18));
+    }
+    for (int exponent = -20; exponent <= 20; exponent++) {
+        assert_round_trip(pow(10, exponent));
+        assert_round_trip(nextafter(pow(10, exponent), 0));
     }
     for (int exponent = -1074; exponent < 1024; exponent++) {
         assert_round_trip(ldexp(1, exponent));

@@ -2,11 +2,9 @@
 #include "table/sequences.h"
 
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
 
 #undef fail  // cmocka has its own
-#include <cmocka.h>
+#include "support/check.h"
 
 #define TS_HEADER "#remark\r\n@problemName Tiny\r\n@classLabel true up down\r\n@data\r\n"
 #define DOZEN "\t.1\t.2\t.3\t.4\t.5\t.6\t.7\t.8\t.9\t.1\t.2\t.3\n"
@@ -15,13 +13,13 @@ static void reads_ts_with_unequal_lengths(void **state) {
     (void)state;
     const span text = span_of(TS_HEADER "1,2,3:4,5,6:up\r\n\r\n7,?,NaN:8,9,?: down");
     sequence_set set;
-    assert_true(is_ts(text) && sequences_parse(text, &set));
-    assert_true(set.count == 2 && set.channels == 2 && !set.regression);
+    assert_that(is_ts(text) && sequences_parse(text, &set));
+    assert_that(set.count == 2 && set.channels == 2 && !set.regression);
     assert_int_equal(set.series[0].rows, 3);
     assert_memory_equal(set.series[0].inputs, ((double[]){1, 4, 2, 5, 3, 6}), 6 * sizeof(double));
     assert_int_equal(set.series[1].rows, 2);
     const double *second = set.series[1].inputs;
-    assert_true(second[0] == 7 && second[1] == 8 && isnan(second[2]) && second[3] == 9);
+    assert_that(second[0] == 7 && second[1] == 8 && isnan(second[2]) && second[3] == 9);
     assert_string_equal(set.labels[0], "up");
     assert_string_equal(set.labels[1], "down");
     sequences_free(&set);
@@ -30,12 +28,12 @@ static void reads_ts_with_unequal_lengths(void **state) {
 static void reads_ts_with_targets_or_no_labels(void **state) {
     (void)state;
     sequence_set set;
-    assert_true(sequences_parse(span_of("@targetlabel TRUE\n@data\n1,2:0.25\n"), &set));
-    assert_true(set.regression && set.channels == 1);
+    assert_that(sequences_parse(span_of("@targetlabel TRUE\n@data\n1,2:0.25\n"), &set));
+    assert_that(set.regression && set.channels == 1);
     assert_string_equal(set.labels[0], "0.25");
     sequences_free(&set);
-    assert_true(sequences_parse(span_of("@classLabel false\n@data\n1,2:3,4\n"), &set));
-    assert_true(!set.labels && set.channels == 2);
+    assert_that(sequences_parse(span_of("@classLabel false\n@data\n1,2:3,4\n"), &set));
+    assert_that(!set.labels && set.channels == 2);
     sequences_free(&set);
 }
 
@@ -45,9 +43,9 @@ static void reads_ucr_with_any_separator(void **state) {
                                  "  -1.0000e+00  5.0e-01  2\n  1.0000e+00  3\n"};
     for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++) {
         sequence_set set;
-        assert_true(sequences_parse(span_of(texts[i]), &set));
-        assert_true(set.count == 2 && set.series[0].rows == 2 && set.series[1].rows == 1);
-        assert_true(set.series[0].inputs[0] == 0.5 && set.series[1].inputs[0] == 3);
+        assert_that(sequences_parse(span_of(texts[i]), &set));
+        assert_that(set.count == 2 && set.series[0].rows == 2 && set.series[1].rows == 1);
+        assert_that(set.series[0].inputs[0] == 0.5 && set.series[1].inputs[0] == 3);
         assert_string_equal(set.labels[0], "-1");
         assert_string_equal(set.labels[1], "1");
         sequences_free(&set);
@@ -56,7 +54,7 @@ static void reads_ucr_with_any_separator(void **state) {
 
 static void tells_ucr_from_a_table(void **state) {
     (void)state;
-    assert_true(is_ucr(span_of("1" DOZEN "-1" DOZEN "1" DOZEN)));
+    assert_that(is_ucr(span_of("1" DOZEN "-1" DOZEN "1" DOZEN)));
     assert_false(is_ucr(span_of("1" DOZEN "2" DOZEN "3" DOZEN)));
     assert_false(is_ucr(span_of("t" DOZEN "1" DOZEN "1" DOZEN)));
     assert_false(is_ucr(span_of("1\t2\n1\t3\n")));

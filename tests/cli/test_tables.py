@@ -40,6 +40,7 @@ SAME_TABLE = {
     "calendar columns": "Year,Month,a,b\n1999,11,1.5,-20\n1999,12,2.25,10\n2000,1,0.5,30\n",
     "calendar columns, newest first": "Year,Month,a,b\n9,3,0.5,30\n9,2,2.25,10\n9,1,1.5,-20\n",
     "shuffled": "d,a,b\n2024-01-02,2.25,10\n2024-01-03,0.5,30\n2024-01-01,1.5,-20\n",
+    "shuffled stamps": "Date,a,b\n20240102,2.25,10\n20240103,0.5,30\n20240101,1.5,-20\n",
     "date and time apart": (
         "Date;Time;a;b\n10/03/2004;12.00.00;0,5;30\n10/03/2004;11.11.11;2,25;10\n"
         "10/03/2004;00.00.00;1,5;-20\n"
@@ -112,6 +113,7 @@ def test_month_first_is_found_from_the_order(mere):
     ("text", "message"),
     [
         ("", "it is empty"),
+        ("@problemName x\n@data\n1,2:a\n", "sequences in the .ts format"),
         ("a,b\n", "no rows of data"),
         ("a,b\nx,y\nz,w\n", 'line 2, column 2 (b): "y" is not a number'),
         ("a,b\n1,2\n\n3,oops\n5,6\n", 'line 4, column 2 (b): "oops" is not a number'),
@@ -217,4 +219,5 @@ def test_bad_npy(mere, content, message):
 
 
 def test_the_limit_on_columns(mere):
+    assert "the limit is 20000" in mere.refusal("table", saved("1," * 20_000 + "1\n"))
     assert "the limit is 1000000" in mere.refusal("table", saved("1," * 1_000_001 + "\n"))

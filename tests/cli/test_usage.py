@@ -116,7 +116,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(mere):
     mere("data", "lorenz", "--steps", 100_000, "-o", "data.csv")
     screen, terminal = pty.openpty()
     words = [mere.path, "fit", "data.csv", "--neurons", "2000", "-o", "model", "--threads", "1"]
-    with subprocess.Popen(words, stderr=terminal) as process, open(screen, "rb", 0) as shown:
+    with subprocess.Popen(words, stderr=terminal) as process, os.fdopen(screen, "rb", 0) as shown:
         os.close(terminal)
         assert re.match(rb"\r\[[# ]+\] +\d+% ", shown.read(100))
         process.send_signal(signal.SIGINT)
