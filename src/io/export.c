@@ -1,6 +1,7 @@
 // Exports a model, after seeing what the precision does to it and repairing that where it can.
 #include "io/rounding.h"
 #include "io/source.h"
+#include "train/loop.h"
 #include "train/training.h"
 
 #include <stdio.h>
@@ -91,10 +92,34 @@ static mere_status try_power(const check *c, int power, double *error) {
     return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
-// Takes the refit with the least validation error, if that is less than without one.
-static mere_status repair(check *c, bool *refitted) {
-    mere_score plain;
-    MERE_TRY(mere_exported_score(c->exported, &c->split.validation, c->progress, &plain));
+// A good next step does not make a stable closed loop, so a refit must not stray much farther.
+static mere_status loops_as_well(const check *c, const mere_model *candidate, bool *stable) {
+    const mere_model *const models[] = {c->original, candidate};
+    mere_loop_outcome outcomes[2] = {0};
+    for (size_t i = 0; i < 2 && mere_task_loops(c->original); i++) {
+        MERE_TRY(mere_try_loop(models[i], &c->split.validation, MERE_LOOP_STARTS, MERE_LOOP_STEPS,
+                               c->progress, &outcomes[i]));
+    }
+    *stable = !(outcomes[1].excursion > 2 * outcomes[0].excursion);
+    return MERE_OK;
+}
+
+static mere_status adopt_if_better(const check *c, mere_model *candidate,
+                                   mere_export_report *report) {
+    mere_score score;
+    bool stable = false;
+    MERE_TRY(mere_exported_score(candidate, &c->split.test, c->progress, &score));
+    MERE_TRY(loops_as_well(c, candidate, &stable));
+    if (stable && error_of(score) < error_of(report->exported)) {
+        mere_model_swap(c->exported, candidate);
+        report->exported = score;
+        report->refitted = true;
+    }
+    return MERE_OK;
+}
+
+// Refits with the penalty that has the least validation error.
+static mere_status repair(const check *c, mere_export_report *report) {
     double least = INFINITY;
     int best = LEAST_POWER;
     for (int power = LEAST_POWER; power <= GREATEST_POWER; power++) {
@@ -107,17 +132,16 @@ static mere_status repair(check *c, bool *refitted) {
             break;
         }
     }
-    if (!(least < error_of(plain))) {
+    if (isinf(least)) {
         return MERE_OK;
     }
-    mere_model *model = NULL;
-    const mere_status status = refit(c, &c->split.training, best, &model);
+    mere_model *candidate = NULL;
+    mere_status status = refit(c, &c->split.training, best, &candidate);
     if (status == MERE_OK) {
-        mere_model_swap(c->exported, model);
-        *refitted = true;
+        status = adopt_if_better(c, candidate, report);
     }
-    mere_model_free(model);
-    return status;
+    mere_model_free(candidate);
+    return status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
 // Unless the model remembers a split of this data, its last rows are held out from any refit.
@@ -149,8 +173,7 @@ static mere_status measure(check *c, const mere_export_options *options,
     }
     const double original = error_of(report->original);
     if (c->exported->readout && error_of(report->exported) > worth_refitting * original) {
-        MERE_TRY(repair(c, &report->refitted));
-        MERE_TRY(mere_exported_score(c->exported, test, c->progress, &report->exported));
+        MERE_TRY(repair(c, report));
     }
     mere_score apart;
     MERE_TRY(mere_exported_score(c->exported, &c->echo.rows, c->progress, &apart));

@@ -63,6 +63,24 @@ static mere_status check_finite(const char *name, mere_precision precision, cons
     return MERE_OK;
 }
 
+// A few digits in a description can ask for any amount of memory, so a file may stand for only so
+// much beyond its own size. Saving checks this too, so that whatever is saved can be loaded.
+static mere_status check_proportion(double reals, size_t file_size) {
+    const double allowed = 256e6 + 4096 * (double)file_size;
+    const double needed = reals * sizeof(double);
+    return needed <= allowed ? MERE_OK
+                             : mere_fail(MERE_EINVAL,
+                                         "a model file of %zu bytes may stand for a state of %.0f "
+                                         "MB, but this one needs %.0f MB",
+                                         file_size, allowed / 1e6, needed / 1e6);
+}
+
+static double reals_in_state(const mere_model *model) {
+    const mere_layout size = model->size;
+    return (double)size.state + (double)size.history + (double)size.buffer +
+           (double)size.scratch / sizeof(double);
+}
+
 // ---- Saving
 
 static mere_status put_matrix(void *file, const char *name, const mere_matrix *matrix) {
@@ -109,7 +127,7 @@ static mere_status compose(mere_tensor_writer *file, const mere_model *model,
         status = mere_tensors_seal(file, description);
     }
     free(description);
-    return status;
+    return status == MERE_OK ? check_proportion(reals_in_state(model), file->size) : status;
 }
 
 mere_status mere_save(const mere_model *model, const mere_state *state, const char *path) {
@@ -122,15 +140,11 @@ mere_status mere_save(const mere_model *model, const mere_state *state, const ch
     return status;
 }
 
-static mere_status concatenate(const mere_bytes *pieces, size_t count, void **bytes, size_t *size) {
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        total += pieces[i].size;
-    }
-    *bytes = mere_alloc(total, 1);
-    for (size_t i = 0; *bytes && i < count; i++) {
-        memcpy((char *)*bytes + *size, pieces[i].data, pieces[i].size);
-        *size += pieces[i].size;
+static mere_status concatenate(const mere_tensor_writer *file, void **bytes, size_t *size) {
+    *bytes = mere_alloc(file->size, 1);
+    for (size_t i = 0; *bytes && i <= file->count; i++) {
+        memcpy((char *)*bytes + *size, file->pieces[i].data, file->pieces[i].size);
+        *size += file->pieces[i].size;
     }
     return *bytes ? MERE_OK : MERE_ENOMEM;
 }
@@ -142,7 +156,7 @@ mere_status mere_save_bytes(const mere_model *model, const mere_state *state, vo
     mere_tensor_writer file = {0};
     mere_status status = compose(&file, model, state);
     if (status == MERE_OK) {
-        status = concatenate(file.pieces, file.count + 1, bytes, size);
+        status = concatenate(&file, bytes, size);
     }
     mere_tensors_release(&file);
     return status;
@@ -157,6 +171,7 @@ static mere_status take_matrix(void *file, const char *name, size_t rows, size_t
     mere_tensor columns = {MERE_TENSOR_U32, 0, MERE_VECTOR, NULL};
     const bool dense = mere_tensors_have(file, name);
     if (!dense) {
+        MERE_TRY(check_proportion((double)cols, ((const mere_tensor_reader *)file)->size));
         MERE_TRY(mere_tensors_take(file, name, ".indptr", &starts));
         columns.rows = values.rows = ((const size_t *)starts.data)[rows];
         values.cols = MERE_VECTOR;
@@ -207,6 +222,7 @@ static mere_status rebuild(mere_tensor_reader *file, mere_model **model, mere_st
     set_complete(spec, true);
     MERE_TRY(mere_model_new(spec, model));
     set_complete(spec, false);
+    MERE_TRY(check_proportion(reals_in_state(*model), file->size));
     if (state) {
         MERE_TRY(mere_state_new(*model, state));
     }

@@ -97,7 +97,7 @@ static bool list_tensors(mere_tensor_writer *file, json_t *header) {
                 json_pack("{sssos[II]}", "dtype", types[tensor->type].name, "shape",
                           shape_of(tensor), "data_offsets", (json_int_t)offset, (json_int_t)end);
             listed = json_object_set_new(header, file->tensors[i].name, entry) == 0;
-            offset = end;
+            file->size = offset = end;
         }
     }
     return listed;
@@ -121,6 +121,7 @@ mere_status mere_tensors_seal(mere_tensor_writer *file, const char *description)
     memcpy(file->header, &padded, LENGTH_SIZE);
     memset(file->header + LENGTH_SIZE + length, ' ', padded - length);
     file->pieces[0] = (mere_bytes){file->header, LENGTH_SIZE + padded};
+    file->size += file->pieces[0].size;
     mere_tensors_stamp(file->header, file->pieces, file->count + 1);
     return MERE_OK;
 }
@@ -197,7 +198,7 @@ static mere_status check_extents(const mere_tensor_reader *file, size_t data_siz
 }
 
 mere_status mere_tensors_open(mere_tensor_reader *file, const char *bytes, size_t size) {
-    *file = (mere_tensor_reader){0};
+    *file = (mere_tensor_reader){.size = size};
     MERE_TRY(mere_tensors_check_lead(bytes, size));
     uint64_t length = 0;
     memcpy(&length, bytes, LENGTH_SIZE);

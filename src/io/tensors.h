@@ -35,6 +35,7 @@ typedef struct {
     size_t count, room;
     char *header;
     mere_bytes *pieces;  // once sealed, the count + 1 parts of the file in order
+    size_t size;         // of them all
 } mere_tensor_writer;
 
 mere_status mere_tensors_add(mere_tensor_writer *file, const char *name, const char *suffix,
@@ -46,6 +47,7 @@ typedef struct {
     json_t *header;  // the tensors not yet taken, and the metadata
     const char *description;
     const char *data;
+    size_t size;  // of the whole file
 } mere_tensor_reader;
 
 // Refuses bytes that do not begin as a model file does. They may be only its start.

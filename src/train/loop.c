@@ -135,6 +135,11 @@ static mere_status judge(const trial *t, mere_loop_outcome *outcome) {
     return MERE_OK;
 }
 
+bool mere_task_loops(const mere_model *model) {
+    const mere_task_options *task = mere_model_task(model);
+    return task && task->autoregressive && task->horizon == 1 && model->inputs == model->outputs;
+}
+
 mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t starts,
                           size_t steps, const mere_progress *progress, mere_loop_outcome *outcome) {
     *outcome = (mere_loop_outcome){MERE_NO_SCORE, NAN};

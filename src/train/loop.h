@@ -18,7 +18,10 @@ typedef struct {
     double excursion;
 } mere_loop_outcome;
 
-// The rows must be those of an autoregressive task with horizon 1.
+// Whether the model's task is autoregressive with horizon 1.
+bool mere_task_loops(const mere_model *model);
+
+// The rows must be those of such a task.
 mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t starts,
                           size_t steps, const mere_progress *progress, mere_loop_outcome *outcome);
 

@@ -22,11 +22,6 @@ static void add_missing(const mere_data *data, mere_task_report *report) {
     }
 }
 
-static bool loops(const mere_model *model) {
-    const mere_task_options *task = mere_model_task(model);
-    return task && task->autoregressive && task->horizon == 1 && model->inputs == model->outputs;
-}
-
 static mere_status score_split(const mere_model *model, const mere_split *split,
                                const mere_progress *progress, mere_task_report *report) {
     if (mere_rows_total(&split->test) == 0) {
@@ -41,7 +36,7 @@ static mere_status score_split(const mere_model *model, const mere_split *split,
     MERE_TRY(mere_rows_score(model, &split->test, progress, &report->test));
     MERE_TRY(mere_rows_score_persistence(&split->test, model->outputs, split->horizon,
                                          &report->persistence));
-    if (loops(model)) {
+    if (mere_task_loops(model)) {
         mere_loop_outcome outcome;
         MERE_TRY(mere_try_loop(model, &split->test, MERE_LOOP_STARTS, MERE_LOOP_STEPS, progress,
                                &outcome));
@@ -194,7 +189,7 @@ mere_status mere_task_forecast(const mere_model *model, const mere_data *data, s
         return mere_fail(MERE_EINVAL, "a forecast needs %s or more",
                          steps == 0 ? "1 step" : "1 row of data");
     }
-    return loops(model) || !mere_model_task(model)
+    return mere_task_loops(model) || !mere_model_task(model)
                ? forecast_in_loop(model, last, steps, progress, outputs)
                : forecast_directly(model, last, steps, progress, outputs);
 }

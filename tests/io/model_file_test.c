@@ -1,7 +1,9 @@
+#include "../layers/samples.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "io/tensors.h"
 #include "support/folder.h"
+#include "support/models.h"
 
 #include <math.h>
 #include <signal.h>
@@ -95,26 +97,90 @@ static void every_cut_and_every_changed_byte_is_refused(void **unused) {
     release(file);
 }
 
-// Loads the file with some words of its header replaced, under a checksum that is right.
-static mere_status load_edited(saved file, const char *old, const char *replacement,
-                               mere_model **model) {
+// Loads the file with some bytes of its header replaced, under a checksum that is right.
+static mere_status load_spliced(saved file, const char *found, size_t count,
+                                const char *replacement, mere_model **model, mere_state **state) {
     uint64_t length = 0;
     memcpy(&length, file.bytes, sizeof length);
     const char *data = file.bytes + sizeof length + length;
-    const char *found = strstr(file.bytes + sizeof length, old);
-    assert_that(found);
     mere_text edited = {0};
     mere_text_append(&edited, file.bytes, (size_t)(found - file.bytes));
-    mere_text_add(&edited, "%s%.*s", replacement, (int)(data - found - (ptrdiff_t)strlen(old)),
-                  found + strlen(old));
+    mere_text_add(&edited, "%s%.*s", replacement, (int)(data - found - (ptrdiff_t)count),
+                  found + count);
     mere_text_add(&edited, "%*s", (int)(-edited.length % 8), "");
     length = edited.length - sizeof length;
     memcpy(edited.data, &length, sizeof length);
     mere_text_append(&edited, data, (size_t)(file.bytes + file.size - data));
     mere_tensors_stamp(edited.data, &(mere_bytes){edited.data, edited.length}, 1);
-    const mere_status status = mere_load_bytes(edited.data, edited.length, model, NULL);
+    const mere_status status = mere_load_bytes(edited.data, edited.length, model, state);
     free(edited.data);
     return status;
+}
+
+static mere_status load_edited(saved file, const char *old, const char *replacement,
+                               mere_model **model) {
+    const char *found = strstr(file.bytes + sizeof(uint64_t), old);
+    assert_that(found);
+    return load_spliced(file, found, strlen(old), replacement, model, NULL);
+}
+
+// Replaces each number in the description in turn. The file may load or not.
+static void load_with_each_number_as(saved file, const char *number) {
+    const char *description = strstr(file.bytes + sizeof(uint64_t), "\"description\"");
+    const char *end = strstr(description, "}\"}");
+    for (const char *at = description; at < end; at++) {
+        if (strchr(" [", at[-1]) && strchr("0123456789", *at)) {
+            saved loaded = {0};
+            load_spliced(file, at, strcspn(at, ",]}"), number, &loaded.model, &loaded.state);
+            release(loaded);
+        }
+    }
+}
+
+static void no_number_in_a_file_costs_absurd_memory(void **unused) {
+    (void)unused;
+    static const char *const numbers[] = {"0", "1e-300", "1000000", "200000000"};
+    for (size_t i = 0; i < MERE_LENGTH(samples); i++) {
+        mere_spec *spec = NULL;
+        assert_ok(mere_spec_parse(samples[i], strlen(samples[i]), &spec));
+        saved file = {.model = built(spec)};
+        assert_ok(mere_save_bytes(file.model, NULL, (void **)&file.bytes, &file.size));
+        for (size_t k = 0; k < MERE_LENGTH(numbers); k++) {
+            load_with_each_number_as(file, numbers[k]);
+        }
+        release(file);
+        struct rusage usage;
+        assert_int_equal(getrusage(RUSAGE_SELF, &usage), 0);
+        assert_in_range(usage.ru_maxrss, 1, 1000000);  // kilobytes
+    }
+}
+
+static void a_model_that_could_not_be_loaded_is_not_saved(void **unused) {
+    (void)unused;
+    mere_model *model =
+        built(mere_network(mere_list(mere_delay(1000000, .stride = 50)), .inputs = 1));
+    void *bytes = NULL;
+    assert_refused(mere_save_bytes(model, NULL, &bytes, &(size_t){0}), MERE_EINVAL,
+                   "may stand for a state of");
+    mere_model_free(model);
+}
+
+// The file was saved by mere 0.1.0, after fitting a forecaster of the Hénon map. Never replace it:
+// a change that breaks this test needs a new format version, and must still read this one.
+static void format_version_1_still_loads(void **unused) {
+    (void)unused;
+    saved file = {0};
+    assert_ok(mere_load(MERE_TESTS_FOLDER "/io/version1.mere", &file.model, &file.state));
+    const mere_task_options *task = mere_model_task(file.model);
+    assert_that(task && task->horizon == 1 && task->test_fraction == 0.2);
+    assert_string_equal(task->input_names[0], "Hénon x");
+    double got[4];
+    assert_ok(mere_forecast(file.model, file.state, 1, got, NULL));
+    assert_ok(mere_run(file.model, file.state, 3, (double[]){NAN, 0.5, -1}, got + 1, NULL));
+    const double wanted[] = {1.0704163871446388, 0.6818047603037517, 0.69133474805147666,
+                             -0.10927462614935804};
+    assert_all_close(got, wanted, 4, 1e-12);
+    release(file);
 }
 
 static void a_right_checksum_does_not_excuse_wrong_content(void **unused) {
@@ -207,6 +273,9 @@ int main(void) {
         cmocka_unit_test(every_cut_and_every_changed_byte_is_refused),
         cmocka_unit_test(a_right_checksum_does_not_excuse_wrong_content),
         cmocka_unit_test(a_model_keeps_the_defaults_that_it_was_saved_with),
+        cmocka_unit_test(no_number_in_a_file_costs_absurd_memory),
+        cmocka_unit_test(a_model_that_could_not_be_loaded_is_not_saved),
+        cmocka_unit_test(format_version_1_still_loads),
         test_in_folder(a_failed_or_killed_save_leaves_the_earlier_file),
         test_in_folder(saving_keeps_links_and_permissions_and_names_a_bad_path),
     };
