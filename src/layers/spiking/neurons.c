@@ -14,7 +14,7 @@ mere_status mere_memory_length(const mere_spec *spec, const char *name, double s
                                size_t *length) {
     const mere_spiking_options *given = spec->options;
     const double whole = floor(steps * (double)given->micro_steps + 1e-9);
-    if (mere_spec_has(spec, name) && (whole < (double)least || whole > MERE_MOST_LAGS)) {
+    if (whole < (double)least || (mere_spec_has(spec, name) && whole > MERE_MOST_LAGS)) {
         return mere_fail(MERE_EINVAL, "spiking: \"%s\" is %g micro steps, but must be %zu to %d",
                          name, whole, least, MERE_MOST_LAGS);
     }
