@@ -36,13 +36,31 @@ typedef struct {
 } mere_log_uniform_options;
 #define mere_log_uniform(...) MERE_SPEC(log_uniform, #__VA_ARGS__, __VA_ARGS__)
 
+typedef enum { MERE_SIGNS_RANDOM, MERE_SIGNS_REGULAR, MERE_SIGNS_PI } mere_sign_pattern;
+typedef struct {
+    const char *written;
+    mere_spec *weight;
+    mere_sign_pattern pattern;
+    double positive;
+    mere_spec *strides;
+    size_t start;
+} mere_signs_options;
+#define mere_signs(...) MERE_SPEC(signs, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weights, *columns, *offsets;
+    double radius;
+} mere_scaled_options;
+#define mere_scaled(...) MERE_SPEC(scaled, #__VA_ARGS__, __VA_ARGS__)
+
 // ---- Random graphs. All take these options, which say how many edges there are and weigh them.
 #define MERE_GRAPH_FIELDS                                                                          \
     double radius, density;                                                                        \
     size_t degree;                                                                                 \
     mere_spec *entries;                                                                            \
     double scale, ei_ratio, inhibition;                                                            \
-    bool dale, excitatory_first, allow_acyclic
+    bool dale, excitatory_first, allow_acyclic, approximate
 
 typedef struct {
     const char *written;
@@ -79,6 +97,168 @@ typedef struct {
     double between;
 } mere_clustered_options;
 #define mere_clustered(...) MERE_SPEC(clustered, #__VA_ARGS__, __VA_ARGS__)
+
+// ---- Lines and cycles.
+typedef struct {
+    const char *written;
+    mere_spec *weight;
+    size_t shift;
+} mere_delay_line_options;
+#define mere_delay_line(...) MERE_SPEC(delay_line, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight, *back;
+    size_t shift, back_shift;
+    double radius;
+} mere_delay_line_backward_options;
+#define mere_delay_line_backward(...) MERE_SPEC(delay_line_backward, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight, *back, *self;
+    size_t shift, back_shift;
+    double radius;
+} mere_self_loop_delay_line_backward_options;
+#define mere_self_loop_delay_line_backward(...)                                                    \
+    MERE_SPEC(self_loop_delay_line_backward, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight, *self;
+    size_t shift;
+    double radius;
+} mere_self_loop_forward_options;
+#define mere_self_loop_forward(...) MERE_SPEC(self_loop_forward, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight;
+    double radius;
+} mere_simple_cycle_options;
+#define mere_simple_cycle(...) MERE_SPEC(simple_cycle, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight, *jump;
+    size_t jump_size;
+    double radius;
+} mere_cycle_jumps_options;
+#define mere_cycle_jumps(...) MERE_SPEC(cycle_jumps, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight, *back;
+    double radius;
+} mere_double_cycle_options;
+#define mere_double_cycle(...) MERE_SPEC(double_cycle, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight, *back;
+    double radius;
+} mere_true_double_cycle_options;
+#define mere_true_double_cycle(...) MERE_SPEC(true_double_cycle, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight, *self;
+    double radius;
+} mere_self_loop_cycle_options;
+#define mere_self_loop_cycle(...) MERE_SPEC(self_loop_cycle, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight, *back, *self;
+    double radius;
+} mere_self_loop_backward_cycle_options;
+#define mere_self_loop_backward_cycle(...)                                                         \
+    MERE_SPEC(self_loop_backward_cycle, #__VA_ARGS__, __VA_ARGS__)
+
+// ---- Other reservoirs.
+typedef struct {
+    const char *written;
+    mere_spec *weight;
+    double radius;
+} mere_diagonal_options;
+#define mere_diagonal(...) MERE_SPEC(diagonal, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight;
+    size_t size;
+    double radius;
+} mere_block_diagonal_options;
+#define mere_block_diagonal(...) MERE_SPEC(block_diagonal, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    mere_spec *weight, *order;
+    bool connected, cut;
+    double radius;
+} mere_permutation_options;
+#define mere_permutation(...) MERE_SPEC(permutation, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    double radius, density;
+    mere_spec *entries;
+    bool lower, toeplitz;
+} mere_band_options;
+#define mere_band(...) MERE_SPEC(band, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    double radius;
+} mere_orthogonal_options;
+#define mere_orthogonal(...) MERE_SPEC(orthogonal, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    double scale, diagonal_scale, radius;
+} mere_wigner_options;
+#define mere_wigner(...) MERE_SPEC(wigner, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    double largest, density;
+    bool sorted;
+} mere_pseudo_svd_options;
+#define mere_pseudo_svd(...) MERE_SPEC(pseudo_svd, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    double radius, sigma;
+    size_t degree;
+} mere_hyperbolic_options;
+#define mere_hyperbolic(...) MERE_SPEC(hyperbolic, #__VA_ARGS__, __VA_ARGS__)
+
+// ---- Input weights.
+typedef struct {
+    const char *written;
+    mere_spec *entries;
+} mere_weighted_options;
+#define mere_weighted(...) MERE_SPEC(weighted, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    size_t model_inputs;
+    double gamma;
+    mere_spec *entries;
+    bool model_last;
+} mere_informed_options;
+#define mere_informed(...) MERE_SPEC(informed, #__VA_ARGS__, __VA_ARGS__)
+
+typedef struct {
+    const char *written;
+    double amplitude, divisor, parameter;
+} mere_mapping_options;
+typedef mere_mapping_options mere_chebyshev_mapping_options, mere_logistic_mapping_options,
+    mere_block_logistic_mapping_options;
+#define mere_chebyshev_mapping(...) MERE_SPEC(chebyshev_mapping, #__VA_ARGS__, __VA_ARGS__)
+#define mere_logistic_mapping(...) MERE_SPEC(logistic_mapping, #__VA_ARGS__, __VA_ARGS__)
+#define mere_block_logistic_mapping(...)                                                           \
+    MERE_SPEC(block_logistic_mapping, #__VA_ARGS__, __VA_ARGS__)
 
 // Draws what an initialiser describes into `values`: rows x cols, dense and row-major.
 MERE_API mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols,

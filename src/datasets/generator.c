@@ -42,15 +42,9 @@ mere_spec *mere_generator(const char *name) {
                                             name, nearest));
 }
 
-// The field of an option, or NULL if the generator has none of that name.
-static const void *field_of(const mere_spec *spec, const char *name) {
-    const mere_option *option = mere_find_option(spec->kind, name);
-    return option ? mere_option_field(spec, option) : NULL;
-}
-
 mere_status mere_generation_draw(mere_generation *job, const char *option, size_t count,
                                  double *values) {
-    const mere_spec *weights = *(mere_spec *const *)field_of(job->spec, option);
+    const mere_spec *weights = mere_weights_option(job->spec, option);
     const mere_status status =
         mere_weights_fill(weights, count, 1, mere_random_bits(&job->random), values);
     return status == MERE_OK ? MERE_OK : mere_fail(status, "\"%s\": %s", option, mere_last_error());
@@ -58,7 +52,7 @@ mere_status mere_generation_draw(mere_generation *job, const char *option, size_
 
 static size_t count_columns(const mere_spec *spec) {
     const mere_generator_ops *ops = (const mere_generator_ops *)spec->kind;
-    size_t cols = ops->counted_by ? *(const size_t *)field_of(spec, ops->counted_by) : 0;
+    size_t cols = ops->counted_by ? mere_count_option(spec, ops->counted_by) : 0;
     while (!ops->counted_by && ops->columns[cols]) {
         cols++;
     }
@@ -95,8 +89,7 @@ void mere_dataset_free(mere_dataset *dataset) {
 static mere_status compute(const mere_spec *spec, size_t steps, uint64_t seed,
                            mere_dataset **dataset) {
     const mere_generator_ops *ops = (const mere_generator_ops *)spec->kind;
-    const size_t *discard = field_of(spec, "discard");
-    const size_t dropped = discard ? *discard : 0;
+    const size_t dropped = mere_count_option(spec, "discard");
     const size_t cols = count_columns(spec);
     if (steps == 0) {
         return mere_fail(MERE_EINVAL, "the number of steps must be at least 1");
@@ -109,8 +102,7 @@ static mere_status compute(const mere_spec *spec, size_t steps, uint64_t seed,
     }
     double *values = (*dataset)->values;
     mere_generation job = {spec, steps + dropped, cols, values, mere_random_from(seed)};
-    mere_spec *const *start = field_of(spec, "start");
-    if (start && *start) {
+    if (mere_weights_option(spec, "start")) {
         MERE_TRY(mere_generation_draw(&job, "start", cols, values));
     }
     MERE_TRY(ops->generate(&job));

@@ -11,4 +11,7 @@ typedef mere_status (*mere_radius_method)(const mere_matrix *block, int workers,
 enum { MERE_LEAST_FOR_ARNOLDI = 48 };
 mere_status mere_radius_by_arnoldi(const mere_matrix *block, int workers, double *radius);
 
+// For a block whose entries have one sign and lie near the diagonal, but for a few.
+mere_status mere_radius_by_bisection(const mere_matrix *block, double *radius);
+
 #endif

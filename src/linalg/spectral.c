@@ -80,6 +80,54 @@ static int normalise(mere_matrix *block) {
     return exponent;
 }
 
+// The slope for which the sum of sizes[d] exp(slope (d - reach)) is least.
+static double best_slope(const double *sizes, size_t reach) {
+    double high = 300 / (double)reach;
+    double low = -high;
+    for (int halving = 0; halving < 30; halving++) {
+        const double slope = (low + high) / 2;
+        double derivative = 0;
+        for (size_t d = 0; d <= 2 * reach; d++) {
+            const double offset = (double)d - (double)reach;
+            derivative += offset * sizes[d] * exp(slope * offset);
+        }
+        *(derivative > 0 ? &high : &low) = slope;
+    }
+    return low;
+}
+
+// A band that is heavier on one side has eigenvalues that rounding moves far. Multiplying entry
+// (i, j) by t^(j - i) keeps them, and the t that makes the entries smallest evens out the sides.
+static mere_status level_band(mere_matrix *block) {
+    size_t reach = 0;
+    for (size_t i = 0; i < block->rows && 2 * reach < block->rows; i++) {
+        for (size_t k = block->starts[i]; k < block->starts[i + 1]; k++) {
+            reach =
+                mere_max(reach, mere_max(i, block->columns[k]) - mere_min(i, block->columns[k]));
+        }
+    }
+    if (2 * reach >= block->rows) {
+        return MERE_OK;
+    }
+    double *sizes = mere_alloc(2 * reach + 1, sizeof *sizes);
+    if (!sizes) {
+        return MERE_ENOMEM;
+    }
+    for (size_t i = 0; i < block->rows; i++) {
+        for (size_t k = block->starts[i]; k < block->starts[i + 1]; k++) {
+            sizes[reach + block->columns[k] - i] += fabs(block->values[k]);
+        }
+    }
+    const double slope = best_slope(sizes, reach);
+    for (size_t i = 0; i < block->rows; i++) {
+        for (size_t k = block->starts[i]; k < block->starts[i + 1]; k++) {
+            block->values[k] *= exp(slope * ((double)block->columns[k] - (double)i));
+        }
+    }
+    free(sizes);
+    return MERE_OK;
+}
+
 typedef struct {
     double radius;
     int workers;
@@ -93,10 +141,12 @@ static mere_status include_block(mere_matrix *block, void *context) {
         so_far->radius = fmax(so_far->radius, entries ? radius_of_cycle(block) : 0);
         return MERE_OK;
     }
+    MERE_TRY(level_band(block));
     const int exponent = normalise(block);
     const int workers = n >= 256 ? so_far->workers : 1;
     double radius = NAN;
-    if (n >= MERE_LEAST_FOR_ARNOLDI) {
+    MERE_TRY(mere_radius_by_bisection(block, &radius));
+    if (isnan(radius) && n >= MERE_LEAST_FOR_ARNOLDI) {
         MERE_TRY(confirmed(mere_radius_by_arnoldi, block, workers, &radius));
     }
     if (isnan(radius) && n <= MOST_FOR_LAPACK) {

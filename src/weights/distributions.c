@@ -12,6 +12,10 @@ static mere_status draw_constant(const mere_spec *spec, size_t rows, size_t cols
     return *matrix ? MERE_OK : MERE_ENOMEM;
 }
 
+mere_spec *mere_one_tenth(void) {
+    return mere_constant(0.1);
+}
+
 static const mere_option constant_options[] = {
     {MERE_OPTION(constant, value, MERE_REAL), .required = true, .help = "the value of each entry"},
     {0},

@@ -11,6 +11,12 @@ mere_status mere_check_graph(const mere_spec *spec) {
     if (given->excitatory_first && !given->dale) {
         return mere_fail(MERE_EINVAL, "%s: \"excitatory_first\" needs \"dale\"", spec->kind->name);
     }
+    if (given->approximate &&
+        (given->dale || mere_spec_has(spec, "ei_ratio") || given->inhibition != 1)) {
+        return mere_fail(MERE_EINVAL,
+                         "%s: \"approximate\" holds only for balanced, independent signs",
+                         spec->kind->name);
+    }
     MERE_TRY(mere_refuse_both(spec, "density", "degree"));
     return mere_refuse_both(spec, "radius", "scale");
 }
@@ -41,6 +47,20 @@ static void choose_signs(const mere_graph_options *given, double ei_ratio, uint6
     }
 }
 
+// Independent entries of mean 0 have eigenvalues in a disc as wide as the rows' typical length.
+static mere_status scale_by_circular_law(mere_matrix *matrix, double radius) {
+    const size_t entries = mere_matrix_entries(matrix);
+    double squares = 0;
+    for (size_t k = 0; k < entries; k++) {
+        squares += matrix->values[k] * matrix->values[k];
+    }
+    if (squares == 0) {
+        return mere_fail(MERE_EINVAL, "weights that are all 0 cannot be given a \"radius\"");
+    }
+    mere_scale_entries(matrix, radius / sqrt(squares / (double)matrix->rows));
+    return MERE_OK;
+}
+
 mere_status mere_weigh_graph(const mere_spec *spec, mere_random *random, mere_matrix *matrix) {
     if (!matrix) {
         return MERE_ENOMEM;
@@ -63,10 +83,13 @@ mere_status mere_weigh_graph(const mere_spec *spec, mere_random *random, mere_ma
         matrix->values[k] *= matrix->values[k] < 0 ? given->inhibition : 1;
     }
 
-    if (mere_spec_has(spec, "radius")) {
-        return mere_scale_to_radius(matrix, given->radius, given->allow_acyclic);
-    }
+    const bool asked = mere_spec_has(spec, "radius");
     const bool sized = mere_spec_has(spec, "scale") || mere_spec_has(spec, "entries");
-    return matrix->rows == matrix->cols && !sized ? mere_scale_to_radius(matrix, usual_radius, true)
-                                                  : MERE_OK;
+    if (!asked && (sized || matrix->rows != matrix->cols)) {
+        return MERE_OK;
+    }
+    const double radius = asked ? given->radius : usual_radius;
+    return given->approximate
+               ? scale_by_circular_law(matrix, radius)
+               : mere_scale_to_radius(matrix, radius, given->allow_acyclic || !asked);
 }

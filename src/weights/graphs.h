@@ -31,7 +31,9 @@ typedef struct {
     {MERE_OPTION(graph, excitatory_first, MERE_FLAG),                                              \
      .help = "with dale: exactly the first ei_ratio of the neurons excite"},                       \
     {MERE_OPTION(graph, allow_acyclic, MERE_FLAG),                                                 \
-     .help = "leave a graph without loops, whose radius is 0, unscaled instead of refusing it"}
+     .help = "leave a graph without loops, whose radius is 0, unscaled instead of refusing it"},    \
+    {MERE_OPTION(graph, approximate, MERE_FLAG),                                                   \
+     .help = "take the radius from the circular law, without eigenvalues (Gallicchio 2020)"}
 // clang-format on
 
 #define MERE_GRAPH(name, text)                                                                     \

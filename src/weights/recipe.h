@@ -13,26 +13,35 @@
     MERE_OPTION(kind, radius, MERE_REAL), .optional = true, MERE_NOT_NEGATIVE,                     \
                                           .help = "the spectral radius; unscaled if absent"
 
+#define MERE_UNIT_RADIUS(kind)                                                                     \
+    MERE_OPTION(kind, radius, MERE_REAL), .fallback = 1, MERE_NOT_NEGATIVE,                        \
+                                          .help = "the spectral radius"
+
 // Starts the ops of an initialiser whose table is KIND_options and whose function is draw_KIND.
 #define MERE_INITIALISER(name, ...)                                                                \
     .draw = draw_##name, .kind = {MERE_KIND(name, MERE_FAMILY_WEIGHTS, name##_options), __VA_ARGS__}
 
+// An option's value by its name; NULL or 0 if the type has no such option.
+const mere_spec *mere_weights_option(const mere_spec *spec, const char *name);
+size_t mere_count_option(const mere_spec *spec, const char *name);
+
 mere_status mere_refuse_both(const mere_spec *spec, const char *one, const char *other);
 
-// Draws `count` values from a nested initialiser, as a dense column of the caller's own.
-mere_status mere_draw_list(const mere_spec *spec, size_t count, mere_random *random,
-                           mere_matrix **list);
+// These draw from a nested initialiser, into a dense matrix or column of the caller's own.
+mere_status mere_draw_dense(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
+                            mere_matrix **matrix);
+static inline mere_status mere_draw_list(const mere_spec *spec, size_t count, mere_random *random,
+                                         mere_matrix **list) {
+    return mere_draw_dense(spec, count, 1, random, list);
+}
 
-// U(-1, 1), the default of many options.
+// The defaults of many options: U(-1, 1) and 0.1.
 mere_spec *mere_unit_uniform(void);
+mere_spec *mere_one_tenth(void);
 
 void mere_scale_entries(mere_matrix *matrix, double factor);
 
 // A matrix without a loop has a radius of 0: it is refused, or else left as it is.
 mere_status mere_scale_to_radius(mere_matrix *matrix, double radius, bool allow_acyclic);
-
-extern const mere_weights_ops mere_constant_ops, mere_uniform_ops, mere_normal_ops,
-    mere_log_uniform_ops, mere_sparse_ops, mere_erdos_renyi_ops, mere_small_world_ops,
-    mere_scale_free_ops, mere_clustered_ops;
 
 #endif

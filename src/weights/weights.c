@@ -6,14 +6,6 @@
 
 #include <string.h>
 
-const mere_weights_ops *const mere_all_weights[] = {
-    &mere_constant_ops,    &mere_uniform_ops,
-    &mere_normal_ops,      &mere_log_uniform_ops,
-    &mere_sparse_ops,      &mere_erdos_renyi_ops,
-    &mere_small_world_ops, &mere_scale_free_ops,
-    &mere_clustered_ops,   NULL,
-};
-
 static mere_status fit_shape(mere_matrix *given, size_t rows, size_t cols, mere_matrix **matrix) {
     if (given->rows == rows && given->cols == cols) {
         *matrix = mere_matrix_share(given);
@@ -67,6 +59,16 @@ mere_status mere_scale_to_radius(mere_matrix *matrix, double radius, bool allow_
     return MERE_OK;
 }
 
+const mere_spec *mere_weights_option(const mere_spec *spec, const char *name) {
+    const mere_option *option = mere_find_option(spec->kind, name);
+    return option ? mere_option_child(spec, option, 0) : NULL;
+}
+
+size_t mere_count_option(const mere_spec *spec, const char *name) {
+    const mere_option *option = mere_find_option(spec->kind, name);
+    return option ? *(const size_t *)mere_option_field(spec, option) : 0;
+}
+
 mere_status mere_refuse_both(const mere_spec *spec, const char *one, const char *other) {
     return mere_spec_has(spec, one) && mere_spec_has(spec, other)
                ? mere_fail(MERE_EINVAL, "%s: give \"%s\" or \"%s\", not both", spec->kind->name,
@@ -74,19 +76,19 @@ mere_status mere_refuse_both(const mere_spec *spec, const char *one, const char 
                : MERE_OK;
 }
 
-mere_status mere_draw_list(const mere_spec *spec, size_t count, mere_random *random,
-                           mere_matrix **list) {
+mere_status mere_draw_dense(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
+                            mere_matrix **matrix) {
     mere_matrix *drawn = NULL;
-    *list = NULL;
-    MERE_TRY(mere_weights_draw(spec, count, 1, mere_random_bits(random), &drawn));
+    *matrix = NULL;
+    MERE_TRY(mere_weights_draw(spec, rows, cols, mere_random_bits(random), &drawn));
     const bool usable = !drawn->starts && spec->kind != &mere_array_kind;
-    *list = usable ? mere_matrix_share(drawn) : mere_matrix_copy_dense(mere_matrix_view(drawn));
+    *matrix = usable ? mere_matrix_share(drawn) : mere_matrix_copy_dense(mere_matrix_view(drawn));
     mere_matrix_free(drawn);
-    return *list ? MERE_OK : MERE_ENOMEM;
+    return *matrix ? MERE_OK : MERE_ENOMEM;
 }
 
-static mere_status draw_scaled(const mere_spec *spec, size_t rows, size_t cols, uint64_t seed,
-                               mere_matrix **matrix) {
+static mere_status draw_to_radius(const mere_spec *spec, size_t rows, size_t cols, uint64_t seed,
+                                  mere_matrix **matrix) {
     const mere_weights_ops *ops = (const mere_weights_ops *)spec->kind;
     const mere_option *radius = mere_find_option(spec->kind, "radius");
     const bool scaled = radius && (!radius->optional || mere_spec_has(spec, "radius"));
@@ -116,7 +118,7 @@ mere_status mere_weights_draw(const mere_spec *spec, size_t rows, size_t cols, u
     if (spec->kind == &mere_array_kind) {
         return fit_shape(mere_spec_held(spec, "values"), rows, cols, matrix);
     }
-    const mere_status status = draw_scaled(spec, rows, cols, seed, matrix);
+    const mere_status status = draw_to_radius(spec, rows, cols, seed, matrix);
     if (status == MERE_OK) {
         return MERE_OK;
     }
