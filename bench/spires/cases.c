@@ -74,14 +74,16 @@ static double firing_rate(spires_reservoir *reservoir, size_t neurons) {
     return spikes / (double)(PROBE_ROWS * neurons);
 }
 
-// The rate grows about in proportion to the input.
+// Bisects the scale of the input.
 static double calibrate(spires_reservoir *reservoir, size_t neurons) {
-    double scale = 0.5;
+    double low = 0.05;
+    double high = 20;
     double rate = 0;
     for (int round = 0; round < 12 && fabs(rate - wanted_rate) > 0.002; round++) {
-        scale *= round == 0 ? 1 : fmin(wanted_rate / rate, 4);
+        const double scale = sqrt(low * high);
         scale_inputs(scale);
         rate = firing_rate(reservoir, neurons);
+        *(rate < wanted_rate ? &low : &high) = scale;
     }
     return rate;
 }

@@ -64,7 +64,7 @@ static mere_status fill(mere_fanout *fanout, mere_target target, const mere_fano
         return mere_fail(MERE_EINVAL, "a spiking layer takes at most 4e9 connections");
     }
     fanout->starts[columns] = (uint32_t)slots;
-    fanout->weights = mere_alloc(slots, mere_real_size(target));
+    fanout->weights = mere_alloc_aligned(slots, mere_real_size(target));
     fanout->places = mere_alloc(slots, fanout->wide ? sizeof(uint32_t) : sizeof(uint16_t));
     if (!fanout->weights || !fanout->places) {
         return MERE_ENOMEM;
@@ -72,6 +72,7 @@ static mere_status fill(mere_fanout *fanout, mere_target target, const mere_fano
     // padding adds its zeros to different places, so that no addition waits for another
     for (size_t slot = 0; slot < slots; slot++) {
         put(fanout, slot, slot % MERE_TILE);
+        mere_real_set(target, fanout->weights, slot, 0);
     }
     sweep(fanout, target, source, cursors);
     return MERE_OK;

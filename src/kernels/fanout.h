@@ -6,7 +6,7 @@
 #include "kernels/target.h"
 
 enum {
-    MERE_BURST = 4,  // each source's slots are padded with zeros to a multiple of this
+    MERE_BURST = 8,  // each source's slots are padded with zeros to a multiple of this
     MERE_MOST_PARTS = 16,
     MERE_TILE = 16,  // neurons that are updated together: a whole number of any target's vectors
 };

@@ -58,7 +58,7 @@ typedef struct {
     // Lists the values from `first` to `end` that are not zero.
     void (*list)(const void *values, mere_span span, mere_events *events);
 
-    // Adds the events' columns to one part of `sums`.
+    // Adds the events' columns to one part, whose origin `sums` points at.
     void (*spread)(const mere_fanout *fanout, size_t part, const mere_events *events, void *sums);
 
     // `out` may be `in`, or NULL.

@@ -45,22 +45,40 @@ static void list(const void *plane, mere_span span, mere_events *events) {
     events->count = count;
 }
 
+typedef real pair __attribute__((vector_size(2 * sizeof(real))));
+
+// Two slots at a time spare the load ports. The first is stored last, since the second may be
+// padding that names the same place.
+INLINE void add_pair(real *sums, const void *places, const real *weights, size_t slot, real amount,
+                     bool wide) {
+    uint32_t both = 0;
+    memcpy(&both, (const uint16_t *)places + slot, sizeof both);
+    const size_t first = wide ? ((const uint32_t *)places)[slot] : both & UINT16_MAX;
+    const size_t second = wide ? ((const uint32_t *)places)[slot + 1] : both >> 16;
+    pair added;
+    memcpy(&added, weights + slot, sizeof added);
+    added = (pair){sums[first], sums[second]} + amount * added;
+    sums[second] = added[1];
+    sums[first] = added[0];
+}
+
+// While it adds one column, it fetches the one after the next.
 INLINE void spread_columns(const mere_fanout *fanout, const uint32_t *starts,
                            const mere_events *events, real *restrict sums, bool wide) {
     const real *weights = fanout->weights;
-    const uint32_t *far = fanout->places;
-    const uint16_t *near = fanout->places;
+    const char *places = fanout->places;
     const uint32_t *sources = events->sources;
     const size_t count = events->count;
     for (size_t e = 0; e < count; e++) {
-        const size_t coming = starts[sources[e + 2 < count ? e + 2 : e]];
-        __builtin_prefetch(wide ? (const void *)(far + coming) : near + coming);
-        __builtin_prefetch(weights + coming);
         const real amount = ((const real *)events->amounts)[e];
         const size_t end = starts[sources[e] + 1];
+        size_t coming = starts[sources[e + 2 < count ? e + 2 : e]];
         for (size_t slot = starts[sources[e]]; slot < end; slot += MERE_BURST) {
-            UNROLL for (size_t k = 0; k < MERE_BURST; k++) {
-                sums[wide ? far[slot + k] : near[slot + k]] += amount * weights[slot + k];
+            __builtin_prefetch(places + coming * (wide ? sizeof(uint32_t) : sizeof(uint16_t)));
+            __builtin_prefetch(weights + coming);
+            coming += MERE_BURST;
+            UNROLL for (size_t k = 0; k < MERE_BURST; k += 2) {
+                add_pair(sums, places, weights, slot + k, amount, wide);
             }
         }
     }
@@ -69,9 +87,9 @@ INLINE void spread_columns(const mere_fanout *fanout, const uint32_t *starts,
 static void spread(const mere_fanout *fanout, size_t part, const mere_events *events, void *sums) {
     const uint32_t *starts = fanout->starts + part * fanout->sources;
     if (fanout->wide) {
-        spread_columns(fanout, starts, events, (real *)sums + fanout->origins[part], true);
+        spread_columns(fanout, starts, events, sums, true);
     } else {
-        spread_columns(fanout, starts, events, (real *)sums + fanout->origins[part], false);
+        spread_columns(fanout, starts, events, sums, false);
     }
 }
 

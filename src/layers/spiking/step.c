@@ -1,17 +1,19 @@
 // Runs a spiking population. In each micro step every part of it announces its spikes, and then,
 // once all have, takes in those that reach it and fires anew.
+#include "base/crowding.h"
 #include "base/threads.h"
 #include "layers/spiking/stdp.h"
 
 #include <omp.h>
 #include <string.h>
 
-// The scratch memory begins with two of these, for odd and even micro steps, so that one barrier
-// is enough: a thread may announce while another still reads the last announcements.
+// The scratch memory begins with this. Odd and even micro steps announce in different places, so
+// that one barrier is enough: a thread may announce while another still reads the last events.
 typedef struct {
     struct {
         _Alignas(MERE_CACHE_LINE) mere_events events;
-    } parts[MERE_MOST_PARTS];
+    } parts[2][MERE_MOST_PARTS];
+    mere_crowding crowding;
 } bulletin;
 
 // Then come these planes, and two rows of input spikes.
@@ -19,7 +21,7 @@ enum { INPUT, CURRENT, FILTERED, SOURCES, AMOUNTS = SOURCES + 2, SCRATCH_PLANES 
 
 size_t mere_population_scratch(const mere_layer *layer, size_t stride) {
     const size_t reals = SCRATCH_PLANES * stride + 2 * mere_round_up(layer->inputs, MERE_TILE);
-    return 2 * sizeof(bulletin) + reals * mere_real_size(layer->target);
+    return sizeof(bulletin) + reals * mere_real_size(layer->target);
 }
 
 typedef struct {
@@ -30,7 +32,7 @@ typedef struct {
     const mere_block *block;
     size_t real_size;
     void *state, *history, *scratch;
-    bulletin *bulletins;
+    bulletin *board;
     mere_matrix *learning;  // the held weights, while they learn
 } run;
 
@@ -170,7 +172,7 @@ static void announce(const run *r, moment now, size_t part) {
         filter(r, r->population->at.before_weights, now, activity, span);
     }
     const size_t parity = now.tick % 2;
-    mere_events *events = &r->bulletins[parity].parts[part].events;
+    mere_events *events = &r->board->parts[parity][part].events;
     events->sources = real_at(r, scratch_plane(r, SOURCES + parity), span.first);
     events->amounts = real_at(r, scratch_plane(r, AMOUNTS + parity), span.first);
     r->kernels->list(activity, span, events);
@@ -182,7 +184,8 @@ static void announce(const run *r, moment now, size_t part) {
 static void spread(const run *r, moment now, size_t part, void *sums) {
     const mere_fanout *fanout = &r->population->fanout;
     for (size_t from = 0; from < fanout->parts; from++) {
-        r->kernels->spread(fanout, part, &r->bulletins[now.tick % 2].parts[from].events, sums);
+        r->kernels->spread(fanout, part, &r->board->parts[now.tick % 2][from].events,
+                           real_at(r, sums, fanout->origins[part]));
     }
 }
 
@@ -235,33 +238,35 @@ static void conclude(const run *r, moment now, size_t part) {
     }
 }
 
-static void run_parts(const run *r, size_t worker, size_t workers) {
+// Takes the block's micro steps from `first` to `end`.
+static void run_parts(const run *r, size_t first, size_t end, size_t worker, size_t workers) {
     const size_t parts = r->population->fanout.parts;
     const size_t micro_steps = r->given->micro_steps;
-    moment now = {.tick = r->block->memory->clock[0] * micro_steps};
-    for (; now.step < r->block->in.steps; now.step++) {
-        for (now.micro = 0; now.micro < micro_steps; now.micro++, now.tick++) {
-            for (size_t part = worker; part < parts; part += workers) {
-                announce(r, now, part);
-            }
-            if (workers > 1) {
-#pragma omp barrier
-            }
-            for (size_t part = worker; part < parts; part += workers) {
-                respond(r, now, part);
-            }
-            if (r->learning) {
-                mere_stdp_learn(r->layer, r->learning, r->state);
-            }
-            for (size_t part = worker; part < parts; part += workers) {
-                conclude(r, now, part);
-            }
+    moment now = {first / micro_steps, first % micro_steps,
+                  r->block->memory->clock[0] * micro_steps + first};
+    for (size_t left = end - first; left > 0; left--) {
+        for (size_t part = worker; part < parts; part += workers) {
+            announce(r, now, part);
         }
+        if (workers > 1) {
+#pragma omp barrier
+        }
+        for (size_t part = worker; part < parts; part += workers) {
+            respond(r, now, part);
+        }
+        if (r->learning) {
+            mere_stdp_learn(r->layer, r->learning, r->state);
+        }
+        for (size_t part = worker; part < parts; part += workers) {
+            conclude(r, now, part);
+        }
+        const bool last = now.micro + 1 == micro_steps;
+        now = (moment){now.step + last, last ? 0 : now.micro + 1, now.tick + 1};
     }
 }
 
 static run begin(const mere_layer *layer, const mere_block *block) {
-    bulletin *bulletins = mere_layer_scratch(layer, block->memory);
+    bulletin *board = mere_layer_scratch(layer, block->memory);
     return (run){.layer = layer,
                  .given = layer->options,
                  .population = layer->packed,
@@ -270,20 +275,25 @@ static run begin(const mere_layer *layer, const mere_block *block) {
                  .real_size = mere_real_size(layer->target),
                  .state = mere_layer_state(layer, block->memory).data,
                  .history = mere_layer_history(layer, block->memory).data,
-                 .scratch = bulletins + 2,
-                 .bulletins = bulletins};
+                 .scratch = board + 1,
+                 .board = board};
 }
 
 void mere_population_forward(const mere_layer *layer, const mere_block *block) {
     const run r = begin(layer, block);
     const size_t parts = r.population->fanout.parts;
     const size_t workers = parts > 1 ? mere_min(parts, (size_t)mere_workers_for(INFINITY)) : 1;
-    if (workers == 1) {
-        run_parts(&r, 0, 1);
-        return;
-    }
+    const size_t total = block->in.steps * r.given->micro_steps;
+    size_t done = 0;
+    while (done < total && workers > 1 && mere_crowding_begin(&r.board->crowding)) {
+        const size_t end = mere_min(done + r.board->crowding.batch, total);
 #pragma omp parallel num_threads((int)workers)
-    run_parts(&r, (size_t)omp_get_thread_num(), (size_t)omp_get_num_threads());
+        run_parts(&r, done, end, (size_t)omp_get_thread_num(), (size_t)omp_get_num_threads());
+        mere_crowding_end(&r.board->crowding, (double)layer->multiply_adds * (double)(end - done) /
+                                                  (double)r.given->micro_steps);
+        done = end;
+    }
+    run_parts(&r, done, total, 0, 1);
 }
 
 mere_status mere_population_adapt(mere_layer *layer, const mere_block *block) {
@@ -295,6 +305,6 @@ mere_status mere_population_adapt(mere_layer *layer, const mere_block *block) {
     if (!(r.learning = mere_spec_own(layer->spec, "weights"))) {
         return MERE_ENOMEM;
     }
-    run_parts(&r, 0, 1);
+    run_parts(&r, 0, block->in.steps * r.given->micro_steps, 0, 1);
     return MERE_OK;
 }
