@@ -11,6 +11,7 @@ typedef struct {
     mere_spec *penalty_scale;
     size_t favoured;
     bool intercept;
+    bool bounded;
     size_t inputs, outputs;
     mere_spec *weights, *bias;
 } mere_ridge_options;

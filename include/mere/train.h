@@ -19,8 +19,8 @@ typedef struct {
 MERE_API mere_status mere_fit(mere_model *model, mere_state *state, const mere_series *series,
                               size_t count, const mere_fit_options *options);
 
-// Takes the scaling of a network that has `standardise` from these series, as mere_fit does, and
-// does nothing to any other. It is needed before fitting in parts.
+// Takes from these series, as mere_fit does, the scaling of a network that has `standardise` and
+// the limits of a readout that is `bounded`. Such a model needs it before it is fitted in parts.
 MERE_API mere_status mere_fit_scaling(mere_model *model, const mere_series *series, size_t count,
                                       const mere_fit_options *options);
 

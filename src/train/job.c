@@ -166,7 +166,7 @@ static bool find_reach(mere_layer *layer, size_t depth, void *context) {
     size_t *reach = context;
     if (layer->spec && strcmp(layer->spec->kind->name, "delay") == 0) {
         const mere_delay_options *given = layer->options;
-        *reach = mere_max(*reach, given->delays * given->stride);
+        *reach += given->delays * given->stride;
     }
     return true;
 }

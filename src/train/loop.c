@@ -1,8 +1,64 @@
 #include "train/loop.h"
 
 #include "base/threads.h"
-#include "model/stream.h"
+#include "layers/readouts/ridge.h"
 #include "train/score.h"
+#include "train/training.h"
+
+static mere_matrix *range_of(const mere_series *series, size_t count, size_t width) {
+    return mere_target_range(&(mere_training){.series = series, .count = count}, width);
+}
+
+static mere_spec *task_of(const mere_model *model) {
+    return ((const mere_network_options *)model->spec->options)->task;
+}
+
+mere_status mere_loop_note_range(const mere_model *model, const mere_rows *training) {
+    return mere_spec_hold(task_of(model), "range",
+                          range_of(training->series, training->count, model->outputs));
+}
+
+mere_status mere_loop_fence(const mere_model *model, const mere_series *series, size_t count,
+                            mere_matrix **fence) {
+    const size_t width = model->outputs;
+    const mere_matrix *fitted = task_of(model) ? mere_spec_held(task_of(model), "range") : NULL;
+    *fence = NULL;
+    if (!fitted || fitted->starts || fitted->rows != 2 || fitted->cols != width) {
+        return MERE_OK;
+    }
+    *fence = range_of(series, count, width);
+    for (size_t m = 0; *fence && m < width; m++) {
+        const double low = fmin((*fence)->values[m], fitted->values[m]);
+        const double high = fmax((*fence)->values[width + m], fitted->values[width + m]);
+        const double margin = 0.95 * (high - low);
+        (*fence)->values[m] = low - margin;
+        (*fence)->values[width + m] = high + margin;
+    }
+    return *fence ? MERE_OK : MERE_ENOMEM;
+}
+
+mere_status mere_loop_run(const mere_model *model, mere_state *state, const mere_matrix *fence,
+                          size_t steps, double *forecast, const mere_progress *progress) {
+    const size_t width = model->outputs;
+    if (!fence) {
+        return steps > 1 ? mere_forecast(model, state, steps - 1, forecast + width, progress)
+                         : MERE_OK;
+    }
+    const size_t between_reports = 1 + (size_t)(MERE_WORK_PER_REPORT / mere_model_cost(model));
+    for (size_t step = 0; step < steps; step++) {
+        double *row = forecast + step * width;
+        MERE_TRY(step > 0 ? mere_step(model, state, row - width, row) : MERE_OK);
+        for (size_t m = 0; m < width; m++) {
+            row[m] = fmin(fmax(row[m], fence->values[m]), fence->values[width + m]);
+        }
+        if (step % between_reports == 0) {
+            MERE_TRY(mere_report(progress, "forecasting", (double)step / (double)steps));
+        }
+    }
+    return MERE_OK;
+}
+
+// ---- Trials
 
 typedef struct {
     size_t series, row;  // the first output is the estimate of this row's target
@@ -17,7 +73,7 @@ typedef struct {
     size_t steps;
     start *starts;
     size_t count;
-    double *low, *high;
+    mere_matrix *range, *fence;
 } trial;
 
 static void place_starts(const trial *t, size_t total) {
@@ -66,43 +122,64 @@ static mere_status forecast_all(const trial *t, const mere_progress *progress) {
 #pragma omp parallel for num_threads(workers) schedule(dynamic)
         for (size_t k = first; k < end; k++) {
             start *s = &t->starts[k];
-            s->status =
-                mere_forecast(model, s->state, t->steps - 1, s->forecast + model->outputs, NULL);
+            s->status = mere_loop_run(model, s->state, t->fence, t->steps, s->forecast, NULL);
         }
     }
     for (const start *s = t->starts; s < t->starts + t->count; s++) {
         if (s->status != MERE_OK && s->status != MERE_ENUMERIC) {
             // the message stayed on its own thread, and the state is as it was: fail again here
-            return mere_forecast(model, s->state, t->steps - 1, s->forecast + model->outputs, NULL);
+            return mere_loop_run(model, s->state, t->fence, t->steps, s->forecast, NULL);
         }
     }
     return MERE_OK;
 }
 
-static void find_ranges(const trial *t) {
-    const size_t width = t->model->outputs;
+static size_t count_at_limits(const mere_model *model, const double *rows, size_t count) {
+    const size_t width = model->outputs;
+    const double *limits = mere_ridge_limits(model->readout);
+    const double *scaling = model->output_scaling;
+    size_t found = 0;
     for (size_t m = 0; m < width; m++) {
-        t->low[m] = INFINITY;
-        t->high[m] = -INFINITY;
-    }
-    for (const mere_series *s = t->rows->series; s < t->rows->series + t->rows->count; s++) {
-        for (size_t row = 0; row < s->rows; row++) {
-            for (size_t m = 0; m < width; m++) {
-                const double value = s->targets[row * width + m];
-                t->low[m] = value < t->low[m] ? value : t->low[m];
-                t->high[m] = value > t->high[m] ? value : t->high[m];
-            }
+        const double near = 1e-6 * (limits[width + m] - limits[m]);
+        for (size_t row = 0; row < count; row++) {
+            const double raw = rows[row * width + m];
+            const double value = scaling ? (raw - scaling[m]) / scaling[width + m] : raw;
+            found += value <= limits[m] + near || value >= limits[width + m] - near;
         }
     }
+    return found;
+}
+
+static double pinned_share(const trial *t) {
+    const mere_model *model = t->model;
+    if (!model->readout || !mere_ridge_limits(model->readout)) {
+        return 0;
+    }
+    double share = 0;
+    for (const start *s = t->starts; s < t->starts + t->count; s++) {
+        share +=
+            (double)count_at_limits(model, s->forecast, t->steps) / (double)(t->count * t->steps);
+    }
+    const double total = (double)mere_rows_total(t->rows);
+    for (size_t s = 0; s < t->rows->count; s++) {
+        const mere_series *series = &t->rows->series[s];
+        const size_t first = t->rows->first[s];
+        if (first < series->rows) {
+            const double *targets = series->targets + first * model->outputs;
+            share -= (double)count_at_limits(model, targets, series->rows - first) / total;
+        }
+    }
+    return share / (double)model->outputs;
 }
 
 static double excursion_of(const trial *t, const start *s) {
     const size_t width = t->model->outputs;
     double farthest = s->status == MERE_OK ? 0 : INFINITY;
     for (size_t m = 0; m < width; m++) {
-        const double range = t->high[m] - t->low[m];
+        const double low = t->range->values[m];
+        const double range = t->range->values[width + m] - low;
         for (size_t step = 0; range > 0 && step < t->steps; step++) {
-            const double away = fabs((s->forecast[step * width + m] - t->low[m]) / range - 0.5);
+            const double away = fabs((s->forecast[step * width + m] - low) / range - 0.5);
             farthest = away > farthest ? away : farthest;
         }
     }
@@ -115,7 +192,7 @@ static mere_status judge(const trial *t, mere_loop_outcome *outcome) {
     if (!tally.columns) {
         return MERE_ENOMEM;
     }
-    find_ranges(t);
+    outcome->pinned = pinned_share(t);
     outcome->excursion = 0;
     for (const start *s = t->starts; s < t->starts + t->count; s++) {
         const mere_series *series = &t->rows->series[s->series];
@@ -142,19 +219,21 @@ bool mere_task_loops(const mere_model *model) {
 
 mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t starts,
                           size_t steps, const mere_progress *progress, mere_loop_outcome *outcome) {
-    *outcome = (mere_loop_outcome){MERE_NO_SCORE, NAN};
+    *outcome = (mere_loop_outcome){MERE_NO_SCORE, NAN, 0};
     const size_t total = mere_rows_total(rows);
     if (total == 0) {
         return MERE_OK;
     }
-    const trial t = {model,
-                     rows,
-                     steps,
-                     mere_alloc(starts, sizeof(start)),
-                     mere_min(starts, total),
-                     mere_alloc(model->outputs, sizeof(double)),
-                     mere_alloc(model->outputs, sizeof(double))};
-    mere_status status = t.starts && t.low && t.high ? MERE_OK : MERE_ENOMEM;
+    trial t = {model,
+               rows,
+               steps,
+               mere_alloc(starts, sizeof(start)),
+               mere_min(starts, total),
+               range_of(rows->series, rows->count, model->outputs),
+               NULL};
+    mere_status status = t.starts && t.range
+                             ? mere_loop_fence(model, rows->series, rows->count, &t.fence)
+                             : MERE_ENOMEM;
     if (status == MERE_OK) {
         place_starts(&t, total);
     }
@@ -170,7 +249,7 @@ mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t
         free(t.starts[k].forecast);
     }
     free(t.starts);
-    free(t.low);
-    free(t.high);
+    mere_matrix_free(t.range);
+    mere_matrix_free(t.fence);
     return status;
 }

@@ -1,4 +1,4 @@
-// Tries a forecaster in closed loop, from starts spread evenly over some rows of its data.
+// The closed loop of a forecaster: running it, and trying it from many starts in its data.
 #ifndef MERE_TRAIN_LOOP_H
 #define MERE_TRAIN_LOOP_H
 
@@ -16,12 +16,27 @@ typedef struct {
     // The farthest that any forecast got from the middle of its column's range, in ranges: up to
     // 0.5 is within the data. It is infinite if one diverged, and NaN if there were no starts.
     double excursion;
+
+    // For a bounded readout, the share of forecast values at a limit, less that of the data's.
+    double pinned;
 } mere_loop_outcome;
 
 // Whether the model's task is autoregressive with horizon 1.
 bool mere_task_loops(const mere_model *model);
 
-// The rows must be those of such a task.
+// Notes the range of the training rows in a model's task, which puts a fence around its forecasts.
+mere_status mere_loop_note_range(const mere_model *model, const mere_rows *training);
+
+// Finds the fence for forecasts on this data: 2 x outputs, which the caller frees, or NULL if the
+// model has none. It lies just within one range below and above both the fitted data and this.
+mere_status mere_loop_fence(const mere_model *model, const mere_series *series, size_t count,
+                            mere_matrix **fence);
+
+// Fills `steps` rows of a forecast whose first row is the state's last output. A fence may be NULL.
+mere_status mere_loop_run(const mere_model *model, mere_state *state, const mere_matrix *fence,
+                          size_t steps, double *forecast, const mere_progress *progress);
+
+// Spreads the starts evenly. The rows must be those of a task that loops.
 mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t starts,
                           size_t steps, const mere_progress *progress, mere_loop_outcome *outcome);
 

@@ -75,7 +75,3 @@ mere_status mere_solution_install(const mere_solution *solution, mere_model *mod
     }
     return mere_layer_repack(model->readout);
 }
-
-mere_status mere_refuse_empty_target(size_t output) {
-    return mere_fail(MERE_EINVAL, "target column %zu is missing from every row to fit", output);
-}

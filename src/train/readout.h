@@ -27,6 +27,4 @@ mere_status mere_solution_solve(const mere_solution *solution, const mere_model 
 // A failure may leave the model changed.
 mere_status mere_solution_install(const mere_solution *solution, mere_model *model);
 
-mere_status mere_refuse_empty_target(size_t output);
-
 #endif

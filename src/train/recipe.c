@@ -16,28 +16,30 @@ static mere_spec *reservoir(const mere_recipe *recipe) {
 }
 
 static mere_spec *readout(const mere_recipe *recipe, size_t inputs) {
-    mere_spec *ridge = recipe->neurons > 0 && recipe->taps > 0
-                           ? mere_ridge(.favoured = recipe->taps * inputs)
-                           : mere_ridge();
-    const mere_status status =
-        recipe->penalty > 0 ? mere_spec_set_real(ridge, "penalty", recipe->penalty) : MERE_OK;
-    return status == MERE_OK ? ridge : mere_spec_failed(ridge, status);
+    const size_t tapped = recipe->taps * inputs * (recipe->season > 0 ? 2 : 1);
+    // an option that is 0 and not written out keeps its default, and stays out of the description
+    const mere_ridge_options options = {
+        .written = "", .favoured = recipe->neurons > 0 ? tapped : 0, .bounded = recipe->bounded};
+    return mere_spec_from_options("ridge", &options, sizeof options);
 }
 
 mere_spec *mere_recipe_network(const mere_recipe *recipe, size_t inputs) {
-    mere_spec *taps = recipe->taps > 0 ? mere_delay(.delays = recipe->taps - 1) : NULL;
-    mere_spec *cell = recipe->neurons > 0 ? reservoir(recipe) : NULL;
-    mere_spec *body = taps && cell ? mere_parallel(taps, cell) : (cell ? cell : taps);
+    mere_spec *taps = mere_delay(.delays = recipe->taps - 1);
+    if (recipe->season > 0) {
+        taps = mere_chain(taps, mere_delay(.delays = 1, .stride = recipe->season));
+    }
+    mere_spec *body = recipe->neurons > 0 ? mere_parallel(taps, reservoir(recipe)) : taps;
     return mere_network(mere_list(body, readout(recipe, inputs)));
 }
 
-double mere_recipe_penalty(const mere_recipe *recipe, const mere_model *fitted) {
+// Over the outputs, the geometric mean.
+static double chosen_penalty(const mere_model *fitted) {
     const mere_matrix *chosen = mere_spec_held(fitted->readout->spec, "chosen_penalty");
     double logs = 0;
     for (size_t m = 0; chosen && m < chosen->rows; m++) {
         logs += log(chosen->values[m]) / (double)chosen->rows;
     }
-    return chosen ? exp(logs) : recipe->penalty;
+    return exp(logs);
 }
 
 static void describe_reservoir(const mere_recipe *recipe, mere_text *text) {
@@ -50,7 +52,7 @@ static void describe_reservoir(const mere_recipe *recipe, mere_text *text) {
     if (recipe->noise > 0) {
         mere_text_add(text, ", training noise %g", recipe->noise);
     }
-    mere_text_add(text, recipe->taps > 0 ? ") and " : ")");
+    mere_text_add(text, ") and ");
 }
 
 mere_status mere_recipe_describe(const mere_recipe *recipe, const mere_model *fitted, char **line) {
@@ -62,9 +64,15 @@ mere_status mere_recipe_describe(const mere_recipe *recipe, const mere_model *fi
     }
     if (recipe->taps == 1) {
         mere_text_add(&text, "the present input");
-    } else if (recipe->taps > 1) {
+    } else {
         mere_text_add(&text, "the last %zu inputs", recipe->taps);
     }
-    mere_text_add(&text, ", penalty %.2g", mere_recipe_penalty(recipe, fitted));
+    if (recipe->season > 0) {
+        mere_text_add(&text, ", now and %zu rows earlier", recipe->season);
+    }
+    mere_text_add(&text, ", penalty %.2g", chosen_penalty(fitted));
+    if (recipe->bounded) {
+        mere_text_add(&text, ", outputs bounded by the fitted range");
+    }
     return mere_text_finish(&text, line);
 }

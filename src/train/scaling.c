@@ -1,4 +1,5 @@
-// Finds the mean and the deviation of each input and target.
+// Finds the mean and the deviation of each input and target, and the targets' range.
+#include "layers/readouts/ridge.h"
 #include "train/training.h"
 
 #include <float.h>
@@ -73,7 +74,7 @@ static mere_matrix *measure(const mere_training *training, bool targets, size_t 
     return scaling;
 }
 
-mere_status mere_train_scaling(mere_model *model, const mere_training *training) {
+static mere_status standardise(mere_model *model, const mere_training *training) {
     if (!((const mere_network_options *)model->spec->options)->standardise) {
         return MERE_OK;
     }
@@ -84,4 +85,46 @@ mere_status mere_train_scaling(mere_model *model, const mere_training *training)
         return MERE_ENOMEM;
     }
     return mere_model_set_scaling(model, inputs, outputs);
+}
+
+mere_matrix *mere_target_range(const mere_training *training, size_t width) {
+    mere_matrix *range = mere_matrix_dense(2, width);
+    for (size_t m = 0; range && m < width; m++) {
+        range->values[m] = INFINITY;
+        range->values[width + m] = -INFINITY;
+    }
+    for (size_t s = 0; range && s < training->count; s++) {
+        double *low = range->values;
+        double *high = low + width;
+        for (size_t row = mere_training_first(training, s); row < training->series[s].rows; row++) {
+            const double *targets = mere_training_targets(training, width, s, row);
+            for (size_t m = 0; m < width; m++) {
+                low[m] = targets[m] < low[m] ? targets[m] : low[m];
+                high[m] = targets[m] > high[m] ? targets[m] : high[m];
+            }
+        }
+    }
+    return range;
+}
+
+static mere_status find_limits(const mere_model *model, const mere_training *training) {
+    const size_t width = model->outputs;
+    const double *scaling = model->output_scaling;
+    mere_matrix *limits = mere_target_range(training, width);
+    for (size_t k = 0; limits && k < 2 * width; k++) {
+        const size_t m = k < width ? k : k - width;
+        if (isinf(limits->values[k])) {
+            mere_matrix_free(limits);
+            return mere_refuse_empty_target(m);
+        }
+        if (scaling) {
+            limits->values[k] = (limits->values[k] - scaling[m]) / scaling[width + m];
+        }
+    }
+    return mere_spec_hold(model->readout->spec, "limits", limits);
+}
+
+mere_status mere_train_scaling(mere_model *model, const mere_training *training) {
+    MERE_TRY(standardise(model, training));
+    return mere_ridge_is_bounded(model->readout) ? find_limits(model, training) : MERE_OK;
 }

@@ -1,4 +1,5 @@
 // Sums that the caller keeps, adds to, merges and sends elsewhere.
+#include "layers/readouts/ridge.h"
 #include "train/gather.h"
 #include "train/penalty.h"
 #include "train/readout.h"
@@ -47,12 +48,13 @@ static bool hash_layer(mere_layer *layer, size_t depth, void *context) {
 }
 
 static mere_status fingerprint(const mere_model *model, uint64_t *hash) {
-    if (!model || !model->readout || strcmp(model->readout->ops->kind.name, "ridge") != 0) {
+    if (!model || !model->readout || model->readout->ops != &mere_ridge_ops) {
         return mere_fail(MERE_EINVAL, "sums need a model that ends in a ridge readout");
     }
-    if (((const mere_network_options *)model->spec->options)->standardise &&
-        !model->input_scaling) {
-        return mere_fail(MERE_EINVAL, "the model standardises its data, so it needs its scaling "
+    const bool standardises = ((const mere_network_options *)model->spec->options)->standardise;
+    if ((standardises && !model->input_scaling) ||
+        (mere_ridge_is_bounded(model->readout) && !mere_ridge_limits(model->readout))) {
+        return mere_fail(MERE_EINVAL, "a model that is standardised or bounded needs its scaling "
                                       "(mere_fit_scaling) before it is fitted in parts");
     }
     const mere_ridge_options *ridge = model->readout->options;

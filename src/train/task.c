@@ -110,7 +110,8 @@ static mere_status fit_job(mere_job *job, mere_model **model) {
     MERE_TRY(mere_recipe_describe(&recipe, *model, &line));
     const mere_status status = mere_job_record(job, line, *model);
     free(line);
-    return status;
+    MERE_TRY(status);
+    return mere_job_loops(job) ? mere_loop_note_range(*model, &job->split.training) : MERE_OK;
 }
 
 mere_status mere_task_fit(const mere_data *data, const mere_task_settings *settings,
@@ -150,11 +151,16 @@ static mere_status run_to_end(const mere_model *model, const mere_series *series
 static mere_status forecast_in_loop(const mere_model *model, const mere_series *series,
                                     size_t steps, const mere_progress *progress, double *outputs) {
     mere_state *state = NULL;
-    MERE_TRY(mere_state_new(model, &state));
-    mere_status status = run_to_end(model, series, 1, state, progress, outputs);
-    if (status == MERE_OK && steps > 1) {
-        status = mere_forecast(model, state, steps - 1, outputs + model->outputs, progress);
+    mere_matrix *fence = NULL;
+    const mere_series seen = {series->rows, series->inputs, series->inputs};
+    mere_status status = mere_state_new(model, &state);
+    status = status == MERE_OK ? run_to_end(model, series, 1, state, progress, outputs) : status;
+    if (status == MERE_OK && mere_task_loops(model)) {
+        status = mere_loop_fence(model, &seen, 1, &fence);
     }
+    status =
+        status == MERE_OK ? mere_loop_run(model, state, fence, steps, outputs, progress) : status;
+    mere_matrix_free(fence);
     mere_state_free(state);
     return status;
 }

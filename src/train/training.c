@@ -92,3 +92,7 @@ mere_stream mere_training_stream(const mere_training *training) {
                          .progress = training->options.progress,
                          .stage = "fitting"};
 }
+
+mere_status mere_refuse_empty_target(size_t output) {
+    return mere_fail(MERE_EINVAL, "target column %zu is missing from every row to fit", output);
+}

@@ -26,7 +26,13 @@ mere_status mere_training_check(const mere_model *model, const mere_training *tr
 // Checks, scales and trains as mere_fit does, but in place: a failure may leave the model changed.
 mere_status mere_train(mere_model *model, const mere_training *training);
 
-// Takes the model's scaling from the series, if its network asks for that.
+mere_status mere_refuse_empty_target(size_t output);
+
+// Each fitted target's least value over its greatest; NULL when memory is short. A target that is
+// always missing has infinity over minus infinity.
+mere_matrix *mere_target_range(const mere_training *training, size_t width);
+
+// Takes the model's scaling, and its readout's limits, from the series if it asks for them.
 mere_status mere_train_scaling(mere_model *model, const mere_training *training);
 
 // Makes the last known targets the last output of the end state, if there is one.

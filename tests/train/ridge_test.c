@@ -168,6 +168,33 @@ static void refuses_values_whose_squares_overflow(void **unused) {
     }
 }
 
+static void favoured_features_are_penalised_a_hundred_times_less(void **unused) {
+    (void)unused;
+    double *values = noise(200, 6);
+    mere_model *model = regression(3, 1, mere_ridge(10, .favoured = 2));
+    fit(model, 50, values, values + 150);
+    assert_optimal(model, (mere_series){50, values, values + 150}, (double[]){0.1, 0.1, 10}, true);
+    mere_model_free(model);
+    assert_refused(
+        mere_model_new(
+            mere_network(mere_list(mere_identity(), mere_ridge(.favoured = 4)), .inputs = 3),
+            &model),
+        MERE_EINVAL, "favoured");
+    free(values);
+}
+
+static void a_bounded_readout_keeps_to_the_fitted_range(void **unused) {
+    (void)unused;
+    mere_model *model =
+        built(mere_network(mere_list(mere_identity(), mere_ridge(0, .bounded = true)), .inputs = 1,
+                           .outputs = 2, .standardise = true));
+    fit(model, 3, (double[]){1, 2, 3}, (double[]){10, -1, 20, -2, 30, -3});
+    double out[6];
+    assert_ok(mere_run(model, NULL, 3, (double[]){-5, 2.5, 9}, out, NULL));
+    assert_all_close(out, ((double[]){10, -1, 25, -2.5, 30, -3}), 6, 1e-12);
+    mere_model_free(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(minimises_the_penalised_error_at_any_shape),
@@ -175,6 +202,8 @@ int main(void) {
         cmocka_unit_test(interpolates_few_rows_with_the_least_weights),
         cmocka_unit_test(keeps_its_digits_far_from_zero),
         cmocka_unit_test(chooses_a_penalty_nearly_as_good_as_the_ideal),
+        cmocka_unit_test(favoured_features_are_penalised_a_hundred_times_less),
+        cmocka_unit_test(a_bounded_readout_keeps_to_the_fitted_range),
         cmocka_unit_test(refuses_values_whose_squares_overflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

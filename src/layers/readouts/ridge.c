@@ -1,6 +1,7 @@
 // The readout that ridge regression trains.
 #include "layers/readouts/ridge.h"
 
+#include "layers/code/code.h"
 #include "layers/readouts/linear.h"
 
 static const mere_option options[] = {
@@ -13,6 +14,8 @@ static const mere_option options[] = {
      .help = "how many of the first features, such as delay taps, are penalised 100 times less"},
     {MERE_OPTION(ridge, intercept, MERE_FLAG), .fallback = true,
      .help = "fit a bias, which is not penalised"},
+    {MERE_OPTION(ridge, bounded, MERE_FLAG),
+     .help = "keep each output within the range of its fitted targets"},
     MERE_LINEAR_OPTIONS(ridge),
     {0},
 };
@@ -26,7 +29,56 @@ static mere_status build(mere_layer *layer, mere_builder *builder) {
     if (given->penalty_scale) {
         MERE_TRY(mere_layer_draw_vector(layer, "penalty_scale", layer->inputs));
     }
+    if (mere_spec_held(layer->spec, "limits")) {
+        MERE_TRY(mere_layer_check_held(layer, "limits", 2, builder->model_outputs));
+        if (mere_spec_held(layer->spec, "limits")->starts) {
+            return mere_fail(MERE_EINVAL, "ridge: \"limits\" must be dense");
+        }
+    }
     return mere_linear_build(layer, builder);
+}
+
+bool mere_ridge_is_bounded(const mere_layer *readout) {
+    return readout->ops == &mere_ridge_ops &&
+           ((const mere_ridge_options *)readout->options)->bounded;
+}
+
+const double *mere_ridge_limits(const mere_layer *readout) {
+    const mere_matrix *limits =
+        mere_ridge_is_bounded(readout) ? mere_spec_held(readout->spec, "limits") : NULL;
+    return limits ? limits->values : NULL;
+}
+
+static void forward(const mere_layer *layer, const mere_block *block) {
+    mere_linear_forward(layer, block);
+    const double *limits = mere_ridge_limits(layer);
+    for (size_t t = 0; limits && t < block->in.steps; t++) {
+        void *out = mere_view_step(&block->out, t);
+        for (size_t m = 0, k = 0; m < layer->outputs; m++) {
+            for (size_t lane = 0; lane < block->in.lanes; lane++, k++) {
+                const double value = mere_real_get(layer->target, out, k);
+                // divergence must still be seen
+                if (isfinite(value)) {
+                    mere_real_set(layer->target, out, k,
+                                  fmin(fmax(value, limits[m]), limits[layer->outputs + m]));
+                }
+            }
+        }
+    }
+}
+
+static void write_code(const mere_layer *layer, mere_code *code) {
+    mere_linear_write(layer, code);
+    const double *limits = mere_ridge_limits(layer);
+    if (limits) {
+        const mere_phrase low = mere_code_entry(code, "low", limits, layer->outputs);
+        const mere_phrase high =
+            mere_code_entry(code, "high", limits + layer->outputs, layer->outputs);
+        mere_code_for(code, layer->outputs);
+        mere_code_add(code, "out[i] = out[i] < %s ? %s : out[i];", low.text, low.text);
+        mere_code_add(code, "out[i] = out[i] > %s ? %s : out[i];", high.text, high.text);
+        mere_code_end(code);
+    }
 }
 
 double mere_ridge_penalty_scale(const mere_layer *ridge, size_t feature) {
@@ -39,5 +91,9 @@ const mere_layer_ops mere_ridge_ops = {
     .kind = {MERE_KIND(ridge, MERE_FAMILY_LAYER, options),
              .help = "linear readout, fitted by ridge regression"},
     .build = build,
-    MERE_LINEAR_SLOTS,
+    .readout = true,
+    .pack = mere_linear_pack,
+    .release = mere_linear_release,
+    .forward = forward,
+    .write = write_code,
 };

@@ -1,0 +1,14 @@
+// A good one-step score does not make a stable closed loop. This tries the loop, and cures it.
+#ifndef MERE_TRAIN_STEADY_H
+#define MERE_TRAIN_STEADY_H
+
+#include "train/job.h"
+#include "train/recipe.h"
+
+// Takes a fitted model, its recipe and its validation NRMSE, and replaces the first two if its
+// forecasts run wild. `fallback` is a recipe that is nearly as good and to be preferred then, or
+// NULL. On failure *model may still need freeing.
+mere_status mere_steady(mere_job *job, double error, const mere_recipe *fallback,
+                        mere_recipe *recipe, mere_model **model);
+
+#endif
