@@ -11,11 +11,11 @@ static mere_spec *default_weights(void) {
 }
 
 static mere_spec *default_input_weights(void) {
-    return mere_uniform(.scale = 0.3);
+    return mere_uniform(.scale = 1);
 }
 
 static mere_spec *default_bias(void) {
-    return mere_uniform(.low = 0.1, .high = 0.4);
+    return mere_uniform(.low = -0.3, .high = 0.6);
 }
 
 static mere_spec *default_leak(void) {

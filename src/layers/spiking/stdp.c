@@ -1,5 +1,6 @@
-// Excitatory weights follow the rule of Gutig et al. (2003), and inhibitory ones that of Vogels et
-// al. (2011). An inhibitory weight that falls to nothing is -0, so its sign still tells its source.
+// Excitatory weights follow a pair rule that depends on the weight, and inhibitory ones a symmetric
+// rule that steers the rate. An inhibitory weight that falls to nothing is -0, so its sign still
+// tells its source.
 #include "layers/spiking/stdp.h"
 
 #include <string.h>
