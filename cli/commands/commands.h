@@ -11,6 +11,7 @@
     X(predict)          \
     X(forecast)         \
     X(score)            \
+    X(shrink)           \
     X(export)           \
     X(info)             \
     X(data)             \

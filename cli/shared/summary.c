@@ -111,14 +111,18 @@ static void print_closed_loop(const mere_task_report *report) {
     }
 }
 
-void print_scores(const mere_task_report *report, const dataset *scored) {
+void print_scored(mere_scored which, size_t first_row, const dataset *scored) {
     static const char *const remarks[] = {
         [MERE_SCORED_HELD_OUT] = "held out from the fit",
         [MERE_SCORED_FITTED] = "the fitted rows: expect worse on new data",
         [MERE_SCORED_OTHER] = "all after the warm-up",
     };
-    print_field("Scored", "rows %zu to %zu of %s, %s", report->first_row + 1, scored->series.rows,
-                scored->name, remarks[report->scored]);
+    print_field("Scored", "rows %zu to %zu of %s, %s", first_row + 1, scored->series.rows,
+                scored->name, remarks[which]);
+}
+
+void print_scores(const mere_task_report *report, const dataset *scored) {
+    print_scored(report->scored, report->first_row, scored);
     putchar('\n');
     print_field("", "%-10s %s", "NRMSE", "RMSE");
     print_score("model", &report->test, "");
@@ -137,15 +141,20 @@ json_t *score_json(const mere_score *score) {
     return object;
 }
 
-void put_scores(json_t *object, const mere_task_report *report, const dataset *scored) {
+json_t *test_json(const mere_score *score, mere_scored which, size_t first_row,
+                  const dataset *scored) {
     static const char *const names[] = {[MERE_SCORED_HELD_OUT] = "held_out",
                                         [MERE_SCORED_FITTED] = "fitted",
                                         [MERE_SCORED_OTHER] = "other"};
-    json_t *test = score_json(&report->test);
-    json_put(test, "split", json_string(names[report->scored]));
-    json_put(test, "first_row", json_count(report->first_row + 1));
+    json_t *test = score_json(score);
+    json_put(test, "split", json_string(names[which]));
+    json_put(test, "first_row", json_count(first_row + 1));
     json_put(test, "last_row", json_count(scored->series.rows));
-    json_put(object, "test", test);
+    return test;
+}
+
+void put_scores(json_t *object, const mere_task_report *report, const dataset *scored) {
+    json_put(object, "test", test_json(&report->test, report->scored, report->first_row, scored));
 
     json_t *baselines = json_object();
     json_put(baselines, "persistence", score_json(&report->persistence));

@@ -21,6 +21,11 @@ void print_scores(const mere_task_report *report, const dataset *scored);
 void put_scores(json_t *object, const mere_task_report *report, const dataset *scored);
 json_t *score_json(const mere_score *score);
 
+// Only the rows that were scored, and only `test`.
+void print_scored(mere_scored which, size_t first_row, const dataset *scored);
+json_t *test_json(const mere_score *score, mere_scored which, size_t first_row,
+                  const dataset *scored);
+
 // The model's description, or NULL on failure.
 json_t *description_json(const mere_model *model);
 

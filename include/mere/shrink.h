@@ -40,7 +40,8 @@ enum { MERE_MOST_SHRINK_POINTS = 32 };
 typedef struct {
     mere_shrink_outcome outcome;
     mere_shrink_entry original, shrunk;
-    mere_shrink_entry fresh;  // the original's description, drawn anew at the small size
+    mere_shrink_entry
+        fresh;  // a random reservoir like the original, of the small size; or no neurons
 
     // Each size that was tried, smallest first, with the validation NRMSE that it reached.
     struct {
@@ -55,6 +56,7 @@ typedef struct {
     bool loses_loop;     // the original's closed loop stays in range, but the result's does not
     mere_scored scored;  // which rows `test` covers, as in mere_task_report
     size_t first_row;
+    bool worse;         // in any way: its validation or test error, its forgetting or its loop
     char summary[320];  // the outcome in a sentence or two, with all that is worse than before
 } mere_shrink_report;
 

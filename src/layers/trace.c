@@ -71,9 +71,10 @@ void mere_trace_link(mere_tracer *tracer, mere_signal from, double weight) {
     add_link(tracer, (mere_link){from, MERE_FIXED, weight});
 }
 
-void mere_trace_tunable(mere_tracer *tracer, mere_matrix *matrix) {
+void mere_trace_tunable(mere_tracer *tracer, mere_spec *spec, const char *name) {
+    const mere_matrix *matrix = mere_spec_held(spec, name);
     if (matrix) {
-        const mere_tunable tunable = {matrix, tracer->parameter_count};
+        const mere_tunable tunable = {spec, name, matrix, tracer->parameter_count};
         APPEND(tracer, tracer->tunables, tracer->tunable_count, tunable);
         tracer->parameter_count += mere_matrix_entries(matrix);
     }

@@ -11,9 +11,11 @@
 // Node 0 is always 1.
 #define MERE_ONE ((mere_signal){0, 0})
 
-// A matrix whose entries are the parameters from `first` on.
+// A held matrix whose entries are the parameters from `first` on.
 typedef struct {
-    mere_matrix *matrix;
+    mere_spec *spec;
+    const char *name;
+    const mere_matrix *matrix;
     size_t first;
 } mere_tunable;
 
@@ -70,8 +72,8 @@ void mere_trace_link(mere_tracer *tracer, mere_signal from, double weight);
 void mere_trace_row(mere_tracer *tracer, const mere_matrix *matrix, size_t row,
                     const mere_signal *from);
 
-// Makes parameters of the entries of a matrix, which may be NULL, for rows that are added later.
-void mere_trace_tunable(mere_tracer *tracer, mere_matrix *matrix);
+// Makes parameters of the entries of a matrix, if the spec holds it, for rows that are added later.
+void mere_trace_tunable(mere_tracer *tracer, mere_spec *spec, const char *name);
 
 mere_signal mere_trace_product(mere_tracer *tracer, mere_signal a, mere_signal b);
 

@@ -70,7 +70,7 @@ void mere_cell_trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring w
 
     static const char *const tuned[] = {"weights", "input_weights", "feedback_weights", "bias"};
     for (size_t i = 0; i < MERE_LENGTH(tuned); i++) {
-        mere_trace_tunable(tracer, mere_spec_held(layer->spec, tuned[i]));
+        mere_trace_tunable(tracer, layer->spec, tuned[i]);
     }
     for (size_t k = 0; k < cell->stage_count; k++) {
         add_stage(layer, tracer, &cell->stages[k], operands);

@@ -1,0 +1,160 @@
+#include "shrink/attempt.h"
+
+#include "shrink/cut.h"
+#include "shrink/tune.h"
+
+#include <stdio.h>
+
+enum {
+    MOST_ATTEMPTS = 3,
+    LEAST_TUNED_DEGREE = 6,
+    MOST_TUNED_DEGREE = 10,
+    LEAST_PRUNED_DEGREE = 64,
+    MOST_REFITTED = 1024,  // neurons with dense weights; a larger layer is first cut to this
+};
+
+typedef struct {
+    const mere_study *study;
+    size_t neurons, number;
+    char stage[64];
+} attempt;
+
+// Cuts a model down to its survivors, refits it unless `how` is NULL, and keeps it if it is best.
+static mere_status offer_cut(const mere_study *study, const mere_model *model,
+                             const mere_survivors *survivors, const mere_refitting *how,
+                             mere_candidate *best) {
+    mere_candidate cut = MERE_NO_CANDIDATE;
+    mere_status status = mere_cut(study, model, survivors, &cut.model);
+    if (status == MERE_OK && how) {
+        status = mere_refit(study, model, survivors, *how, cut.model);
+    }
+    status = status == MERE_OK ? mere_judge(study, &cut) : status;
+    mere_candidate_offer(best, cut, status == MERE_OK && cut.error < best->error);
+    return status == MERE_ENUMERIC ? MERE_OK : status;
+}
+
+// ---- Rate cells: select, refit and fine-tune
+
+static mere_status start_from_selection(const attempt *a, mere_candidate *start) {
+    const double floors[] = {1e-10, 1e-6};
+    static const double pulls[] = {1e-8, 1e-6, 1e-4, 1e-2};
+    const mere_study *study = a->study;
+    mere_survivors *survivors = mere_survivors_new(study, study->base, a->neurons);
+    mere_status status =
+        survivors ? mere_select(study, study->base, floors[a->number], survivors) : MERE_ENOMEM;
+    for (size_t i = 0; status == MERE_OK && i < MERE_LENGTH(pulls); i++) {
+        const mere_refitting how = {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, pulls[i]};
+        status = mere_report(study->options.progress, a->stage, 0);
+        status = status == MERE_OK ? offer_cut(study, study->base, survivors, &how, start) : status;
+    }
+    free(survivors);
+    return status;
+}
+
+static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
+    const mere_study *study = a->study;
+    if (!study->options.from_fresh && a->number + 1 < MOST_ATTEMPTS) {
+        MERE_TRY(start_from_selection(a, candidate));
+    }
+    if (!candidate->model) {
+        MERE_TRY(mere_fresh(study, a->neurons, LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE,
+                            mere_seed_at(study->options.seed, a->number), &candidate->model));
+        MERE_TRY(mere_judge(study, candidate));
+    }
+    return isfinite(candidate->error) ? mere_tune(study, a->stage, candidate) : MERE_OK;
+}
+
+// ---- Layers without derivatives: prune and refit
+
+static mere_status prune_once(const attempt *a, const mere_model *model, size_t neurons,
+                              mere_candidate *pruned) {
+    const mere_study *study = a->study;
+    // only the last round need save on weights
+    const mere_refitting how = {neurons > a->neurons ? SIZE_MAX : LEAST_PRUNED_DEGREE, SIZE_MAX,
+                                1e-3};
+    mere_survivors *survivors = mere_survivors_new(study, model, neurons);
+    mere_status status = survivors ? mere_select(study, model, 1e-4, survivors) : MERE_ENOMEM;
+    status = status == MERE_OK ? offer_cut(study, model, survivors, NULL, pruned) : status;
+    status = status == MERE_OK ? offer_cut(study, model, survivors, &how, pruned) : status;
+    free(survivors);
+    return status;
+}
+
+static mere_status prune(const attempt *a, mere_candidate *candidate) {
+    static const double kept_shares[MOST_ATTEMPTS] = {0.85, 0.9, 0.8};
+    const mere_study *study = a->study;
+    const mere_model *model = study->base;
+    for (size_t left = study->neurons; model && left > a->neurons;) {
+        const double done = log((double)study->neurons / (double)left) /
+                            log((double)study->neurons / (double)a->neurons);
+        MERE_TRY(mere_report(study->options.progress, a->stage, done));
+        left = (size_t)(kept_shares[a->number] * (double)left);
+        left = mere_max(mere_min(left, MOST_REFITTED), a->neurons);
+        mere_candidate pruned = MERE_NO_CANDIDATE;
+        const mere_status status = prune_once(a, model, left, &pruned);
+        mere_candidate_offer(candidate, pruned, true);
+        MERE_TRY(status);
+        model = candidate->model;
+    }
+    return MERE_OK;
+}
+
+// ---- Retrying
+
+static int faults_of(const mere_study *study, const mere_candidate *candidate) {
+    return candidate->loses_loop + (study->forgets && !candidate->forgets);
+}
+
+bool mere_is_enough(const mere_study *study, const mere_candidate *candidate) {
+    return candidate->model && faults_of(study, candidate) == 0 &&
+           candidate->error <= (1 + study->options.tolerance) * study->reference;
+}
+
+static bool is_better(const mere_study *study, const mere_candidate *a, const mere_candidate *b) {
+    if (!a->model || !b->model) {
+        return a->model != NULL;
+    }
+    const int fewer_faults = faults_of(study, b) - faults_of(study, a);
+    return fewer_faults ? fewer_faults > 0 : a->error < b->error;
+}
+
+static mere_status make_attempt(const mere_study *study, bool can_tune, mere_result *result) {
+    attempt a = {study, result->neurons, result->attempts++, ""};
+    snprintf(a.stage, sizeof a.stage, "%s %zu neurons%s", can_tune ? "fine-tuning" : "pruning to",
+             a.neurons, a.number ? " again" : "");
+    mere_candidate candidate = MERE_NO_CANDIDATE;
+    mere_status status = can_tune ? start_and_tune(&a, &candidate) : prune(&a, &candidate);
+    const bool sound = status == MERE_OK && isfinite(candidate.error);
+    status = sound ? mere_finish(study, true, &candidate) : status;
+    mere_candidate_offer(&result->best, candidate,
+                         sound && status == MERE_OK && is_better(study, &candidate, &result->best));
+    return status;
+}
+
+static bool worth_retrying(const mere_study *study, const mere_result *result) {
+    const double hopeless = 2;
+    if (result->attempts == MOST_ATTEMPTS || mere_is_enough(study, &result->best)) {
+        return false;
+    }
+    const bool searching = study->options.neurons == 0;
+    return !searching || !result->best.model ||
+           (result->attempts + 1 < MOST_ATTEMPTS &&
+            result->best.error < hopeless * (1 + study->options.tolerance) * study->reference);
+}
+
+mere_status mere_reach(const mere_study *study, size_t neurons, mere_result *result) {
+    *result = (mere_result){neurons, MERE_NO_CANDIDATE, MERE_NO_CANDIDATE, 0};
+    MERE_TRY(mere_fresh(study, neurons, 1, SIZE_MAX, mere_seed_at(study->options.seed, 0),
+                        &result->fresh.model));
+    MERE_TRY(mere_judge(study, &result->fresh));
+    bool can_tune = false;
+    MERE_TRY(mere_can_tune(result->fresh.model, &can_tune));
+    if (study->options.from_fresh && !can_tune) {
+        return mere_fail(MERE_EINVAL, "\"from_fresh\" needs fine-tuning, which does not reach "
+                                      "through this model's layers");
+    }
+    do {
+        MERE_TRY(make_attempt(study, can_tune, result));
+    } while (worth_retrying(study, result));
+    return MERE_OK;
+}

@@ -1,0 +1,205 @@
+#include "shrink/course.h"
+
+#include "base/threads.h"
+#include "shrink/probe.h"
+#include "train/gather.h"
+
+#include <omp.h>
+#include <string.h>
+
+enum { CHUNK = 16, MOST_LANES = 16 };
+
+static size_t lane_count(const mere_course *course) {
+    return MERE_RUN_VECTORS * mere_vector_lanes(course->target);
+}
+
+static size_t chunk_steps(const mere_circuit *circuit) {
+    return mere_max(CHUNK, circuit->longest_lag);
+}
+
+typedef struct {
+    const mere_model *model;
+    const mere_tracer *tracer;
+    double *next;
+} recorder;
+
+static void append(recorder *r, const double *values, size_t count) {
+    memcpy(r->next, values, count * sizeof *values);
+    r->next += count;
+}
+
+static void record(void *context, const mere_moment *moment) {
+    recorder *r = context;
+    *r->next++ = 1;
+    append(r, moment->inputs, r->model->inputs);
+    append(r, moment->feedback, r->tracer->feedback ? r->model->outputs : 0);
+    const mere_glimpse *glimpse = moment->layers;
+    for (size_t i = 0; i < r->tracer->layer_count; i++) {
+        if (r->tracer->layers[i].opaque) {
+            append(r, glimpse++->out, r->tracer->layers[i].layer->outputs);
+        }
+    }
+}
+
+static mere_status record_given(mere_course *course, const mere_model *model) {
+    const mere_tracer *tracer = course->tracer;
+    size_t *opaque = mere_alloc(tracer->layer_count, sizeof *opaque);
+    if (!opaque) {
+        return MERE_ENOMEM;
+    }
+    recorder r = {model, tracer, course->given};
+    mere_watcher watcher = {opaque, 0, record, &r};
+    for (size_t i = 0; i < tracer->layer_count; i++) {
+        if (tracer->layers[i].opaque) {
+            opaque[watcher.count++] = mere_layer_number(model, tracer->layers[i].layer);
+        }
+    }
+    const mere_status status = mere_probe(model, course->lesson, &course->lesson->pieces, &watcher);
+    free(opaque);
+    return status;
+}
+
+mere_status mere_course_init(mere_course *course, const mere_model *model,
+                             const mere_tracer *tracer, const mere_lesson *lesson) {
+    const mere_circuit *circuit = &tracer->circuit;
+    const mere_segments *pieces = &lesson->pieces;
+    *course = (mere_course){.tracer = tracer,
+                            .lesson = lesson,
+                            .target = {model->target.isa, MERE_F64},
+                            .features = model->features,
+                            .factors = mere_alloc(model->features, sizeof(double)),
+                            .given_nodes = mere_alloc(circuit->node_count, sizeof(uint32_t)),
+                            .starts = mere_alloc(pieces->count + 1, sizeof(size_t))};
+    if (!course->factors || !course->given_nodes || !course->starts) {
+        return MERE_ENOMEM;
+    }
+    for (size_t f = 0; f < model->features; f++) {
+        course->factors[f] = mere_feature_factor(model, f);
+    }
+    for (uint32_t n = 0; n < circuit->node_count; n++) {
+        if (circuit->nodes[n].given) {
+            course->given_nodes[course->given_count++] = n;
+        }
+    }
+    for (size_t p = 0; p < pieces->count; p++) {
+        course->starts[p + 1] = course->starts[p] + pieces->items[p].end - pieces->items[p].start;
+    }
+    const size_t steps = course->starts[pieces->count];
+    const size_t lanes = lane_count(course);
+    const int useful = mere_workers_for((double)steps * (double)circuit->link_count / 8);
+    course->workers = (int)mere_min((size_t)useful, mere_divide_up(pieces->count, lanes));
+    course->room = (circuit->longest_lag + 2 * chunk_steps(circuit)) * circuit->node_count * lanes;
+    course->rooms = mere_alloc_aligned(course->room * (size_t)course->workers, sizeof(double));
+    course->given = mere_alloc(mere_times(steps, course->given_count), sizeof(double));
+    return course->rooms && course->given ? record_given(course, model) : MERE_ENOMEM;
+}
+
+void mere_course_release(mere_course *course) {
+    free(course->factors);
+    free(course->given_nodes);
+    free(course->given);
+    free(course->starts);
+    free(course->rooms);
+    *course = (mere_course){0};
+}
+
+double mere_course_size_of(const mere_course *course, size_t index) {
+    const size_t steps = course->starts[course->lesson->pieces.count];
+    double sum = 0;
+    for (size_t t = 0; t < steps; t++) {
+        const double value = course->given[t * course->given_count + index];
+        sum += value * value;
+    }
+    return sqrt(sum / (double)steps);
+}
+
+// One lane, and the chunk of steps that it has reached.
+typedef struct {
+    size_t piece, lanes;
+    double *values;
+    const double *slopes;
+    size_t step, steps;
+    size_t next;  // scored row
+} lane;
+
+static void feed_chunk(const mere_course *course, lane *l, size_t chunk) {
+    const size_t stride = course->tracer->circuit.node_count * l->lanes;
+    l->step += l->steps;
+    const size_t first = course->starts[l->piece] + l->step;
+    l->steps = mere_min(course->starts[l->piece + 1] - first, chunk);
+    const double *given = course->given + first * course->given_count;
+    for (size_t t = 0; t < l->steps; t++) {
+        for (size_t i = 0; i < course->given_count; i++) {
+            l->values[t * stride + course->given_nodes[i] * l->lanes] = *given++;
+        }
+    }
+}
+
+static void write_tape(const mere_course *course, const lane *l, float *tape) {
+    const size_t nodes = course->tracer->circuit.node_count;
+    tape += mere_tape_start(course, l->piece) + l->step * 2 * nodes;
+    for (size_t t = 0; t < l->steps; t++, tape += 2 * nodes) {
+        for (size_t n = 0; n < nodes; n++) {
+            tape[n] = (float)l->values[(t * nodes + n) * l->lanes];
+            tape[nodes + n] = (float)l->slopes[(t * nodes + n) * l->lanes];
+        }
+    }
+}
+
+static void write_features(const mere_course *course, lane *l, double *features) {
+    const mere_segment *piece = &course->lesson->pieces.items[l->piece];
+    const size_t *rows = course->lesson->rows;
+    const size_t stride = course->tracer->circuit.node_count * l->lanes;
+    const size_t first_row = piece->start + l->step;
+    for (; l->next < piece->stop && rows[l->next] < first_row + l->steps; l->next++) {
+        const double *now = l->values + (rows[l->next] - first_row) * stride;
+        double *out = features + l->next * course->features;
+        for (size_t f = 0; f < course->features; f++) {
+            const mere_signal signal = course->tracer->outputs[f];
+            out[f] = course->factors[f] * (now - signal.lag * stride)[signal.node * l->lanes];
+        }
+    }
+}
+
+// The room holds the steps that lags reach back to, a chunk of values, and a chunk of slopes.
+static void run_group(const mere_course *course, size_t first, double *room, double *features,
+                      float *tape) {
+    const mere_circuit *circuit = &course->tracer->circuit;
+    const mere_segments *pieces = &course->lesson->pieces;
+    const size_t width = lane_count(course);
+    const size_t count = mere_min(width, pieces->count - first);
+    const size_t stride = circuit->node_count * width;
+    const size_t chunk = chunk_steps(circuit);
+    double *values = room + circuit->longest_lag * stride;
+    double *slopes = values + chunk * stride;
+    memset(room, 0, course->room * sizeof *room);
+    lane lanes[MOST_LANES];
+    for (size_t i = 0; i < count; i++) {
+        lanes[i] = (lane){first + i, width, values + i, slopes + i,
+                          .next = pieces->items[first + i].first};
+    }
+    for (size_t steps = chunk; steps == chunk;) {
+        steps = 0;
+        for (size_t i = 0; i < count; i++) {
+            feed_chunk(course, &lanes[i], chunk);
+            steps = mere_max(steps, lanes[i].steps);
+        }
+        mere_circuit_for(course->target)->run(circuit, values, slopes, steps);
+        for (size_t i = 0; i < count; i++) {
+            write_features(course, &lanes[i], features);
+            if (tape) {
+                write_tape(course, &lanes[i], tape);
+            }
+        }
+        memcpy(room, room + chunk * stride, circuit->longest_lag * stride * sizeof *room);
+    }
+}
+
+void mere_course_run(const mere_course *course, double *features, float *tape) {
+    const size_t lanes = lane_count(course);
+#pragma omp parallel for num_threads(course->workers) schedule(dynamic)
+    for (size_t first = 0; first < course->lesson->pieces.count; first += lanes) {
+        double *room = course->rooms + (size_t)omp_get_thread_num() * course->room;
+        run_group(course, first, room, features, tape);
+    }
+}

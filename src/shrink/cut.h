@@ -1,0 +1,51 @@
+// Smaller models: choosing the neurons to keep, removing the rest, and making up for them.
+// All these models have the study's layers, and a readout without weights.
+#ifndef MERE_SHRINK_CUT_H
+#define MERE_SHRINK_CUT_H
+
+#include "base/random.h"
+#include "shrink/study.h"
+
+// The neurons of one reservoir that stay. Functions take one of these for each reservoir.
+typedef struct {
+    size_t count;
+    size_t *neurons;
+} mere_survivors;
+
+// Shares out so many neurons in all, as far as the model has them. They are released with free().
+mere_survivors *mere_survivors_new(const mere_study *study, const mere_model *model,
+                                   size_t neurons);
+
+// Writes `count` distinct numbers below `total`, in order.
+void mere_sample(mere_random *random, size_t total, size_t count, size_t *sample);
+
+// Chooses the neurons that add most to the features that stay anyway. Variance below `floor` times
+// the mean counts as noise.
+mere_status mere_select(const mere_study *study, const mere_model *model, double floor,
+                        mere_survivors *survivors);
+
+// Removes the other neurons. On failure *cut is NULL.
+mere_status mere_cut(const mere_study *study, const mere_model *model,
+                     const mere_survivors *survivors, mere_model **cut);
+
+// A reservoir that owes nothing to the task: neurons taken at random, with new recurrent weights
+// of the original's spectral radius and number. On failure *fresh is NULL.
+mere_status mere_fresh(const mere_study *study, size_t neurons, size_t least_degree,
+                       size_t most_degree, uint64_t seed, mere_model **fresh);
+
+typedef struct {
+    size_t least_degree, most_degree;  // limits on the original's recurrent weights a neuron
+    double pull;                       // towards the present weights, over the mean variance
+} mere_refitting;
+
+// Regresses the drive that each survivor had in `model` on what still reaches it in `cut`. On
+// failure `cut` is only fit to be freed.
+mere_status mere_refit(const mere_study *study, const mere_model *model,
+                       const mere_survivors *survivors, mere_refitting how, mere_model *cut);
+
+static inline size_t mere_degree_within(const mere_reservoir *reservoir, size_t least, size_t most,
+                                        size_t neurons) {
+    return mere_min(mere_min(mere_max(reservoir->degree, least), most), neurons);
+}
+
+#endif

@@ -1,0 +1,243 @@
+// The public calls: the search for a size, and the report.
+#include "shrink/attempt.h"
+#include "train/score.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    USUAL_FACTOR = 8,
+    LARGEST_FIRST_SIZE = 64,
+    SEARCH_PRECISION = 8,  // it ends within one part in so many of the smallest size
+};
+
+static void release(mere_result *result) {
+    mere_model_free(result->best.model);
+    mere_model_free(result->fresh.model);
+    *result = (mere_result){0};
+}
+
+static void add_point(const mere_result *result, mere_shrink_report *report) {
+    size_t at = report->point_count++;
+    for (; at > 0 && report->points[at - 1].neurons > result->neurons; at--) {
+        report->points[at] = report->points[at - 1];
+    }
+    report->points[at].neurons = result->neurons;
+    report->points[at].shrunk = result->best.error;
+    report->points[at].fresh = result->fresh.error;
+    report->attempts += result->attempts;
+}
+
+// Halves or doubles the size until the outcome changes, and then bisects. Returns 0 at the end.
+static size_t next_size(const mere_study *study, size_t failed, size_t passed) {
+    const size_t least = study->reservoir_count;
+    if (passed <= least || passed - failed <= mere_max(passed / SEARCH_PRECISION, 1)) {
+        return 0;
+    }
+    if (failed == 0) {
+        const size_t first = mere_min(study->neurons / USUAL_FACTOR, LARGEST_FIRST_SIZE);
+        return mere_max(passed < study->neurons ? passed / 2 : first, least);
+    }
+    return mere_min(2 * failed, (failed + passed) / 2);
+}
+
+static mere_status search(const mere_study *study, mere_result *smallest,
+                          mere_shrink_report *report) {
+    size_t failed = 0;
+    size_t passed = study->neurons;
+    for (size_t size = next_size(study, failed, passed);
+         size > 0 && report->point_count < MERE_MOST_SHRINK_POINTS;
+         size = next_size(study, failed, passed)) {
+        mere_result result;
+        const mere_status status = mere_reach(study, size, &result);
+        add_point(&result, report);
+        if (status == MERE_OK && mere_is_enough(study, &result.best)) {
+            release(smallest);
+            *smallest = result;
+            passed = size;
+        } else {
+            release(&result);
+            failed = size;
+        }
+        MERE_TRY(status);
+    }
+    return MERE_OK;
+}
+
+static mere_status find(const mere_study *study, mere_result *result, mere_shrink_report *report) {
+    if (study->options.neurons == 0 || study->neurons == 0) {
+        return search(study, result, report);
+    }
+    MERE_TRY(mere_reach(study, study->options.neurons, result));
+    add_point(result, report);
+    return result->best.model
+               ? MERE_OK
+               : mere_fail(MERE_ENUMERIC, "every model of %zu neurons diverged on this data",
+                           result->neurons);
+}
+
+// ---- The report
+
+static mere_status describe(const mere_model *model, double validation, const mere_rows *test,
+                            const mere_progress *progress, mere_shrink_entry *entry) {
+    *entry = (mere_shrink_entry){.validation = NAN, .test = MERE_NO_SCORE};
+    if (!model) {
+        return MERE_OK;
+    }
+    const mere_model_info info = mere_model_about(model);
+    *entry =
+        (mere_shrink_entry){info.neurons, info.multiply_adds, info.bytes, validation, entry->test};
+    const mere_status status =
+        test ? mere_rows_score(model, test, progress, &entry->test) : MERE_OK;
+    if (status == MERE_ENUMERIC) {
+        entry->test = (mere_score){mere_rows_total(test), INFINITY, INFINITY, NAN};
+        return MERE_OK;
+    }
+    return status;
+}
+
+static void say(mere_shrink_report *report, const char *text) {
+    const size_t used = strlen(report->summary);
+    snprintf(report->summary + used, sizeof report->summary - used, "%s%s", used ? " " : "", text);
+}
+
+static void say_how_it_compares(const char *start, const char *rows, double after, double before,
+                                mere_shrink_report *report) {
+    char sentence[sizeof report->summary];
+    if (after > 2 * before) {
+        snprintf(sentence, sizeof sentence, "%s its %s error is %.3g times the original's.", start,
+                 rows, after / before);
+    } else {
+        const double change = after == before ? 0 : 100 * (after / before - 1);
+        snprintf(sentence, sizeof sentence, "%s its %s error is %.1f%% %s than the original's.",
+                 start, rows, fabs(change), change > 0 ? "higher" : "lower");
+    }
+    say(report, sentence);
+}
+
+static void summarise(const mere_study *study, mere_shrink_report *report) {
+    if (report->outcome == MERE_SHRINK_NO_NEURONS || report->outcome == MERE_SHRINK_NO_SIZE) {
+        say(report, report->outcome == MERE_SHRINK_NO_NEURONS
+                        ? "The model has no neurons to remove, so it is unchanged."
+                        : "No smaller model came within the tolerance, so the model is unchanged.");
+        return;
+    }
+    char start[96];
+    snprintf(start, sizeof start, "Shrunk from %zu neurons to %zu%s", study->neurons,
+             report->shrunk.neurons, report->outcome == MERE_SHRUNK ? ":" : ", but it is worse:");
+    say_how_it_compares(start, "validation", report->shrunk.validation, study->reference, report);
+    const double before = report->original.test.nrmse;
+    const bool worse_on_test = report->scored == MERE_SCORED_HELD_OUT &&
+                               report->shrunk.test.nrmse > (1 + study->options.tolerance) * before;
+    const bool remembers = study->forgets && !report->forgets;
+    report->worse =
+        report->outcome == MERE_SHRUNK_WORSE || worse_on_test || remembers || report->loses_loop;
+    if (worse_on_test) {
+        say_how_it_compares("It is worse on the test rows:", "test", report->shrunk.test.nrmse,
+                            before, report);
+    }
+    if (report->loses_loop) {
+        say(report, "Its closed loop leaves the data's range, which the original's does not.");
+    }
+    if (remembers) {
+        say(report, "It does not forget its start state.");
+    }
+    if (study->base->readout->ops != study->original->readout->ops) {
+        say(report, "Its readout is now a ridge.");
+    }
+}
+
+static mere_shrink_outcome outcome_of(const mere_study *study, const mere_candidate *best) {
+    if (!best->model) {
+        return study->neurons == 0 ? MERE_SHRINK_NO_NEURONS : MERE_SHRINK_NO_SIZE;
+    }
+    return best->error <= (1 + study->options.tolerance) * study->reference ? MERE_SHRUNK
+                                                                            : MERE_SHRUNK_WORSE;
+}
+
+static mere_status fill_report(const mere_study *study, const mere_split *split,
+                               mere_result *result, mere_shrink_report *report) {
+    const mere_progress *progress = study->options.progress;
+    const mere_rows *test = split ? &split->test : NULL;
+    const mere_candidate *best = &result->best;
+    mere_candidate *fresh = &result->fresh;
+    MERE_TRY(fresh->model ? mere_finish(study, false, fresh) : MERE_OK);
+    MERE_TRY(describe(study->original, study->reference, test, progress, &report->original));
+    MERE_TRY(describe(best->model, best->error, test, progress, &report->shrunk));
+    MERE_TRY(describe(fresh->model, fresh->error, test, progress, &report->fresh));
+    report->shrunk = best->model ? report->shrunk : report->original;
+    report->outcome = outcome_of(study, best);
+    report->training_rows = study->lessons.training.count;
+    report->validation_rows = study->lessons.validation.count;
+    report->forgets = best->model ? best->forgets : study->forgets;
+    report->loses_loop = best->loses_loop;
+    if (split) {
+        report->scored = split->scored;
+        report->first_row = test->first[0] + split->horizon;
+    }
+    summarise(study, report);
+    return MERE_OK;
+}
+
+// ---- The calls
+
+// The columns and the split still hold, but not what was noted of the large model.
+static mere_status amend_task(const mere_study *study, const mere_result *result) {
+    mere_spec *task = ((const mere_network_options *)result->best.model->spec->options)->task;
+    if (!task) {
+        return MERE_OK;
+    }
+    char line[64];
+    snprintf(line, sizeof line, "%zu neuron%s, shrunk from %zu", result->neurons,
+             result->neurons > 1 ? "s" : "", study->neurons);
+    MERE_TRY(mere_spec_set_text(task, "chosen", line));
+    return mere_spec_set_real(task, "fitted_nrmse", result->best.error);
+}
+
+static mere_status shrink(const mere_model *model, const mere_series *series, size_t count,
+                          const mere_shrink_options *options, const mere_split *split,
+                          mere_model **small, mere_shrink_report *report) {
+    const mere_shrink_options defaults = {MERE_SHRINK_DEFAULTS};
+    mere_shrink_report made = {0};
+    mere_result result = {0};
+    mere_study study;
+    mere_status status =
+        mere_study_init(&study, model, series, count, options ? options : &defaults);
+    status = status == MERE_OK ? mere_study_measure(&study) : status;
+    status = status == MERE_OK ? find(&study, &result, &made) : status;
+    status = status == MERE_OK && report ? fill_report(&study, split, &result, &made) : status;
+    status = status == MERE_OK && result.best.model ? amend_task(&study, &result) : status;
+    if (status == MERE_OK) {
+        status = mere_model_copy(result.best.model ? result.best.model : model, small);
+    }
+    if (status == MERE_OK && report) {
+        *report = made;
+    }
+    release(&result);
+    mere_study_release(&study);
+    return status;
+}
+
+mere_status mere_shrink(const mere_model *model, const mere_series *series, size_t count,
+                        const mere_shrink_options *options, mere_model **small,
+                        mere_shrink_report *report) {
+    *small = NULL;
+    if (!model) {
+        return mere_fail(MERE_EINVAL, "the model is NULL");
+    }
+    return shrink(model, series, count, options, NULL, small, report);
+}
+
+mere_status mere_task_shrink(const mere_model *model, const mere_data *data,
+                             const mere_shrink_options *options, mere_model **small,
+                             mere_shrink_report *report) {
+    *small = NULL;
+    mere_split split;
+    mere_status status = mere_split_for(&split, model, data);
+    if (status == MERE_OK) {
+        status = shrink(model, split.training.series, split.training.count, options, &split, small,
+                        report);
+    }
+    mere_split_release(&split);
+    return status;
+}

@@ -1,0 +1,19 @@
+// What a validation error does not show: whether a model forgets, and whether its loop stays put.
+#ifndef MERE_SHRINK_STABILITY_H
+#define MERE_SHRINK_STABILITY_H
+
+#include "shrink/study.h"
+
+// The steps in which the original all but forgets its start, up to a limit, and whether it wholly
+// does in the end.
+mere_status mere_measure_memory(const mere_study *study, size_t *steps, bool *forgets);
+mere_status mere_check_forgets(const mere_study *study, const mere_model *model, bool *forgets);
+
+// Says for each trial whether the original's closed loop stays near the data. None does unless the
+// targets are the next inputs.
+mere_status mere_measure_loops(const mere_study *study, bool *loops);
+
+// Whether a model passes all the trials that the original did.
+mere_status mere_check_loops(const mere_study *study, const mere_model *model, bool *holds);
+
+#endif

@@ -1,0 +1,53 @@
+// All that is known of the model to shrink and its data, whatever size is tried.
+#ifndef MERE_SHRINK_STUDY_H
+#define MERE_SHRINK_STUDY_H
+
+#include "shrink/lesson.h"
+
+typedef struct {
+    size_t layer;  // its number, which is the same in every smaller model
+    size_t neurons;
+    size_t degree;        // recurrent weights for each neuron, on average
+    double radius;        // of those
+    bool fed_by_neurons;  // so its input narrows too
+} mere_reservoir;
+
+enum { MERE_LOOP_TRIALS = 2 };
+
+typedef struct {
+    mere_shrink_options options;  // with the warm-up settled
+    const mere_series *series;
+    size_t count;
+
+    const mere_model *original;
+    mere_model *base;  // the same layers, ready to be cut down, and a ridge readout without weights
+    mere_reservoir *reservoirs;
+    size_t reservoir_count, neurons;
+
+    mere_lessons lessons;
+    double reference;  // the original's validation error
+
+    // What the original can do, and so the result must.
+    size_t memory;  // the steps in which it all but forgets its start, or a limit if it does not
+    bool forgets;
+    bool loops[MERE_LOOP_TRIALS];
+} mere_study;
+
+// Finds the reservoirs, and refuses what cannot be shrunk. Release the study even after a failure.
+mere_status mere_study_init(mere_study *study, const mere_model *model, const mere_series *series,
+                            size_t count, const mere_shrink_options *options);
+
+// Divides the data, and measures the original on it.
+mere_status mere_study_measure(mere_study *study);
+void mere_study_release(mere_study *study);
+
+// A reservoir's share of so many neurons in all, which is at least 1.
+size_t mere_study_share(const mere_study *study, size_t reservoir, size_t neurons);
+
+// Says for each feature whether it depends on neurons. The caller frees *neural.
+mere_status mere_neural_features(const mere_model *model, bool **neural);
+
+// Builds a model anew from its spec, which has been edited. On failure it is only fit to be freed.
+mere_status mere_rebuild(mere_model *model);
+
+#endif

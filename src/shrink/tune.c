@@ -1,0 +1,276 @@
+// Levenberg-Marquardt on the neurons' weights, with the readout projected out: it is solved anew
+// wherever the weights are tried, and the Jacobian leaves out all that it could do by itself.
+#include "shrink/tune.h"
+
+#include "linalg/damped.h"
+#include "shrink/course.h"
+#include "shrink/cut.h"
+#include "shrink/jacobian.h"
+
+#include <string.h>
+
+enum {
+    // A step costs the square of this, so a model with more weights moves a random part each time.
+    MOST_UNKNOWNS = 2048,
+    MOST_DAMPINGS = 10,  // that are tried for one step
+};
+
+typedef struct {
+    const mere_study *study;
+    mere_tracer tracer;
+    mere_course training, validation;
+    mere_exam exam;
+    mere_damped system;
+    mere_random random;
+    double penalty, damping;
+
+    size_t count;                        // of parameters
+    double *now, *trial, *best, *units;  // one for each
+    size_t *moving;                      // the parameter of each unknown
+    uint32_t *columns;                   // the unknown of each parameter
+    double *column_units;
+    float *tape;
+    float *residual, *step, *good_step, *work;
+} tuner;
+
+static mere_status trace(const mere_model *model, mere_tracer *tracer) {
+    return mere_trace(model->body, model->feedback ? model->outputs : 0, false, tracer);
+}
+
+mere_status mere_can_tune(const mere_model *model, bool *can) {
+    mere_tracer tracer;
+    const mere_status status = trace(model, &tracer);
+    *can = status == MERE_OK && !tracer.blocked && tracer.parameter_count > 0;
+    mere_tracer_release(&tracer);
+    return status;
+}
+
+// A weight on an input moves in units that make up for the input's size.
+static void read_parameters(const tuner *t) {
+    for (const mere_tunable *tunable = t->tracer.tunables;
+         tunable < t->tracer.tunables + t->tracer.tunable_count; tunable++) {
+        memcpy(t->now + tunable->first, tunable->matrix->values,
+               mere_matrix_entries(tunable->matrix) * sizeof *t->now);
+    }
+    for (size_t p = 0; p < t->count; p++) {
+        t->units[p] = 1;
+    }
+    const mere_circuit *circuit = &t->tracer.circuit;
+    for (size_t i = 0; i < t->training.given_count; i++) {
+        const double size = mere_course_size_of(&t->training, i);
+        for (const mere_link *l = circuit->links; l < circuit->links + circuit->link_count; l++) {
+            if (size > 0 && l->parameter != MERE_FIXED &&
+                l->from.node == t->training.given_nodes[i]) {
+                t->units[l->parameter] = 1 / size;
+            }
+        }
+    }
+}
+
+static mere_status equip(tuner *t, const mere_model *model) {
+    const mere_lessons *lessons = &t->study->lessons;
+    MERE_TRY(trace(model, &t->tracer));
+    MERE_TRY(mere_course_init(&t->training, model, &t->tracer, &lessons->training));
+    MERE_TRY(mere_course_init(&t->validation, model, &t->tracer, &lessons->validation));
+    MERE_TRY(mere_exam_init(&t->exam, lessons, model));
+    t->count = t->tracer.parameter_count;
+    const size_t unknowns = mere_min(t->count, MOST_UNKNOWNS);
+    const size_t length = lessons->training.count + model->features;
+    MERE_TRY(mere_damped_init(&t->system, unknowns, model->outputs, length, model->features + 1));
+    t->now = mere_alloc(4 * t->count + unknowns, sizeof *t->now);
+    t->moving = mere_alloc(unknowns, sizeof *t->moving);
+    t->columns = mere_alloc(t->count, sizeof *t->columns);
+    t->tape =
+        mere_alloc(mere_tape_start(&t->training, lessons->training.pieces.count), sizeof *t->tape);
+    t->step = mere_alloc(3 * unknowns + model->outputs * length, sizeof *t->step);
+    if (!t->now || !t->moving || !t->columns || !t->tape || !t->step) {
+        return MERE_ENOMEM;
+    }
+    t->trial = t->now + t->count;
+    t->best = t->trial + t->count;
+    t->units = t->best + t->count;
+    t->column_units = t->units + t->count;
+    t->good_step = t->step + unknowns;
+    t->work = t->good_step + unknowns;
+    t->residual = t->work + unknowns;
+    read_parameters(t);
+    return MERE_OK;
+}
+
+static void unequip(tuner *t) {
+    mere_tracer_release(&t->tracer);
+    mere_course_release(&t->training);
+    mere_course_release(&t->validation);
+    mere_exam_release(&t->exam);
+    mere_damped_release(&t->system);
+    free(t->now);
+    free(t->moving);
+    free(t->columns);
+    free(t->tape);
+    free(t->step);
+}
+
+// Runs the training pieces with these parameters, and prepares the readout's fit.
+static void run(tuner *t, const double *parameters, float *tape) {
+    const mere_circuit *circuit = &t->tracer.circuit;
+    for (mere_link *l = circuit->links; l < circuit->links + circuit->link_count; l++) {
+        l->weight = l->parameter == MERE_FIXED ? l->weight : parameters[l->parameter];
+    }
+    mere_course_run(&t->training, t->exam.fit.table, tape);
+    mere_projection_prepare(&t->exam.fit, t->training.lesson->targets);
+}
+
+// Solves the readout of the latest run. Its penalised weights count as further residuals.
+static double find_loss(tuner *t) {
+    mere_projection *fit = &t->exam.fit;
+    if (!mere_projection_solve(fit, t->penalty)) {
+        return INFINITY;
+    }
+    mere_projection_predict(fit, fit->rows, fit->table, t->exam.predicted);
+    const double *targets = t->training.lesson->targets;
+    const double root = sqrt(t->penalty);
+    float *residual = t->residual;
+    double loss = 0;
+    for (size_t m = 0; m < fit->outputs; m++) {
+        for (size_t i = 0; i < fit->rows + fit->width; i++) {
+            const size_t at = i * fit->outputs + m;
+            const double value = i < fit->rows
+                                     ? targets[at] - t->exam.predicted[at]
+                                     : -root * fit->weights[m * fit->width + i - fit->rows];
+            *residual++ = (float)value;
+            loss += value * value;
+        }
+    }
+    return isfinite(loss) ? loss : INFINITY;
+}
+
+static double validate(tuner *t, double *penalty) {
+    mere_course_run(&t->validation, t->exam.held_out, NULL);
+    mere_projection_centre(&t->exam.fit, t->validation.lesson->count, t->exam.held_out);
+    return mere_exam_best(&t->exam, penalty);
+}
+
+// Sets up the step's equations where the latest run, which left a tape, was solved.
+static mere_status linearise(tuner *t, double *scale) {
+    const size_t unknowns = t->system.unknowns;
+    mere_sample(&t->random, t->count, unknowns, t->moving);
+    memset(t->columns, 0xff, t->count * sizeof *t->columns);
+    for (uint32_t c = 0; c < unknowns; c++) {
+        t->columns[t->moving[c]] = c;
+        t->column_units[c] = t->units[t->moving[c]];
+    }
+    const mere_jacobian jacobian = {
+        &t->training, t->tape, t->exam.fit.weights, t->columns, t->column_units, unknowns, 1e-5};
+    MERE_TRY(mere_jacobian_fill(&jacobian, t->system.length, t->system.columns));
+    mere_projection_basis(&t->exam.fit, t->system.basis);
+    *scale = mere_damped_prepare(&t->system);
+    return MERE_OK;
+}
+
+static void move_by(const tuner *t, const float *step, double *parameters) {
+    for (size_t c = 0; c < t->system.unknowns; c++) {
+        parameters[t->moving[c]] = t->now[t->moving[c]] + t->column_units[c] * step[c];
+    }
+}
+
+// The valleys are narrow and curved, so a straight step climbs their side. Solving again with the
+// residual where it landed bends it back, at a small part of the cost of a new Jacobian. Returns
+// the least loss on the way, and leaves that step in `good_step`.
+static double try_step(tuner *t, const float *start) {
+    const size_t bytes = t->system.unknowns * sizeof *t->step;
+    memset(t->step, 0, bytes);
+    memcpy(t->trial, t->now, t->count * sizeof *t->now);
+    double least = INFINITY;
+    for (int bend = 0; bend <= 3; bend++) {
+        mere_damped_refine(&t->system, t->damping, bend ? t->residual : start, t->step, t->work);
+        move_by(t, t->step, t->trial);
+        run(t, t->trial, NULL);
+        const double loss = find_loss(t);
+        if (!(loss < least)) {
+            break;
+        }
+        const bool settled = loss > 0.97 * least;
+        least = loss;
+        memcpy(t->good_step, t->step, bytes);
+        if (settled) {
+            break;
+        }
+    }
+    return least;
+}
+
+// Moves to a lower loss if any damping gives one.
+static mere_status descend(tuner *t, double loss, bool *moved) {
+    const size_t length = t->system.parts * t->system.length;
+    float *start = mere_clone(t->residual, length, sizeof *start);
+    if (!start) {
+        return MERE_ENOMEM;
+    }
+    *moved = false;
+    for (int tries = 0; !*moved && tries < MOST_DAMPINGS; tries++) {
+        *moved = mere_damped_factor(&t->system, t->damping) && try_step(t, start) < loss;
+        t->damping *= *moved ? 1 / 5 : 4;
+    }
+    if (*moved) {
+        move_by(t, t->good_step, t->now);
+    }
+    free(start);
+    return MERE_OK;
+}
+
+static mere_status improve(tuner *t, const char *stage) {
+    const int most_steps = 25;
+    double least_error = INFINITY;
+    memcpy(t->best, t->now, t->count * sizeof *t->now);
+    bool moved = true;
+    for (int step = 0, since_gain = 0; moved; step++) {
+        MERE_TRY(mere_report(t->study->options.progress, stage, (double)step / most_steps));
+        run(t, t->now, t->tape);
+        double penalty = 0;
+        const double error = validate(t, &penalty);
+        since_gain = error < 0.995 * least_error ? 0 : since_gain + 1;
+        if (error < least_error) {
+            least_error = error;
+            memcpy(t->best, t->now, t->count * sizeof *t->now);
+        }
+        if (step == 0) {
+            t->penalty = 100 * mere_exam_least_penalty(&t->exam);
+        }
+        const double loss = find_loss(t);
+        if (step == most_steps || since_gain == 6 || isinf(loss)) {
+            break;
+        }
+        double scale = 0;
+        MERE_TRY(linearise(t, &scale));
+        t->damping = step == 0 ? 1e-3 * scale : t->damping;
+        MERE_TRY(descend(t, loss, &moved));
+    }
+    return MERE_OK;
+}
+
+static mere_status write_parameters(const tuner *t) {
+    for (const mere_tunable *tunable = t->tracer.tunables;
+         tunable < t->tracer.tunables + t->tracer.tunable_count; tunable++) {
+        mere_matrix *tuned = mere_matrix_copy(mere_matrix_view(tunable->matrix));
+        if (tuned) {
+            memcpy(tuned->values, t->best + tunable->first,
+                   mere_matrix_entries(tuned) * sizeof *t->best);
+        }
+        MERE_TRY(mere_spec_set_spec(tunable->spec, tunable->name, mere_spec_of_matrix(tuned)));
+    }
+    return MERE_OK;
+}
+
+mere_status mere_tune(const mere_study *study, const char *stage, mere_candidate *candidate) {
+    tuner t = {.study = study, .random = mere_random_from(study->options.seed)};
+    mere_candidate tuned = MERE_NO_CANDIDATE;
+    mere_status status = mere_model_copy(candidate->model, &tuned.model);
+    status = status == MERE_OK ? equip(&t, tuned.model) : status;
+    status = status == MERE_OK ? improve(&t, stage) : status;
+    status = status == MERE_OK ? write_parameters(&t) : status;
+    unequip(&t);
+    status = status == MERE_OK ? mere_rebuild(tuned.model) : status;
+    status = status == MERE_OK ? mere_judge(study, &tuned) : status;
+    mere_candidate_offer(candidate, tuned, status == MERE_OK && tuned.error < candidate->error);
+    return status;
+}
