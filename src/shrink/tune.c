@@ -209,7 +209,7 @@ static mere_status descend(tuner *t, double loss, bool *moved) {
     *moved = false;
     for (int tries = 0; !*moved && tries < MOST_DAMPINGS; tries++) {
         *moved = mere_damped_factor(&t->system, t->damping) && try_step(t, start) < loss;
-        t->damping *= *moved ? 1 / 5 : 4;
+        t->damping *= *moved ? 0.2 : 4;
     }
     if (*moved) {
         move_by(t, t->good_step, t->now);
