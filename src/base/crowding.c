@@ -3,22 +3,31 @@
 #include <math.h>
 #include <omp.h>
 
-bool mere_crowding_begin(mere_crowding *crowding) {
-    crowding->began = omp_get_wtime();
-    crowding->batch += crowding->batch == 0;
-    return crowding->began >= crowding->resume_at;
+enum { MOST_SMOOTH_PIECES = 15 };
+
+// Each calling thread has its own team, and so its own experience. Times are in seconds.
+static _Thread_local struct {
+    double began, resume_at;
+    double pause;          // for each second lost; it doubles while the trouble lasts
+    size_t smooth_pieces;  // since the last trouble
+} team;
+
+size_t mere_crowding_begin(void) {
+    team.began = omp_get_wtime();
+    return team.began < team.resume_at ? 0 : team.smooth_pieces + 1;
 }
 
-void mere_crowding_end(mere_crowding *crowding, double multiply_adds) {
+void mere_crowding_end(double multiply_adds) {
     const double waking = 3e-4;  // more than it takes to wake a thread, less than a time slice
+    const double longest_pause = 2;
     const double now = omp_get_wtime();
-    const double lost = now - crowding->began - (waking + 1e-9 * multiply_adds);
+    const double lost = now - team.began - (waking + 1e-9 * multiply_adds);
     if (lost > 0) {
-        crowding->pause = fmin(2 * crowding->pause + 8, 64);
-        crowding->batch = 1;
-        crowding->resume_at = now + fmin(crowding->pause * lost, 2);
+        team.pause = fmin(2 * team.pause + 4, 64);
+        team.resume_at = now + fmin(team.pause * lost, longest_pause);
+        team.smooth_pieces = 0;
     } else {
-        crowding->pause *= 0.99;
-        crowding->batch += crowding->batch < 8;
+        team.pause *= 0.99;
+        team.smooth_pieces += team.smooth_pieces < MOST_SMOOTH_PIECES;
     }
 }

@@ -5,33 +5,32 @@
 
 #include <string.h>
 
-static mere_status check_dale(const mere_matrix *weights) {
-    enum { EXCITES = 1, INHIBITS = 2 };
-    unsigned char *signs = mere_alloc(weights->cols, 1);
-    mere_status status = signs ? MERE_OK : MERE_ENOMEM;
-    for (size_t k = 0; status == MERE_OK && k < mere_matrix_entries(weights); k++) {
-        const uint32_t source = weights->columns[k];
-        signs[source] |= signbit(weights->values[k]) ? INHIBITS : EXCITES;
-        if (signs[source] == (EXCITES | INHIBITS)) {
-            status = mere_fail(MERE_EINVAL,
-                               "spiking: \"stdp\" needs weights that obey Dale's law, but those "
-                               "from neuron %u have both signs",
-                               source);
+static mere_status find_signs(const mere_matrix *weights, mere_stdp_neuron *neurons) {
+    for (size_t k = 0; k < mere_matrix_entries(weights); k++) {
+        mere_stdp_neuron *source = &neurons[weights->columns[k]];
+        const double sign = copysign(1, weights->values[k]);
+        if (source->sign == -sign) {
+            return mere_fail(MERE_EINVAL,
+                             "spiking: \"stdp\" needs weights that obey Dale's law, but those "
+                             "from neuron %u have both signs",
+                             weights->columns[k]);
         }
+        source->sign = sign;
+        source->excites = sign > 0;
     }
-    free(signs);
-    return status;
+    return MERE_OK;
 }
 
 mere_status mere_stdp_pack(const mere_layer *layer, mere_population *population, size_t part_rows) {
     const mere_spiking_options *given = layer->options;
     const mere_matrix *weights = mere_spec_held(layer->spec, "weights");
     const size_t count = mere_matrix_entries(weights);
-    MERE_TRY(check_dale(weights));
     mere_stdp *stdp = population->stdp = mere_alloc(1, sizeof *stdp);
-    if (!stdp || !(stdp->slots = mere_alloc(count, sizeof *stdp->slots))) {
+    if (!stdp || !(stdp->slots = mere_alloc(count, sizeof *stdp->slots)) ||
+        !(stdp->neurons = mere_alloc(layer->neurons, sizeof *stdp->neurons))) {
         return MERE_ENOMEM;
     }
+    MERE_TRY(find_signs(weights, stdp->neurons));
     const double taus[] = {given->stdp_tau_plus, given->stdp_tau_minus, given->stdp_inhibitory_tau};
     for (size_t t = 0; t < MERE_STDP_TRACES; t++) {
         stdp->traces.keep[t] = exp(-1 / (taus[t] * (double)given->micro_steps));
@@ -54,107 +53,112 @@ mere_status mere_stdp_pack(const mere_layer *layer, mere_population *population,
 
 void mere_stdp_free(mere_stdp *stdp) {
     if (stdp) {
+        free(stdp->neurons);
         free(stdp->slots);
         free(stdp->entries);
         free(stdp);
     }
 }
 
+static void gather_traces(const mere_layer *layer, void *state) {
+    const mere_spiking_options *given = layer->options;
+    const mere_population *population = layer->packed;
+    const void *flags = mere_plane(layer, state, MERE_FLAG_PLANE);
+    const void *traces = mere_plane(layer, state, population->at.stdp_traces);
+    const double excess = 2 * given->stdp_inhibitory_tau * given->stdp_target_rate;
+    for (size_t i = 0; i < layer->neurons; i++) {
+        double decayed[MERE_STDP_TRACES];
+        for (size_t t = 0; t < MERE_STDP_TRACES; t++) {
+            decayed[t] = population->stdp->traces.keep[t] *
+                         mere_real_get(layer->target, traces, t * population->at.stride + i);
+        }
+        mere_stdp_neuron *neuron = &population->stdp->neurons[i];
+        neuron->growth = neuron->sign > 0
+                             ? given->stdp_rate * decayed[MERE_TRACE_PLUS]
+                             : given->stdp_inhibitory_rate * decayed[MERE_TRACE_INHIBITORY];
+        neuron->limit =
+            mere_real_get(layer->target, flags, i) != 0 ? INFINITY : given->stdp_max_weight;
+        neuron->change[0] = given->stdp_inhibitory_rate * (decayed[MERE_TRACE_INHIBITORY] - excess);
+        neuron->change[1] = -given->stdp_rate * given->stdp_asymmetry * decayed[MERE_TRACE_MINUS];
+    }
+}
+
+static bool has_fired(const mere_stdp_neuron *neuron) {
+    return neuron->limit == INFINITY;
+}
+
 typedef struct {
-    mere_spiking_options given;
     mere_target target;
-    const mere_population *population;
-    mere_matrix *weights;
-    const void *flags, *traces[MERE_STDP_TRACES];
+    const mere_fanout *fanout;
+    const mere_stdp *stdp;
+    const mere_matrix *weights;
+    double most, mu_plus, mu_minus;
 } lesson;
 
-static bool fired(const lesson *l, size_t neuron) {
-    return mere_real_get(l->target, l->flags, neuron) != 0;
+// Exact, and without the branch that a comparison compiles to: many weights sit at 0.
+static inline double positive_part(double value) {
+    return 0.5 * (value + fabs(value));
 }
 
-// As it is after this micro step's decay.
-static double trace(const lesson *l, size_t which, size_t neuron) {
-    return l->population->stdp->traces.keep[which] *
-           mere_real_get(l->target, l->traces[which], neuron);
+static inline double dependence(double room, double mu) {
+    room = positive_part(room);
+    return mu == 1 ? room : mu == 0 ? room > 0 : pow(room, mu);
 }
 
-static double dependence(double room, double mu) {
-    if (room <= 0) {
-        return 0;
-    }
-    return mu == 1 ? room : mu == 0 ? 1 : pow(room, mu);
+static inline void set_weight(const lesson *l, size_t entry, size_t slot, double sign, double size,
+                              double limit) {
+    size = positive_part(size);
+    const double weight = l->weights->values[entry] = sign * (size < limit ? size : limit);
+    mere_real_set(l->target, l->fanout->weights, slot, weight);
 }
 
-static inline void update(const lesson *l, size_t entry, size_t to, bool to_fired, size_t from,
-                          bool from_fired) {
-    const mere_spiking_options *given = &l->given;
-    const double most = given->stdp_max_weight;
-    const double old = l->weights->values[entry];
-    double size = fabs(old);
-    if (signbit(old)) {
-        const double excess = 2 * given->stdp_inhibitory_tau * given->stdp_target_rate;
-        size += to_fired ? given->stdp_inhibitory_rate * trace(l, MERE_TRACE_INHIBITORY, from) : 0;
-        if (from_fired) {
-            size += given->stdp_inhibitory_rate * (trace(l, MERE_TRACE_INHIBITORY, to) - excess);
-        }
-    } else {
-        if (to_fired) {
-            size += given->stdp_rate * dependence(1 - size / most, given->stdp_mu_plus) *
-                    trace(l, MERE_TRACE_PLUS, from);
-        }
-        if (from_fired) {
-            size -= given->stdp_rate * given->stdp_asymmetry *
-                    dependence(size / most, given->stdp_mu_minus) * trace(l, MERE_TRACE_MINUS, to);
-        }
-    }
-    size = size > 0 ? size : 0;
-    const double weight = l->weights->values[entry] = copysign(size < most ? size : most, old);
-    mere_real_set(l->target, l->population->fanout.weights, l->population->stdp->slots[entry],
-                  weight);
-}
-
-static void update_incoming(const lesson *l, size_t to) {
-    const mere_matrix *weights = l->weights;
-    for (size_t k = weights->starts[to]; k < weights->starts[to + 1]; k++) {
-        update(l, k, to, true, weights->columns[k], fired(l, weights->columns[k]));
+static void update_incoming(lesson l, size_t to) {
+    for (size_t k = l.weights->starts[to], end = l.weights->starts[to + 1]; k < end; k++) {
+        const mere_stdp_neuron *from = &l.stdp->neurons[l.weights->columns[k]];
+        const double size = fabs(l.weights->values[k]);
+        const double room = 1 - from->excites * size / l.most;
+        set_weight(&l, k, l.stdp->slots[k], from->sign,
+                   size + from->growth * dependence(room, l.mu_plus), from->limit);
     }
 }
 
-// Those to a neuron that also fired were updated with its incoming weights.
-static void update_outgoing(const lesson *l, size_t from) {
-    const mere_fanout *fanout = &l->population->fanout;
-    for (size_t part = 0; part < fanout->parts; part++) {
-        const uint32_t *starts = fanout->starts + part * fanout->sources + from;
-        for (size_t slot = starts[0]; slot < starts[1]; slot++) {
-            const uint32_t entry = l->population->stdp->entries[slot];
-            const size_t to = mere_fanout_place(fanout, part, slot);
-            if (entry != UINT32_MAX && !fired(l, to)) {
-                update(l, entry, to, false, from, true);
-            }
-        }
+static void update_outgoing(lesson l, size_t from, size_t part) {
+    const uint32_t *starts = l.fanout->starts + part * l.fanout->sources + from;
+    const double sign = l.stdp->neurons[from].sign;
+    for (size_t slot = starts[0]; slot < starts[1] && l.stdp->entries[slot] != UINT32_MAX; slot++) {
+        const size_t entry = l.stdp->entries[slot];
+        const mere_stdp_neuron *to = &l.stdp->neurons[mere_fanout_place(l.fanout, part, slot)];
+        // the packed weights lie in order, so they are quicker to read where they are not rounded
+        const double size =
+            fabs(l.target.precision == MERE_F64 ? ((const double *)l.fanout->weights)[slot]
+                                                : l.weights->values[entry]);
+        const double share = sign > 0 ? dependence(size / l.most, l.mu_minus) : 1;
+        set_weight(&l, entry, slot, sign, size + share * to->change[sign > 0], l.most);
     }
 }
 
 void mere_stdp_learn(const mere_layer *layer, mere_matrix *weights, void *state) {
+    const mere_spiking_options *given = layer->options;
     const mere_population *population = layer->packed;
-    lesson l = {*(const mere_spiking_options *)layer->options,
-                layer->target,
-                population,
-                weights,
-                mere_plane(layer, state, MERE_FLAG_PLANE),
-                {0}};
-    for (size_t t = 0; t < MERE_STDP_TRACES; t++) {
-        l.traces[t] = mere_plane(layer, state, population->at.stdp_traces + t);
+    mere_stdp *stdp = population->stdp;
+    const lesson l = {
+        layer->target,       &population->fanout, stdp, weights, given->stdp_max_weight,
+        given->stdp_mu_plus, given->stdp_mu_minus};
+    gather_traces(layer, state);
+    for (size_t i = 0; i < layer->neurons; i++) {
+        if (has_fired(&stdp->neurons[i])) {
+            update_incoming(l, i);
+        }
     }
     for (size_t i = 0; i < layer->neurons; i++) {
-        if (fired(&l, i)) {
-            update_incoming(&l, i);
-            update_outgoing(&l, i);
+        for (size_t part = 0; has_fired(&stdp->neurons[i]) && part < l.fanout->parts; part++) {
+            update_outgoing(l, i, part);
         }
     }
     // the first micro step also brings down the weights that began above the limit
-    for (size_t k = 0; !population->stdp->bounded && k < mere_matrix_entries(weights); k++) {
-        update(&l, k, 0, false, 0, false);
+    for (size_t k = 0; !stdp->bounded && k < mere_matrix_entries(weights); k++) {
+        const double weight = weights->values[k];
+        set_weight(&l, k, stdp->slots[k], copysign(1, weight), fabs(weight), l.most);
     }
-    population->stdp->bounded = true;
+    stdp->bounded = true;
 }

@@ -7,7 +7,17 @@
 // Each neuron's traces of its own spikes, in the order of their planes.
 enum { MERE_TRACE_PLUS, MERE_TRACE_MINUS, MERE_TRACE_INHIBITORY, MERE_STDP_TRACES };
 
+// What one micro step needs to know of a neuron, gathered so that the loops need not branch.
+typedef struct {
+    double sign;       // of the weights from it
+    double excites;    // 1 or 0
+    double growth;     // of the weights from it to a neuron that fires
+    double limit;      // on their size after that; none if it has fired too, as they change again
+    double change[2];  // of the inhibitory and the excitatory weights to it from one that fires
+} mere_stdp_neuron;
+
 struct mere_stdp {
+    mere_stdp_neuron *neurons;
     mere_filters traces;
     uint32_t *slots;    // in the fanout, of each entry of the held weights
     uint32_t *entries;  // of each slot; UINT32_MAX for padding

@@ -13,7 +13,6 @@ typedef struct {
     struct {
         _Alignas(MERE_CACHE_LINE) mere_events events;
     } parts[2][MERE_MOST_PARTS];
-    mere_crowding crowding;
 } bulletin;
 
 // Then come these planes, and two rows of input spikes.
@@ -285,13 +284,13 @@ void mere_population_forward(const mere_layer *layer, const mere_block *block) {
     const size_t workers = parts > 1 ? mere_min(parts, (size_t)mere_workers_for(INFINITY)) : 1;
     const size_t total = block->in.steps * r.given->micro_steps;
     size_t done = 0;
-    while (done < total && workers > 1 && mere_crowding_begin(&r.board->crowding)) {
-        const size_t end = mere_min(done + r.board->crowding.batch, total);
+    for (size_t piece = 0; done < total && workers > 1 && (piece = mere_crowding_begin()) > 0;) {
+        piece = mere_min(piece, total - done);
 #pragma omp parallel num_threads((int)workers)
-        run_parts(&r, done, end, (size_t)omp_get_thread_num(), (size_t)omp_get_num_threads());
-        mere_crowding_end(&r.board->crowding, (double)layer->multiply_adds * (double)(end - done) /
-                                                  (double)r.given->micro_steps);
-        done = end;
+        run_parts(&r, done, done + piece, (size_t)omp_get_thread_num(),
+                  (size_t)omp_get_num_threads());
+        mere_crowding_end((double)(layer->multiply_adds * piece) / (double)r.given->micro_steps);
+        done += piece;
     }
     run_parts(&r, done, total, 0, 1);
 }
