@@ -10,6 +10,7 @@ extern "C" {
 #include "mere/cells.h"
 #include "mere/datasets.h"
 #include "mere/export.h"
+#include "mere/features.h"
 #include "mere/files.h"
 #include "mere/layers.h"
 #include "mere/metrics.h"

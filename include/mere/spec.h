@@ -88,6 +88,7 @@ typedef struct {
     double min, max;                    // of a number or of each weight; both 0 for no limits
     bool above_min;                     // min itself is refused
     const char *const *choices;
+    void (*count_owner)(void *pointer, int change);  // may be told as specs take and drop a pointer
     const char *help;
 } mere_option;
 

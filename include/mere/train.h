@@ -19,10 +19,19 @@ typedef struct {
 MERE_API mere_status mere_fit(mere_model *model, mere_state *state, const mere_series *series,
                               size_t count, const mere_fit_options *options);
 
-// Takes from these series, as mere_fit does, the scaling of a network that has `standardise` and
-// the limits of a readout that is `bounded`. Such a model needs it before it is fitted in parts.
+// Does what mere_fit does before it trains the readout: takes the scaling of a network that has
+// `standardise` and the limits of a readout that is `bounded`, and teaches any plastic cells. Such
+// a model needs it before it is fitted in parts.
 MERE_API mere_status mere_fit_scaling(mere_model *model, const mere_series *series, size_t count,
                                       const mere_fit_options *options);
+
+// Teaches each plastic cell in turn, as mere_fit does first; it needs neither targets nor a
+// readout. A cell starts from its weights before any learning, and takes `epochs` passes over the
+// series. The warm-up rows are passed over, and the state runs on through all; `state`, if given,
+// receives it.
+MERE_API mere_status mere_fit_plasticity(mere_model *model, mere_state *state,
+                                         const mere_series *series, size_t count,
+                                         const mere_fit_options *options);
 
 // ---- Fitting a ridge readout in parts: as data arrives, or on several machines.
 

@@ -67,11 +67,10 @@ static void *zero_reals(mere_target target, size_t count) {
     return reals ? memset(reals, 0, count * mere_real_size(target)) : NULL;
 }
 
-static mere_status pack_dense(mere_target target, const mere_affine *affine,
-                              const mere_array *matrix, mere_term *term) {
+static void fill_dense(mere_target target, const mere_affine *affine, const mere_array *matrix,
+                       mere_term *term) {
     const size_t height = affine->thin ? 1 : MERE_SLICE;
-    term->values = zero_reals(target, mere_times(mere_round_up(affine->rows, height), term->cols));
-    for (size_t packed = 0; term->values && packed < affine->rows; packed++) {
+    for (size_t packed = 0; packed < affine->rows; packed++) {
         const size_t row = source_row(affine, packed);
         const size_t base = (packed - packed % height) * term->cols + packed % height;
         const size_t start = row_start(matrix, row);
@@ -80,7 +79,17 @@ static mere_status pack_dense(mere_target target, const mere_affine *affine,
             mere_real_set(target, term->values, base + column * height, matrix->values[k]);
         }
     }
-    return term->values ? MERE_OK : MERE_ENOMEM;
+}
+
+static mere_status pack_dense(mere_target target, const mere_affine *affine,
+                              const mere_array *matrix, mere_term *term) {
+    const size_t height = affine->thin ? 1 : MERE_SLICE;
+    term->values = zero_reals(target, mere_times(mere_round_up(affine->rows, height), term->cols));
+    if (!term->values) {
+        return MERE_ENOMEM;
+    }
+    fill_dense(target, affine, matrix, term);
+    return MERE_OK;
 }
 
 static void pack_sparse_row(mere_target target, const mere_array *matrix, size_t row,
@@ -98,6 +107,20 @@ static void pack_sparse_row(mere_target target, const mere_array *matrix, size_t
         }
         mere_real_set(target, term->values, place, matrix->values[k]);
         place += MERE_SLICE;
+    }
+}
+
+static void fill_sparse(mere_target target, const mere_affine *affine, const mere_array *matrix,
+                        mere_term *term) {
+    for (size_t packed = 0; packed < affine->rows; packed++) {
+        pack_sparse_row(target, matrix, source_row(affine, packed), term,
+                        term->starts[packed / MERE_SLICE] + packed % MERE_SLICE);
+    }
+}
+
+static void fill_bias(mere_target target, mere_affine *affine, const double *bias) {
+    for (size_t packed = 0; affine->bias && bias && packed < affine->rows; packed++) {
+        mere_real_set(target, affine->bias, packed, bias[source_row(affine, packed)]);
     }
 }
 
@@ -120,10 +143,7 @@ static mere_status pack_sparse(mere_target target, const mere_affine *affine,
     if (!term->values || !term->columns) {
         return MERE_ENOMEM;
     }
-    for (size_t packed = 0; packed < affine->rows; packed++) {
-        pack_sparse_row(target, matrix, source_row(affine, packed), term,
-                        term->starts[packed / MERE_SLICE] + packed % MERE_SLICE);
-    }
+    fill_sparse(target, affine, matrix, term);
     return MERE_OK;
 }
 
@@ -154,9 +174,7 @@ static mere_status pack(mere_target target, mere_affine *affine, const mere_arra
                                                         &affine->terms[t]));
     }
     affine->bias = zero_reals(target, mere_round_up(affine->rows, MERE_SLICE));
-    for (size_t packed = 0; affine->bias && bias && packed < affine->rows; packed++) {
-        mere_real_set(target, affine->bias, packed, bias[source_row(affine, packed)]);
-    }
+    fill_bias(target, affine, bias);
     return affine->bias ? MERE_OK : MERE_ENOMEM;
 }
 
@@ -175,6 +193,18 @@ mere_status mere_affine_new(mere_target target, const mere_array *matrices, size
         *affine = NULL;
     }
     return status;
+}
+
+void mere_affine_reload(mere_target target, mere_affine *affine, mere_array matrix,
+                        const double *bias) {
+    mere_term *term = &affine->terms[0];
+    if (term->starts) {
+        // a row that has lost an entry is shorter now
+        const size_t entries = term->starts[mere_divide_up(affine->rows, MERE_SLICE)];
+        memset(term->values, 0, entries * mere_real_size(target));
+    }
+    (term->starts ? fill_sparse : fill_dense)(target, affine, &matrix, term);
+    fill_bias(target, affine, bias);
 }
 
 void mere_affine_free(mere_affine *affine) {

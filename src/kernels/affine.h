@@ -32,6 +32,11 @@ typedef struct {
 // All matrices have the same number of rows. `bias` may be NULL.
 mere_status mere_affine_new(mere_target target, const mere_array *matrices, size_t count,
                             const double *bias, mere_affine **affine);
+
+// Gives the first term new values, and the bias too unless that is NULL. The matrix must be zero
+// wherever the one that was packed is.
+void mere_affine_reload(mere_target target, mere_affine *affine, mere_array matrix,
+                        const double *bias);
 void mere_affine_free(mere_affine *affine);
 
 typedef struct {

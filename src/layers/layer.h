@@ -105,6 +105,10 @@ typedef struct {
     // neither. Children adapt through mere_layer_forward.
     mere_status (*adapt)(mere_layer *layer, const mere_block *block);
 
+    // Goes back to the weights before any adapting. A layer with this slot has the option "epochs":
+    // fitting the model starts with as many passes of `adapt` over the inputs.
+    mere_status (*unlearn)(mere_layer *layer);
+
     // Restates the layer as a circuit, as layers/trace.h describes, so that it can be fine-tuned.
     void (*trace)(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring);
 
@@ -126,6 +130,7 @@ struct mere_layer {
     mere_layer **children;
     size_t child_count;
     void *packed;
+    bool frozen;  // it does not adapt, since another layer is being taught
 };
 
 // Every layer; the list ends with NULL.
@@ -210,7 +215,7 @@ void mere_layer_fail(const mere_memory *memory, size_t lane, size_t step, const 
     __attribute__((format(printf, 4, 5)));
 
 static inline void mere_layer_run(const mere_layer *layer, const mere_block *block) {
-    if (block->adapting && *block->adapting == MERE_OK && layer->ops->adapt) {
+    if (block->adapting && *block->adapting == MERE_OK && layer->ops->adapt && !layer->frozen) {
         // only a call that was given the model as mutable sets `adapting`
         *block->adapting = layer->ops->adapt((mere_layer *)layer, block);
     } else {

@@ -4,6 +4,17 @@
 // clang-format off
 #define EACH_LAYER(layer)                                                                          \
     layer(esn)                                                                                     \
+    layer(es2n)                                                                                    \
+    layer(res_esn)                                                                                 \
+    layer(eusn)                                                                                    \
+    layer(eiesn)                                                                                   \
+    layer(additive_eiesn)                                                                          \
+    layer(linear_memory)                                                                           \
+    layer(continuous_esn)                                                                          \
+    layer(intrinsic_plasticity)                                                                    \
+    layer(local_plasticity)                                                                        \
+    layer(local_flow)                                                                              \
+    layer(automaton)                                                                               \
     layer(spiking)                                                                                 \
     layer(chain)                                                                                   \
     layer(parallel)                                                                                \
@@ -16,6 +27,9 @@
     layer(nlat3)                                                                                   \
     layer(pad)                                                                                     \
     layer(partial_square)                                                                          \
+    layer(polynomial)                                                                              \
+    layer(chebyshev)                                                                               \
+    layer(custom)                                                                                  \
     layer(ridge)
 // clang-format on
 

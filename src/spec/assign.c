@@ -163,6 +163,9 @@ mere_status mere_option_assign(mere_spec *spec, const mere_option *option, const
     mere_value candidate = {0};
     mere_spec trial = {.kind = spec->kind, .options = &candidate};
     memcpy(&candidate, value, mere_option_size(option));
+    if (option->count_owner && candidate.pointer) {
+        option->count_owner(candidate.pointer, 1);
+    }
     mere_status status = own_copy(option->type, &candidate.pointer);
     if (status == MERE_OK) {
         status = check_value(&trial, &lone);

@@ -94,6 +94,9 @@ void mere_option_clear(mere_spec *spec, const mere_option *option) {
     for (size_t i = 0; (child = mere_option_child(spec, option, i)); i++) {
         mere_spec_free(child);
     }
+    if (option->count_owner && *field) {
+        option->count_owner(*field, -1);
+    }
     if (option->type == MERE_TEXTS) {
         for (char **text = *field; text && *text; text++) {
             free(*text);

@@ -12,7 +12,8 @@ static const struct {
 
 static mere_status scale(mere_model *model, const mere_training *training) {
     MERE_TRY(mere_training_check(model, training));
-    return mere_train_scaling(model, training);
+    MERE_TRY(mere_train_scaling(model, training));
+    return mere_train_plasticity(model, training, NULL);
 }
 
 mere_status mere_train(mere_model *model, const mere_training *training) {
@@ -57,4 +58,9 @@ mere_status mere_fit(mere_model *model, mere_state *state, const mere_series *se
 mere_status mere_fit_scaling(mere_model *model, const mere_series *series, size_t count,
                              const mere_fit_options *options) {
     return on_a_copy(scale, model, NULL, series, count, options);
+}
+
+mere_status mere_fit_plasticity(mere_model *model, mere_state *state, const mere_series *series,
+                                size_t count, const mere_fit_options *options) {
+    return on_a_copy(mere_train_plasticity_alone, model, state, series, count, options);
 }

@@ -35,6 +35,14 @@ mere_matrix *mere_target_range(const mere_training *training, size_t width);
 // Takes the model's scaling, and its readout's limits, from the series if it asks for them.
 mere_status mere_train_scaling(mere_model *model, const mere_training *training);
 
+// Teaches the plastic cells, if there are any, and then leaves their last state in `end` unless
+// that is NULL.
+mere_status mere_train_plasticity(mere_model *model, const mere_training *training,
+                                  mere_state *end);
+
+// The same on series that have not been checked, and that need no targets.
+mere_trainer mere_train_plasticity_alone;
+
 // Makes the last known targets the last output of the end state, if there is one.
 mere_status mere_training_finish(const mere_model *model, const mere_training *training);
 

@@ -31,9 +31,40 @@ static void the_esn_with_each_option(void **unused) {
                  .state_noise = 0.1, .input_noise = 0.2, .feedback_noise = 0.3)));
 }
 
+static void every_other_cell(void **unused) {
+    (void)unused;
+    check(mere_parallel(
+        mere_es2n(17, .proximity = mere_log_uniform(0.1, .high = 1)), mere_res_esn(6, .alpha = 0),
+        mere_res_esn(5, .alpha = 1, .beta = 0.2), mere_eusn(30), mere_eusn(4, .leaky = true),
+        mere_eusn(4, .step_size = mere_log_uniform(0.1, .high = 1)),
+        mere_eiesn(7, .feedback_weights = mere_uniform(0.1), .inhibitory_activation = MERE_RELU),
+        mere_additive_eiesn(7, .excitatory_scale = 0.7), mere_linear_memory(9),
+        mere_continuous_esn(8, .leak = mere_log_uniform(0.1, .high = 1)),
+        mere_continuous_esn(3, .method = MERE_EULER, .dt = 0.2),
+        mere_intrinsic_plasticity(6, .leak = mere_constant(0.4), .gain = mere_uniform(2),
+                                  .shift = mere_uniform(1)),
+        mere_local_plasticity(6, .leak = mere_constant(0.4))));
+}
+
+static void replays_automata_and_monomials(void **unused) {
+    (void)unused;
+    mere_spec *noisy = mere_esn(5, .initial_state = mere_uniform(1), .state_noise = 0.1,
+                                .noise_when = MERE_ALWAYS, .feedback_weights = mere_uniform(0.1));
+    mere_spec *bits =
+        mere_automaton(30, .blocks = 1, .block_size = 4, .generations = 1, .threshold = 0);
+    check(mere_parallel(
+        mere_local_flow(mere_chain(mere_delay(1, .stride = 2), noisy), .horizon = 3),
+        mere_local_flow(mere_local_flow(mere_esn(2), .horizon = 1)),
+        mere_chain(bits, mere_automaton(5000000000, .colours = 3, .blocks = 2, .block_size = 6)),
+        mere_polynomial(3, .min_degree = 0), mere_polynomial(4, .min_degree = 4),
+        mere_chebyshev(4, .min_degree = 2), mere_chebyshev(1, .min_degree = 0)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_esn_with_each_option),
+        cmocka_unit_test(every_other_cell),
+        cmocka_unit_test(replays_automata_and_monomials),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,123 @@
+// The continuous-time echo state network (Lukoševičius 2012), by fixed Runge-Kutta steps.
+#include "kernels/axpy.h"
+#include "layers/cells/cell.h"
+
+#include <string.h>
+
+// The methods are those in which each slope is taken at the start plus a multiple of the last one.
+typedef struct {
+    size_t slopes;
+    double weight[4];  // of each slope in the result
+    double reach[4];   // how far each slope leads to where the next is taken
+} tableau;
+
+static const tableau tableaus[] = {
+    [MERE_RK4] = {4, {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}, {0.5, 0.5, 1}},
+    [MERE_HEUN] = {2, {0.5, 0.5}, {1}},
+    [MERE_EULER] = {1, {1}, {0}},
+};
+static const char *const methods[] = {"rk4", "heun", "euler", NULL};
+
+static const double longest_substep = 0.25;
+
+static const mere_option options[] = {
+    MERE_CELL_OPTIONS(continuous_esn),
+    {MERE_OPTION(continuous_esn, leak, MERE_WEIGHTS), .fallback_spec = mere_default_one, .min = 0,
+     .max = 1, .above_min = true, .help = "each neuron's speed: one over its time constant"},
+    {MERE_OPTION(continuous_esn, dt, MERE_REAL), .fallback = 1, .min = 0, .max = 1000,
+     .above_min = true, .help = "the time from one row to the next"},
+    {MERE_OPTION(continuous_esn, substeps, MERE_COUNT), .optional = true, .min = 1, .max = 1e5,
+     .help = "the solver's steps for each row; if absent, enough to keep each within 0.25"},
+    {MERE_OPTION(continuous_esn, method, MERE_CHOICE), .choices = methods, .help = "the solver"},
+    {0},
+};
+
+enum { SLOPE, PROBE, START, WORK_ROWS };
+
+static size_t substeps_of(const mere_continuous_esn_options *given) {
+    return given->substeps ? given->substeps : (size_t)ceil(given->dt / longest_substep);
+}
+
+static mere_status build(mere_layer *layer, mere_builder *builder) {
+    MERE_TRY(mere_cell_build(layer, builder, WORK_ROWS));
+    return mere_layer_draw_vector(layer, "leak", layer->neurons);
+}
+
+static void integrate(const mere_layer *layer, const mere_memory *memory, const void **operands,
+                      void *out) {
+    const mere_continuous_esn_options *given = layer->options;
+    const mere_axpy_kernels *kernels = mere_axpy_for(layer->target);
+    const tableau *method = &tableaus[given->method];
+    const size_t substeps = substeps_of(given);
+    const size_t count = layer->neurons * memory->lanes;
+    const double h = given->dt / (double)substeps;
+    void *slope = mere_cell_work(layer, memory, SLOPE);
+    void *probe = mere_cell_work(layer, memory, PROBE);
+    const void *start = operands[MERE_FROM_STATE];
+    for (size_t substep = 0; substep < substeps; substep++) {
+        if (substep > 0) {
+            start =
+                memcpy(mere_cell_work(layer, memory, START), out, layer->neurons * memory->feature);
+        }
+        for (size_t s = 0; s < method->slopes; s++) {
+            operands[MERE_FROM_STATE] = s == 0 ? start : probe;
+            mere_cell_evaluate(layer, memory, operands, slope);
+            kernels->add(out, s == 0 ? start : out, h * method->weight[s], slope, count);
+            if (s + 1 < method->slopes) {
+                kernels->add(probe, start, h * method->reach[s], slope, count);
+            }
+        }
+    }
+}
+
+static void write_step(const mere_layer *layer, mere_code *code, const char **operands) {
+    const mere_continuous_esn_options *given = layer->options;
+    const tableau *method = &tableaus[given->method];
+    const size_t neurons = layer->neurons;
+    const size_t substeps = substeps_of(given);
+    tableau scaled = *method;
+    for (size_t s = 0; s < method->slopes; s++) {
+        scaled.weight[s] *= given->dt / (double)substeps;
+        scaled.reach[s] *= given->dt / (double)substeps;
+    }
+    mere_code_reals(code, "slope_weight", scaled.weight, method->slopes);
+    mere_code_reals(code, "slope_reach", scaled.reach, method->slopes);
+    mere_code_buffer(code, "probe", neurons);
+    mere_code_buffer(code, "slope", neurons);
+    mere_code_copy(code, "out", "state->$x", neurons);
+    mere_code_add(code, "for (size_t substep = 0; substep < %zu; substep++) {", substeps);
+    mere_code_copy(code, "state->$x", "out", neurons);
+    mere_code_copy(code, "probe", "out", neurons);
+    mere_code_add(code, "for (size_t s = 0; s < %zu; s++) {", method->slopes);
+    operands[MERE_FROM_STATE] = "probe";
+    mere_cell_write_stages(layer, code, operands, "slope");
+    mere_code_for(code, neurons);
+    mere_code_add(code, "out[i] += $slope_weight[s] * slope[i];\n"
+                        "probe[i] = state->$x[i] + $slope_reach[s] * slope[i];\n}\n}\n}");
+}
+
+// The one stage is the slope.
+static void list_stages(const mere_layer *layer, mere_cell *cell) {
+    mere_stage *slope = mere_cell_add_drive(cell, layer, cell->given.activation);
+    slope->mix = mere_leaky_mix(layer, MERE_FROM_STATE);
+    slope->mix.keep = 0;
+    cell->step = integrate;
+    cell->write_step = write_step;
+}
+
+static mere_status pack(const mere_layer *layer, void **packed, size_t *multiply_adds) {
+    const mere_continuous_esn_options *given = layer->options;
+    MERE_TRY(mere_cell_pack(layer, list_stages, packed, multiply_adds));
+    const size_t slopes = tableaus[given->method].slopes;
+    const size_t substep = slopes * *multiply_adds + (2 * slopes - 1) * layer->neurons;
+    *multiply_adds = mere_times(substep, substeps_of(given));
+    return MERE_OK;
+}
+
+const mere_layer_ops mere_continuous_esn_ops = {
+    .kind = {MERE_KIND(continuous_esn, MERE_FAMILY_LAYER, options), .check = mere_cell_check,
+             .help = "continuous-time network: dx/dt = leak (f(W x + Win u + bias) - x)"},
+    .build = build,
+    .pack = pack,
+    MERE_CELL_SLOTS,
+};
