@@ -22,6 +22,7 @@
     topic(module)                                                                                  \
     topic(kinds)                                                                                   \
     topic(spec)                                                                                    \
+    topic(custom)                                                                                  \
     topic(engine)                                                                                  \
     topic(inspect)                                                                                 \
     topic(run)                                                                                     \

@@ -8,6 +8,7 @@ static const double seconds_between_checks = 0.1;
 
 static unsigned forks;
 static atomic_int threads_in_library;
+static _Thread_local bool in_library;
 
 static void after_fork(void) {
     forks++;
@@ -110,15 +111,31 @@ bool call_enter(call *self, call_queue *queue, call_access access) {
     return true;
 }
 
+static void set_in_library(bool inside) {
+    threads_in_library += inside - in_library;
+    in_library = inside;
+}
+
 static void release_interpreter(call *self) {
-    threads_in_library++;
+    set_in_library(true);
     self->released = PyEval_SaveThread();
 }
 
 static void take_interpreter(call *self) {
-    threads_in_library--;
+    set_in_library(false);
     PyEval_RestoreThread(self->released);
     self->released = NULL;
+}
+
+interlude callback_begin(void) {
+    const bool was_in_library = in_library;
+    set_in_library(false);
+    return (interlude){was_in_library, PyGILState_Ensure()};
+}
+
+void callback_end(interlude before) {
+    set_in_library(before.in_library);
+    PyGILState_Release(before.lock);
 }
 
 static double now(void) {

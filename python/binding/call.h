@@ -49,4 +49,12 @@ PyObject *begin_with(call *self, call_queue *queue, call_access access, PyObject
                      PyObject *result);
 PyObject *end_with(call *self, mere_status status, PyObject *result);
 
+// These bracket Python code that the library calls back, with or without the interpreter's lock.
+typedef struct {
+    bool in_library;
+    PyGILState_STATE lock;
+} interlude;
+interlude callback_begin(void);
+void callback_end(interlude before);
+
 #endif

@@ -13,8 +13,8 @@ static bool begin_fitting(fitting *fit, PyObject *args, call_access access) {
     PyObject *inputs = NULL, *targets = NULL, *progress = NULL;
     size_t warmup = 0;
     int last_only = false;
-    if (!PyArg_ParseTuple(args, "O&OO!O&pO", as_engine, &fit->engine, &inputs, &PyTuple_Type,
-                          &targets, as_size, &warmup, &last_only, &progress) ||
+    if (!PyArg_ParseTuple(args, "O&OOO&pO", as_engine, &fit->engine, &inputs, &targets, as_size,
+                          &warmup, &last_only, &progress) ||
         !series_for(fit->engine, inputs, targets, last_only, &fit->data)) {
         return false;
     }
@@ -62,6 +62,17 @@ static mere_status fit_scaling(const fitting *fit) {
 FUNCTION(fit_scaling) {
     fitting fit;
     return none_if(begin_fitting(&fit, args, CHANGES) && end_fitting(&fit, fit_scaling(&fit)));
+}
+
+FUNCTION(fit_plasticity) {
+    fitting fit;
+    if (!begin_fitting(&fit, args, CHANGES)) {
+        return NULL;
+    }
+    engine *self = fit.engine;
+    const mere_status status = mere_fit_plasticity(self->model, self->state, fit.data.series,
+                                                   fit.data.count, &fit.options);
+    return none_if(end_fitting(&fit, keep_sums(self, status, NULL)));
 }
 
 static mere_status sum_up(const fitting *fit, mere_state *state, mere_sums **sums) {
@@ -175,7 +186,6 @@ FUNCTION(solve) {
 }
 
 PyMethodDef train_functions[] = {
-    ENTRY(fit),  ENTRY(fit_scaling), ENTRY(partial_fit),
-    ENTRY(sums), ENTRY(merge_sums),  ENTRY(solve),
-    {0},
+    ENTRY(fit),  ENTRY(fit_scaling), ENTRY(fit_plasticity), ENTRY(partial_fit),
+    ENTRY(sums), ENTRY(merge_sums),  ENTRY(solve),          {0},
 };

@@ -11,6 +11,7 @@ from importlib.util import find_spec as _find_spec
 from . import _core
 from . import datasets as datasets
 from . import metrics as metrics
+from ._custom import Custom as Custom
 from ._descriptions import Initialiser as Initialiser
 from ._descriptions import Layer as Layer
 from ._forecaster import Forecaster as Forecaster

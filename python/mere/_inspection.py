@@ -39,9 +39,8 @@ class LayerInfo(NamedTuple):
 
 def _without_inner_layers(layer: Layer) -> str:
     kind = layer._kind
-    options = {
-        k: v for k, v in layer.options.items() if not kind.options[k].type.startswith("layer")
-    }
+    inner = {k for k, option in kind.options.items() if option.type.startswith("layer")}
+    options = {k: v for k, v in layer.options.items() if k not in inner}
     return show_call(type(layer).__name__, kind.first, options)
 
 

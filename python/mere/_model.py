@@ -136,8 +136,23 @@ class Model(Inspectable):
     def fit_scaling(
         self, inputs: Data, targets: Data, warmup: int = 0, *, last_only: bool = False
     ) -> Self:
-        """Settles the widths and, if the model standardises, its scaling. It precedes sums."""
+        """Settles the widths, any scaling and any plastic cells, as fit does. It precedes sums."""
         self._train(_core.fit_scaling, inputs, targets, warmup, last_only, False)
+        return self
+
+    def fit_plasticity(self, inputs: Data, warmup: int = 0, *, progress: Progress = False) -> Self:
+        """Teaches the plastic cells, as fit does first. It needs neither targets nor a readout.
+
+        Each cell starts afresh and takes `epochs` passes, without each series' first `warmup` rows.
+        The state runs on through all of them.
+        """
+        series, _ = self._series(inputs)
+        with Reporting(progress) as report:
+            self._call(
+                series[0].shape[1],
+                None,
+                lambda engine: _core.fit_plasticity(engine, series, None, warmup, False, report),
+            )
         return self
 
     def sums(
