@@ -2,4 +2,4 @@
 
 from ._descriptions import CLASSES as _CLASSES
 
-globals().update({cls.__name__: cls for cls in _CLASSES.values()})
+globals().update({c.__name__: c for c in _CLASSES.values() if c._kind.family != "other"})
