@@ -34,7 +34,8 @@ def with_body(head: str, documented: Any, lines: list[str]) -> str:
 
 
 def class_stub(cls: Any) -> str:
-    lines = [f"def __init__(self, {parameters_of(cls)}) -> None: ..."]
+    # an option may be called "self"
+    lines = [f"def __init__(_self, /, {parameters_of(cls)}) -> None: ..."]
     for name, option in cls._kind.options.items():
         result = "Any" if option.type == "weights" else option.annotation
         lines.append(f"@property\ndef {name}(self) -> {result}: ...")

@@ -32,6 +32,7 @@
     topic(datasets)                                                                                \
     topic(metrics)                                                                                 \
     topic(task)                                                                                    \
+    topic(shrink)                                                                                  \
     topic(export)
 // clang-format on
 

@@ -26,6 +26,7 @@ from ._model import load as load
 from ._reports import ExportReport as ExportReport
 from ._reports import Report as Report
 from ._reports import Score as Score
+from ._reports import ShrinkReport as ShrinkReport
 from ._sums import Sums as Sums
 from ._types import *  # noqa: F403
 

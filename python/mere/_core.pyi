@@ -118,6 +118,21 @@ def task_score(
 ) -> dict[str, Any]: ...
 def task_run(engine: Engine, inputs: Series, report: Report, steps: int = ..., /) -> Array: ...
 
+# shrink.c
+def shrink(
+    engine: Engine,
+    inputs: Series,
+    targets: Series | None,
+    raw: bool,
+    neurons: int,
+    tolerance: float | None,
+    warmup: int | None,
+    seed: int,
+    from_fresh: bool,
+    report: Report,
+    /,
+) -> tuple[Engine, dict[str, Any]]: ...
+
 # export.c
 def export(
     engine: Engine,

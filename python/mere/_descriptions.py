@@ -104,7 +104,7 @@ def show_call(name: str, first: Option | None, options: Mapping[str, Any]) -> st
         elif first.type == "layers":
             words.extend(map(show, value))
         else:
-            unnamed = first.required or first.type == "layer"
+            unnamed = first.type == "layer" or keyword == "neurons"
             words.append(show(value) if unnamed else f"{keyword}={show(value)}")
     return f"{name}({', '.join(words)})"
 
@@ -121,7 +121,7 @@ class Description:
     _spec: _core.Spec
     _kind: ClassVar[Kind]
 
-    def __init__(self, *values: Any, **options: Any) -> None:
+    def __init__(self, /, *values: Any, **options: Any) -> None:
         name, first = type(self).__name__, self._kind.first
         if values:
             several = first is not None and first.type == "layers"
@@ -138,7 +138,7 @@ class Description:
         """The options that were given, without those left at their defaults."""
         return given_options(self._spec)
 
-    def replace(self, **options: Any) -> Self:
+    def replace(self, /, **options: Any) -> Self:
         """Gives a description with some options changed. None restores a default."""
         return type(self)(**{**self.options, **options})
 

@@ -11,8 +11,8 @@ from ._arrays import Array, Data
 from ._holder import FilePath
 from ._model import Model, load
 from ._progress import Progress, Reporting
-from ._reports import ExportReport, Report, with_scores
-from ._shipping import export
+from ._reports import ExportReport, Report, ShrinkReport, with_scores
+from ._shipping import export, shrink
 from ._table import Columns, Table, listed
 from ._task import fit_task, task_of
 
@@ -56,6 +56,7 @@ class Forecaster:
 
     model_: Model
     report_: Report
+    shrink_report: ShrinkReport | None = None  # of a forecaster that shrink made
 
     _history: _History | None = None
     _labels: list[Any] | None = None  # of the targets
@@ -106,6 +107,7 @@ class Forecaster:
         )
         self._columns, self._labels = columns, wanted.labels
         self._history = _History(given.series[-1].copy(), table.index(), table.flat)
+        self.shrink_report = None
         return self
 
     def _fitted(self) -> _core.Engine:
@@ -179,6 +181,25 @@ class Forecaster:
         with Reporting(progress) as callback:
             fields = _core.task_score(self._fitted(), *self._examples(data), callback)
         return Report(**with_scores(fields))
+
+    def shrink(
+        self,
+        data: Data,
+        neurons: int | None = None,
+        *,
+        tolerance: float | None = None,
+        seed: int = 0,
+        progress: Progress = False,
+    ) -> Self:
+        """Gives a far smaller forecaster with its `shrink_report`, as Model.shrink does."""
+        settings = (neurons, tolerance, None, seed, False)
+        engine = self._fitted()
+        inputs, targets = self._examples(data)
+        engine, report = shrink(engine, inputs, targets, True, *settings, progress)
+        small = type(self).__new__(type(self))
+        vars(small).update(vars(self), model_=Model._of(engine), shrink_report=report)
+        small.report_ = small.score(data)
+        return small
 
     def export(
         self,

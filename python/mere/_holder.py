@@ -24,13 +24,13 @@ def is_ready(engine: _core.Engine) -> bool:
 class Holder:
     _description: _core.Spec
     _engine: _core.Engine | None  # built once the widths are known
-    _adapted = False  # the engine's layers have learned, so it cannot be built anew
+    _has_learned = False  # its layers may hold weights that the description would not draw
 
     @classmethod
-    def _of(cls, description: _core.Spec | None, engine: _core.Engine | None) -> Self:
+    def _of(cls, engine: _core.Engine) -> Self:
         model = cls.__new__(cls)
-        model._description = description or _core.network(engine)  # type: ignore[arg-type]
-        model._engine = engine
+        model._description, model._engine = _core.network(engine), engine
+        model._has_learned = True
         return model
 
     def _built(self) -> _core.Engine:
@@ -59,10 +59,9 @@ class Holder:
                 return call(seen)
             inputs = known_inputs
         stated = dict(_core.spec_given(self._description))
-        start = self._network() if self._adapted else self._description
         widths = {"inputs": inputs, "outputs": outputs}
         unstated = {name: width for name, width in widths.items() if width and name not in stated}
-        engine = _core.engine_new(_core.spec_with(start, unstated))
+        engine = _core.engine_new(_core.spec_with(self._start(), unstated))
         result = call(engine)
         if self._engine is not seen:  # another thread built one meanwhile
             return self._call(inputs, outputs, call)
@@ -71,6 +70,10 @@ class Holder:
 
     def _network(self) -> _core.Spec:
         return self._description if self._engine is None else _core.network(self._engine)
+
+    def _start(self) -> _core.Spec:
+        """Gives the description from which to build anew."""
+        return self._network() if self._has_learned else self._description
 
     def to_json(self) -> str:
         """Writes the description, without drawn or fitted weights, as the command reads it."""
@@ -82,7 +85,9 @@ class Holder:
         spec = _core.spec_parse(text)
         if _core.spec_type(spec) != "network":
             spec = _core.spec_new("network", {"layers": (spec,)})
-        return cls._of(spec, None)
+        model = cls.__new__(cls)
+        model._description, model._engine = spec, None
+        return model
 
     def save(self, path: FilePath, *, state: bool = True) -> None:
         """Writes a model file, whole or not at all. Without its `state`, it loads at rest."""

@@ -61,7 +61,7 @@ _ANNOTATIONS = {
 }
 
 # Abbreviations that the rule in _spell does not recognise, as their papers write them.
-_SPELLINGS = {name.lower(): name for name in ("EuSN", "IP", "NVAR", "ReCA", "ResESN")}
+_SPELLINGS = {"eusn": "EuSN"}
 
 
 def _spell(word: str) -> str:

@@ -20,8 +20,8 @@ from ._descriptions import Layer, core_options, unpack_layers
 from ._holder import NETWORK, FilePath, Result, is_ready
 from ._inspection import Inspectable
 from ._progress import Progress, Reporting
-from ._reports import ExportReport
-from ._shipping import export
+from ._reports import ExportReport, ShrinkReport
+from ._shipping import export, shrink
 from ._sums import Sums
 
 
@@ -45,6 +45,8 @@ class Model(Inspectable):
     standardise : bool, default False
         scale inputs and targets to mean 0 and deviation 1 when fitting
     """
+
+    shrink_report: ShrinkReport | None = None  # of a model that shrink made
 
     def __init__(
         self,
@@ -184,7 +186,7 @@ class Model(Inspectable):
 
         with Reporting(progress) as report:
             result = self._call(rows.shape[1], None, adapt)
-        self._adapted = True
+        self._has_learned = True
         return result
 
     # ---- Running
@@ -251,6 +253,32 @@ class Model(Inspectable):
 
     # ---- Shipping
 
+    def shrink(
+        self,
+        inputs: Data,
+        targets: Data,
+        neurons: int | None = None,
+        *,
+        tolerance: float | None = None,
+        warmup: int | None = None,
+        seed: int = 0,
+        from_fresh: bool = False,
+        progress: Progress = False,
+    ) -> Self:
+        """Gives a model with far fewer neurons that does the same job, with its `shrink_report`.
+
+        It has that many `neurons`, or else the fewest whose validation error exceeds this model's
+        by at most the share `tolerance` (0.05). A result that is worse than that brings a warning.
+        The data is as for fit, and the warm-up is by default as long as the model's memory.
+        `from_fresh` tunes a fresh reservoir instead, as a control.
+        """
+        series, wanted = self._examples(inputs, targets, False)
+        settings = (neurons, tolerance, warmup, seed, from_fresh)
+        engine, report = shrink(self._built(), series, wanted, False, *settings, progress)
+        small = self._of(engine)
+        small.shrink_report = report
+        return small
+
     def export(
         self,
         path: FilePath,
@@ -277,4 +305,4 @@ class Model(Inspectable):
 def load(path: FilePath) -> Model:
     """Reads a model file from Python, C or the command. A truncated or altered one is refused."""
     os.stat(path)  # noqa: PTH116 - raises FileNotFoundError, where the library has only OSError
-    return Model._of(None, _core.load(os.fsencode(path)))
+    return Model._of(_core.load(os.fsencode(path)))

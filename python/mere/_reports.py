@@ -36,6 +36,47 @@ class Report(NamedTuple):
     missing_targets: int
 
 
+class ShrinkEntry(NamedTuple):
+    """One model's size, its NRMSE on the validation rows, and its score on any test rows."""
+
+    neurons: int
+    multiply_adds: int
+    bytes: int
+    validation: float
+    test: Score
+
+
+class ShrinkPoint(NamedTuple):
+    """The validation NRMSE at one size, of the shrunk model and of a fresh one."""
+
+    neurons: int
+    shrunk: float
+    fresh: float
+
+
+class ShrinkReport(NamedTuple):
+    """What shrinking did, which `summary` says in words.
+
+    `fresh` is a random reservoir like the original at the small size, and `points` holds each size
+    that was tried. `forgets` says that the result comes to the same outputs from any start, and
+    `loses_loop` that its closed loop leaves the data's range where the original's does not. `worse`
+    covers those two, and the validation and test errors.
+    """
+
+    outcome: Literal["shrunk", "worse", "no size", "no neurons"]
+    original: ShrinkEntry
+    shrunk: ShrinkEntry
+    fresh: ShrinkEntry
+    points: tuple[ShrinkPoint, ...]
+    training_rows: int
+    validation_rows: int
+    attempts: int
+    forgets: bool
+    loses_loop: bool
+    worse: bool
+    summary: str
+
+
 class ExportReport(NamedTuple):
     """What was exported, which `summary` says in words.
 
@@ -58,3 +99,11 @@ class ExportReport(NamedTuple):
 def with_scores(fields: dict[str, Any]) -> dict[str, Any]:
     """Names the parts of each plain tuple among a report's fields, all of which are scores."""
     return {k: Score(*v) if isinstance(v, tuple) else v for k, v in fields.items()}
+
+
+def shrink_report(fields: dict[str, Any]) -> ShrinkReport:
+    for name in ("original", "shrunk", "fresh"):
+        *size, score = fields[name]
+        fields[name] = ShrinkEntry._make([*size, Score(*score)])
+    fields["points"] = tuple(ShrinkPoint(*point) for point in fields["points"])
+    return ShrinkReport(**fields)

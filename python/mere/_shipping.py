@@ -9,7 +9,7 @@ from . import _core
 from ._arrays import Array
 from ._holder import FilePath
 from ._progress import Progress, Reporting
-from ._reports import ExportReport, with_scores
+from ._reports import ExportReport, ShrinkReport, shrink_report, with_scores
 
 
 def optional_count(value: int | None, name: str) -> int:
@@ -17,6 +17,28 @@ def optional_count(value: int | None, name: str) -> int:
     if value is not None and value < 1:
         raise ValueError(f"{name} must be 1 or more, or None to choose it, not {value}")
     return value or 0
+
+
+def shrink(
+    engine: _core.Engine,
+    inputs: tuple[Array, ...],
+    targets: tuple[Array, ...] | None,
+    raw: bool,
+    neurons: int | None,
+    tolerance: float | None,
+    warmup: int | None,
+    seed: int,
+    from_fresh: bool,
+    progress: Progress,
+) -> tuple[_core.Engine, ShrinkReport]:
+    """`raw` data has not had the model's horizon and split applied."""
+    settings = (optional_count(neurons, "neurons"), tolerance, warmup, seed, from_fresh)
+    with Reporting(progress) as callback:
+        small, fields = _core.shrink(engine, inputs, targets, raw, *settings, callback)
+    report = shrink_report(fields)
+    if report.outcome != "shrunk" or report.worse:
+        warnings.warn(report.summary, RuntimeWarning, stacklevel=3)
+    return small, report
 
 
 def export(

@@ -27,13 +27,13 @@ def fit_task(
     """Targets of None are the inputs. `names` are those of the inputs and of the targets."""
     if model is not None and not isinstance(model, Model):
         raise TypeError(f"model must be a mere.Model or None, not {model!r}")
-    description = None if model is None else model._description
+    description = None if model is None else model._start()
     size = optional_count(neurons, "neurons")
     with Reporting(progress) as callback:
         engine, fields = _core.task_fit(
             inputs, targets, *names, horizon, test, description, size, seed, callback
         )
-    return Model._of(None, engine), Report(**with_scores(fields))
+    return Model._of(engine), Report(**with_scores(fields))
 
 
 def task_of(model: Model) -> dict[str, Any]:

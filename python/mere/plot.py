@@ -16,8 +16,9 @@ except ImportError as error:
     raise ImportError("mere.plot needs matplotlib") from error
 
 from ._arrays import Array, Data, as_matrix, is_pandas
+from ._reports import ShrinkReport
 
-__all__ = ["attractor", "forecast", "raster", "states"]
+__all__ = ["attractor", "error_against_size", "forecast", "raster", "states"]
 
 _MOST_PANELS = 8
 _GREY = "0.6"
@@ -139,4 +140,23 @@ def raster(spikes: Data, *, ax: Any = None) -> Any:
     ax.set(xlim=(-0.5, len(counts) - 0.5), ylim=(-0.5, counts.shape[1] - 0.5))
     ax.set(xlabel="step", ylabel="neuron")
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    return ax
+
+
+def error_against_size(shrunk: Any, *, ax: Any = None) -> Any:
+    """Draws the validation error at each size that shrinking tried, from its result or report."""
+    report = getattr(shrunk, "shrink_report", shrunk)
+    if not isinstance(report, ShrinkReport):
+        raise TypeError("error_against_size needs what shrink gave, or its shrink_report")
+    ax = _axes(ax, (6, 4))
+    original = report.original
+    sizes = [point.neurons for point in report.points]
+    ax.plot(sizes, [point.shrunk for point in report.points], "o-", color="C3", label="shrunk")
+    ax.plot(sizes, [point.fresh for point in report.points], "s-", color=_GREY, label="drawn anew")
+    ax.plot(original.neurons, original.validation, "o", color="C0", label="original")
+    ax.axhline(original.validation, color="C0", linestyle=":", linewidth=1)
+    ax.set(xscale="log", yscale="log", xlabel="neurons", ylabel="validation NRMSE")
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
+    ax.legend()
     return ax

@@ -33,6 +33,10 @@ def test_every_type_has_a_class_with_a_signature_and_help(kind):
     assert not set(kind.options) & set(dir(cls.__base__))
 
 
+def test_an_option_may_be_called_self():
+    assert_array_equal(np.diag(mere.self_loop_cycle(self=2).replace(self=3)(4)), 3)
+
+
 def test_model_takes_every_option_of_a_network():
     assert list(inspect.signature(mere.Model).parameters) == list(KINDS["network"].options)
 

@@ -55,6 +55,14 @@ def test_threads_that_share_a_model_take_turns():
     assert model.state() == 4 * 50 * 201
 
 
+def test_eight_fits_at_once_equal_the_serial_ones(waves):
+    def fit(seed):
+        return mere.Model(mere.ESN(200), mere.Ridge(1e-2), seed=seed).fit(waves, waves).weights(-1)
+
+    with ThreadPoolExecutor(8) as pool:
+        assert_allclose(list(pool.map(fit, range(8))), list(map(fit, range(8))), atol=1e-8)
+
+
 def test_every_call_may_meet_every_other(model, waves):
     calls = [
         lambda: model.fit(waves[:-1], waves[1:], warmup=50),
