@@ -17,4 +17,24 @@ typedef struct {
 } mere_ridge_options;
 #define mere_ridge(...) MERE_SPEC(ridge, #__VA_ARGS__, __VA_ARGS__)
 
+// The same, learned row by row by recursive least squares. With output feedback, that is FORCE.
+typedef struct {
+    const char *written;
+    double penalty, forgetting;
+    bool intercept;
+    size_t inputs, outputs;
+    mere_spec *weights, *bias;
+} mere_rls_options;
+#define mere_rls(...) MERE_SPEC(rls, #__VA_ARGS__, __VA_ARGS__)
+
+// The same, learned row by row by least mean squares, which is the delta rule.
+typedef struct {
+    const char *written;
+    double rate;
+    bool intercept;
+    size_t inputs, outputs;
+    mere_spec *weights, *bias;
+} mere_lms_options;
+#define mere_lms(...) MERE_SPEC(lms, #__VA_ARGS__, __VA_ARGS__)
+
 #endif

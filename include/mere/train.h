@@ -33,6 +33,19 @@ MERE_API mere_status mere_fit_plasticity(mere_model *model, mere_state *state,
                                          const mere_series *series, size_t count,
                                          const mere_fit_options *options);
 
+// ---- Learning online, with an rls or lms readout. mere_fit starts those from zero weights; these
+// go on from the present ones. A row that lacks any of its targets is not learned from. Unless
+// `predictions` is NULL, it receives each row's outputs from before its target was learned.
+
+// Runs a series from `state`, or from rest if that is NULL. A model with feedback hears its own
+// outputs, not the targets. `options` may be NULL.
+MERE_API mere_status mere_learn(mere_model *model, mere_state *state, const mere_series *series,
+                                const mere_fit_options *options, double *predictions);
+
+// Runs nothing: the series' `inputs` are rows of features, as mere_features gives them.
+MERE_API mere_status mere_learn_features(mere_model *model, const mere_series *features,
+                                         double *predictions);
+
 // ---- Fitting a ridge readout in parts: as data arrives, or on several machines.
 
 // All that ridge regression needs to know of some rows. Sums belong to the layers and scaling of

@@ -30,6 +30,8 @@
     layer(polynomial)                                                                              \
     layer(chebyshev)                                                                               \
     layer(custom)                                                                                  \
+    layer(rls)                                                                                     \
+    layer(lms)                                                                                     \
     layer(ridge)
 // clang-format on
 

@@ -8,6 +8,8 @@ static const struct {
     mere_trainer *train;
 } trainers[] = {
     {"ridge", mere_train_ridge},
+    {"rls", mere_train_online},
+    {"lms", mere_train_online},
 };
 
 static mere_status scale(mere_model *model, const mere_training *training) {

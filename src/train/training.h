@@ -18,7 +18,7 @@ typedef struct {
 // Trains the readout of a model whose scaling is set, on series that have passed
 // mere_training_check. The model is a copy, which is thrown away after a failure.
 typedef mere_status mere_trainer(mere_model *model, const mere_training *training);
-mere_trainer mere_train_ridge;
+mere_trainer mere_train_ridge, mere_train_online;
 
 // Refuses absent arrays, infinite targets and a warm-up that leaves no rows.
 mere_status mere_training_check(const mere_model *model, const mere_training *training);

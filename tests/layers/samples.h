@@ -52,6 +52,8 @@ static const char *const samples[] = {
             "threshold": 0.2}),
     LAYERS({"type": "chebyshev", "degree": 2, "min_degree": 0},
            {"type": "polynomial", "degree": 3, "min_degree": 3}),
+    LAYERS({"type": "rls", "weights": {"type": "uniform"}, "bias": 0.1}),
+    LAYERS({"type": "lms", "weights": {"type": "uniform"}}),
 };
 // clang-format on
 

@@ -1,0 +1,48 @@
+// The linear readouts that learn one row at a time.
+#include "layers/readouts/online.h"
+
+#include "layers/readouts/linear.h"
+
+static const mere_option rls_options[] = {
+    {MERE_OPTION(rls, penalty, MERE_REAL), .fallback = 1e-6, .min = 0, .max = INFINITY,
+     .above_min = true, .help = "the ridge penalty that it starts with: P = I / penalty"},
+    {MERE_OPTION(rls, forgetting, MERE_REAL), .fallback = 1, .min = 0, .max = 1, .above_min = true,
+     .help = "the factor by which each earlier row counts less at every step"},
+    {MERE_OPTION(rls, intercept, MERE_FLAG), .fallback = true,
+     .help = "learn a bias, as the weight of a constant feature"},
+    MERE_LINEAR_OPTIONS(rls),
+    {0},
+};
+
+static mere_status build_rls(mere_layer *layer, mere_builder *builder) {
+    const mere_matrix *root = mere_spec_held(layer->spec, "root");
+    const size_t size = layer->inputs + ((const mere_rls_options *)layer->options)->intercept;
+    if (root && root->starts) {
+        return mere_fail(MERE_EINVAL, "rls: \"root\" must be dense");
+    }
+    MERE_TRY(root ? mere_layer_check_held(layer, "root", size, size) : MERE_OK);
+    return mere_linear_build(layer, builder);
+}
+
+const mere_layer_ops mere_rls_ops = {
+    .kind = {MERE_KIND(rls, MERE_FAMILY_LAYER, rls_options),
+             .help = "linear readout, learned by recursive least squares; with feedback, FORCE"},
+    .build = build_rls,
+    MERE_LINEAR_SLOTS,
+};
+
+static const mere_option lms_options[] = {
+    {MERE_OPTION(lms, rate, MERE_REAL), .optional = true, .min = 0, .max = INFINITY,
+     .help = "the learning rate; if absent, each step removes half of its row's error"},
+    {MERE_OPTION(lms, intercept, MERE_FLAG), .fallback = true,
+     .help = "learn a bias, as the weight of a constant feature"},
+    MERE_LINEAR_OPTIONS(lms),
+    {0},
+};
+
+const mere_layer_ops mere_lms_ops = {
+    .kind = {MERE_KIND(lms, MERE_FAMILY_LAYER, lms_options),
+             .help = "linear readout, learned by least mean squares, which is the delta rule"},
+    .build = mere_linear_build,
+    MERE_LINEAR_SLOTS,
+};

@@ -1,0 +1,141 @@
+#include "linalg/recursive.h"
+
+#include "base/memory.h"
+#include "linalg/lapack.h"
+
+#include <math.h>
+#include <string.h>
+
+void mere_add_product(size_t m, size_t n, double factor, const double *w, const double *x,
+                      double *y) {
+    for (size_t i = 0; i < m; i++) {
+        y[i] += factor * cblas_ddot((int)n, w + i * n, 1, x, 1);
+    }
+}
+
+void mere_add_outer(size_t m, size_t n, double factor, const double *e, const double *x,
+                    double *w) {
+    for (size_t i = 0; i < m; i++) {
+        cblas_daxpy((int)n, factor * e[i], x, 1, w + i * n, 1);
+    }
+}
+
+mere_status mere_recursive_init(mere_recursive *rls, size_t most_rows) {
+    const size_t each = 2 * rls->n + MERE_RECURSIVE_BLOCK + rls->outputs;
+    rls->seen = mere_alloc(most_rows * each, sizeof(double));
+    if (!rls->seen) {
+        return MERE_ENOMEM;
+    }
+    rls->gains = rls->seen + most_rows * rls->n;
+    rls->factor = rls->gains + most_rows * rls->n;
+    rls->innovations = rls->factor + most_rows * MERE_RECURSIVE_BLOCK;
+    return MERE_OK;
+}
+
+void mere_recursive_release(mere_recursive *rls) {
+    free(rls->seen);
+}
+
+// out = rows A, or rows A'. For one row dgemm would first copy all of A.
+static void times_root(const mere_recursive *rls, bool transposed, size_t count, const double *rows,
+                       double *out) {
+    const int n = (int)rls->n;
+    if (count == 1) {
+        cblas_dgemv(CblasRowMajor, transposed ? CblasNoTrans : CblasTrans, n, n, 1, rls->root, n,
+                    rows, 1, 0, out, 1);
+    } else {
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, transposed ? CblasTrans : CblasNoTrans, (int)count,
+                    n, n, 1, rows, n, rls->root, n, 0, out, n);
+    }
+}
+
+// Directions that the data never excites would otherwise grow without bound.
+static double present_decay(const mere_recursive *rls) {
+    double trace = 0;
+    for (size_t i = 0; rls->forgetting < 1 && i < rls->n; i++) {
+        mere_add_product(1, rls->n, 1, rls->root + i * rls->n, rls->root + i * rls->n, &trace);
+    }
+    return trace > rls->most_variance * (double)rls->n ? 1 : rls->forgetting;
+}
+
+// The Cholesky factor of seen seen' + diag(decay^(i + 1)), up to the first row that would lose more
+// than six digits to cancellation.
+static size_t factorise(const mere_recursive *rls, size_t count) {
+    double noise = 1;
+    for (size_t i = 0; i < count; i++) {
+        double *row = rls->factor + i * MERE_RECURSIVE_BLOCK;
+        memset(row, 0, (i + 1) * sizeof *row);
+        mere_add_product(i + 1, rls->n, 1, rls->seen, rls->seen + i * rls->n, row);
+        noise *= rls->decay;
+        const double whole = row[i] += noise;
+        for (size_t j = 0; j < i; j++) {
+            const double *earlier = rls->factor + j * MERE_RECURSIVE_BLOCK;
+            for (size_t k = 0; k < j; k++) {
+                row[j] -= row[k] * earlier[k];
+            }
+            row[j] /= earlier[j];
+            row[i] -= row[j] * row[j];
+        }
+        if (i > 0 && !(row[i] > 1e-6 * whole && noise > 1e-2)) {
+            return i;
+        }
+        row[i] = sqrt(row[i]);
+    }
+    return count;
+}
+
+// Replaces `width` columns by the factor's inverse times them.
+static void divide(const mere_recursive *rls, size_t width, double *rows) {
+    if (rls->rows == 1) {
+        cblas_dscal((int)width, 1 / rls->factor[0], rows, 1);
+        return;
+    }
+    cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, (int)rls->rows,
+                (int)width, 1, rls->factor, MERE_RECURSIVE_BLOCK, rows, (int)width);
+}
+
+size_t mere_recursive_learn(mere_recursive *rls, size_t count, const double *rows, double *errors) {
+    const size_t n = rls->n;
+    const size_t outputs = rls->outputs;
+    // a block that was cut short wasted work, so the next is at most twice as long
+    count = rls->rows ? mere_min(count, 2 * rls->rows) : count;
+    rls->decay = present_decay(rls);
+    times_root(rls, false, count, rows, rls->seen);
+    rls->rows = factorise(rls, count);
+    times_root(rls, true, rls->rows, rls->seen, rls->gains);
+    divide(rls, n, rls->gains);
+
+    for (size_t i = 0; i < rls->rows; i++) {
+        mere_add_product(outputs, n, -1, rls->weights, rows + i * n, errors + i * outputs);
+    }
+    memcpy(rls->innovations, errors, rls->rows * outputs * sizeof *errors);
+    divide(rls, outputs, rls->innovations);
+    for (size_t i = 0; i < rls->rows; i++) {
+        const double *innovation = rls->innovations + i * outputs;
+        mere_add_outer(outputs, n, 1, innovation, rls->gains + i * n, rls->weights);
+        for (size_t m = 0; m < outputs; m++) {
+            errors[i * outputs + m] = innovation[m] * rls->factor[i * (MERE_RECURSIVE_BLOCK + 1)];
+        }
+    }
+    return rls->rows;
+}
+
+// A = (A - gains' (factor + sqrt(noise))^-1 seen) / sqrt(the last noise)
+void mere_recursive_commit(mere_recursive *rls) {
+    const int n = (int)rls->n;
+    double deviation = 1;
+    for (size_t i = 0; i < rls->rows; i++) {
+        deviation *= sqrt(rls->decay);
+        rls->factor[i * (MERE_RECURSIVE_BLOCK + 1)] += deviation;
+    }
+    divide(rls, rls->n, rls->seen);
+    if (rls->rows > 1) {
+        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, (int)rls->rows, -1 / deviation,
+                    rls->gains, n, rls->seen, n, 1 / deviation, rls->root, n);
+        return;
+    }
+    cblas_dger(CblasRowMajor, n, n, -1, rls->gains, 1, rls->seen, 1, rls->root, n);
+    for (size_t i = 0; deviation < 1 && i < rls->n; i++) {
+        cblas_dscal(n, 1 / deviation, rls->root + i * rls->n, 1);
+    }
+}
