@@ -16,6 +16,8 @@ enum {
     PADDED_DIGITS = 32,
 };
 
+static const uint64_t ASCII_ZEROS = 0x3030303030303030;
+
 // clang-format off
 static const uint64_t fives[LARGEST_POWER + 1] = {
     1, 5, 25, 125, 625, 3125, 15625, 78125, 390625, 1953125, 9765625, 48828125, 244140625,
@@ -74,6 +76,22 @@ static const char *take_digits(const char *at, const char *end, uint64_t *digits
     return at;
 }
 
+// Long runs of digits come after the mark, and are taken eight at a time within one word.
+static const char *take_decimals(const char *at, const char *end, uint64_t *digits) {
+    for (; end - at >= 8; at += 8) {
+        uint64_t word = 0;
+        memcpy(&word, at, sizeof word);
+        word = le64toh(word) ^ ASCII_ZEROS;
+        if ((word | (word + 0x7676767676767676)) & 0x8080808080808080) {  // a byte is above 9
+            break;
+        }
+        const uint64_t twos = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+        const uint64_t fours = (twos * 100 + (twos >> 16)) & 0x0000ffff0000ffff;
+        *digits = *digits * 100000000 + (uint32_t)(fours * 10000 + (fours >> 32));
+    }
+    return take_digits(at, end, digits);
+}
+
 static const char *skip_sign(const char *at, const char *end) {
     return at + (at < end && (*at == '-' || *at == '+'));
 }
@@ -98,7 +116,7 @@ bool parse_decimal(span text, double *value, const char **mark) {
     *mark = NULL;
     if (at < text.end && (*at == '.' || *at == ',')) {
         *mark = at;
-        at = take_digits(at + 1, text.end, &digits);
+        at = take_decimals(at + 1, text.end, &digits);
         exponent = *mark + 1 - at;
         count -= exponent;
     }
@@ -112,7 +130,7 @@ bool parse_decimal(span text, double *value, const char **mark) {
         return parse_slowly(text, *mark, value);
     }
     const double size = scale_by_ten(digits, (int)exponent);
-    *value = *text.start == '-' ? -size : size;
+    *value = size * (1 - 2 * (*text.start == '-'));  // a branch on the sign is often mispredicted
     return true;
 }
 
@@ -172,7 +190,7 @@ static void write_eight_digits(uint64_t number, char *text) {
     const uint64_t hundreds = fours * 10486 >> 20 & 0x7f0000007f;
     const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
     const uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
-    const uint64_t digits = htole64(tens | (twos - 10 * tens) << 8 | 0x3030303030303030);
+    const uint64_t digits = htole64(tens | (twos - 10 * tens) << 8 | ASCII_ZEROS);
     memcpy(text, &digits, sizeof digits);
 }
 

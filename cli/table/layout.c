@@ -6,7 +6,7 @@
 #include "table/sample.h"
 
 static bool is_clean_data(const sample *taken, const sampled_record *record) {
-    return record->count >= taken->width && record->texts == 0 && record->values > 0;
+    return record->count >= taken->width && record->texts == 0 && record->numbers > 0;
 }
 
 static bool is_names(const sample *taken, const sampled_record *record) {

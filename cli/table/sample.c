@@ -91,7 +91,8 @@ static sample *sample_with(char separator, position start, const char *missing) 
         taken->regular += each->count == taken->width;
         for (size_t i = 0; i < smaller(each->count, taken->width); i++) {
             each->values += taken->kinds[i] != CELL_TEXT && is_value(each->kinds[i]);
-            each->texts += taken->kinds[i] != CELL_TEXT && each->kinds[i] == CELL_TEXT;
+            each->numbers += taken->kinds[i] != CELL_TEXT && each->kinds[i] == CELL_NUMBER;
+            each->texts += is_value(taken->kinds[i]) && each->kinds[i] == CELL_TEXT;
         }
     }
     return taken;

@@ -10,10 +10,10 @@ enum { SAMPLE_RECORDS = 400 };
 
 typedef struct {
     position start;
-    bool after_gap;        // an empty row lies above it
-    size_t count, filled;  // cells: all, and up to the last that is not empty
-    size_t values, texts;  // cells of each sort, in the columns that hold values
-    unsigned char *kinds;  // a cell_kind for each cell
+    bool after_gap;                 // an empty row lies above it
+    size_t count, filled;           // cells: all, and up to the last that is not empty
+    size_t values, numbers, texts;  // cells of each sort, in the columns that hold values
+    unsigned char *kinds;           // a cell_kind for each cell
 } sampled_record;
 
 typedef struct {

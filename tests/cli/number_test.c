@@ -59,8 +59,9 @@ static void rounds_ties_and_extremes(void **state) {
 
 static void refuses_what_is_not_one_finite_number(void **state) {
     (void)state;
-    const char *const texts[] = {"",     "-",   ".",   "1e",  "1e+",   "e5", "1.2.3",
-                                 "0x10", "inf", "nan", "1,5", "1e999", "1 2"};
+    const char *const texts[] = {"",    "-",     ".",    "1e",          "1e+",
+                                 "e5",  "1.2.3", "0x10", "inf",         "nan",
+                                 "1,5", "1e999", "1 2",  "0.1234567:9", "0.123/56789"};
     for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++) {
         double value = 0;
         assert_false(parse_number(span_of(texts[i]), &value));

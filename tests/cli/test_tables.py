@@ -28,6 +28,7 @@ SAME_TABLE = {
     "old mac": "a,b\r1.5,\u221220\r2.25,10\r0.5,30\r",
     "titles": "Report, final\nStation,12\n\na,b\n1.5,-20\n2.25,10\n0.5,30\n",
     "padded titles": "Report;;;\n;;;\na;b;;\n1,5;-20;;\n;;;\n2,25;10;;\n0,5;30;;\n;;;\n;;;\n",
+    "a dated title": "Report,\n2024-05-01,\na,b\n1.5,-20\n2.25,10\n0.5,30\n",
     "excel's hint": "sep=;\na;b\n1.5;-20\n2.25;10\n0.5;30\n",
     "units": "a,b\nkg,[m/s]\n1.5,-20\n2.25,10\n0.5,30\n",
     "dashes for units": "t,a,b\n,-,-\n2024-01,1.5,-20\n2024-02,2.25,10\n2024-03,0.5,30\n",
@@ -67,6 +68,7 @@ def test_every_form_gives_the_same_table(mere, form):
     ("text", "header", "rows"),
     [
         ("1.5,-20\n2.25,10\n0.5,30\n", "1,2", ROWS),
+        ("1.5,-20,first\n2.25,10,\n0.5,30,\n", "1,2", ROWS),
         ("My title here\n1.5 -20\n2.25 10\n0.5 30\n", "1,2", ROWS),
         ("0.1 1.5 -20\n0.2 2.25 10\n0.3 0.5 30\n", "2,3", ROWS),
         (",0,1\n0,1.5,-20\n1,2.25,10\n2,0.5,30\n", "0,1", ROWS),
