@@ -55,8 +55,10 @@ static void draw_column(FILE *stream, const pixel_column *column, bool joined) {
 static void draw_line(const canvas *on, const plot_series *series, const char *colour,
                       bool beneath) {
     fprintf(on->stream, "<path fill='none' stroke='%s' stroke-width='%.1f'%s d='", colour,
-            (series->count > WIDTH ? 0.7 : 1.3) * (beneath ? 2.2 : 1),
-            series->style == PLOT_DASHED ? " stroke-dasharray='5 5'" : "");
+            (series->count > WIDTH ? 0.7 : 1.3) * (beneath ? 3.2 : 1),
+            series->style == PLOT_DASHED ? " stroke-dasharray='5 5'"
+            : beneath                    ? " stroke-opacity='0.4'"
+                                         : "");
     pixel_column column = {0};
     bool joined = false;
     bool broken = false;
@@ -194,7 +196,7 @@ static void draw_legend(FILE *stream, const plot_panel *panel) {
     }
 }
 
-// A line that another runs along is drawn wider, so that it still shows where they agree.
+// A line that another runs along is drawn wide and pale, so that both show where they agree.
 static bool is_overlaid(const plot_series *line, const plot_series *next) {
     return next->count > 0 && next->style == PLOT_LINE &&
            x_of(next, 0) < x_of(line, line->count - 1);
