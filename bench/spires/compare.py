@@ -41,7 +41,7 @@ def main() -> None:
     ours = measure(arguments.build / "bench_spires", arguments.only)
 
     print("Microseconds a step.\n")
-    print("| Case | Firing: Spires, mere | Run: Spires | mere | Ratio | Fit: Spires | mere | Ratio |")
+    print("| Case | Firing rates | Run: Spires | mere | Ratio | Fit: Spires | mere | Ratio |")
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     for name, (rate, run, fit) in ours.items():
         their_rate, their_run, their_fit = theirs[name]

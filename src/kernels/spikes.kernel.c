@@ -36,7 +36,8 @@ static void list(const void *plane, mere_span span, mere_events *events) {
         for (size_t i = 0; i < width; i += VECTOR) {
             active |= nonzero_lanes(load(values + first + i)) << i;
         }
-        for (active &= UINT64_MAX >> (64 - width); active; active &= active - 1) {
+        active &= width < 64 ? ((uint64_t)1 << width) - 1 : UINT64_MAX;
+        for (; active; active &= active - 1) {
             const size_t source = first + (size_t)__builtin_ctzll(active);
             sources[count] = (uint32_t)source;
             amounts[count++] = values[source];
