@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "linalg/band.h"
 #include "linalg/graph.h"
 #include "linalg/radius_methods.h"
 
@@ -65,6 +66,24 @@ static mere_status confirmed(mere_radius_method method, const mere_matrix *block
     return status;
 }
 
+// Rounding errors only enlarge a band's radius, so its tilt is moved in the direction that shrinks
+// the estimate, until one is confirmed. A step changes the sensitivity some ten millionfold.
+static mere_status radius_by_tilting(mere_matrix *band, double *radius) {
+    const double rows = (double)band->rows;
+    const int most_steps = (int)fmin(16, 4e9 / (rows * rows * rows));
+    double step = 16 / rows;
+    double previous = INFINITY;
+    for (int taken = 0; isnan(*radius) && taken < most_steps; taken++) {
+        double estimate = NAN;
+        MERE_TRY(radius_by_lapack(band, 1, &estimate));
+        step = estimate > previous ? -step : step;
+        previous = estimate;
+        mere_band_tilt(band, step);
+        MERE_TRY(confirmed(radius_by_lapack, band, 1, radius));
+    }
+    return MERE_OK;
+}
+
 // Divides by a power of two, which is exact, so that no later product overflows.
 static int normalise(mere_matrix *block) {
     const size_t entries = mere_matrix_entries(block);
@@ -80,54 +99,6 @@ static int normalise(mere_matrix *block) {
     return exponent;
 }
 
-// The slope for which the sum of sizes[d] exp(slope (d - reach)) is least.
-static double best_slope(const double *sizes, size_t reach) {
-    double high = 300 / (double)reach;
-    double low = -high;
-    for (int halving = 0; halving < 30; halving++) {
-        const double slope = (low + high) / 2;
-        double derivative = 0;
-        for (size_t d = 0; d <= 2 * reach; d++) {
-            const double offset = (double)d - (double)reach;
-            derivative += offset * sizes[d] * exp(slope * offset);
-        }
-        *(derivative > 0 ? &high : &low) = slope;
-    }
-    return low;
-}
-
-// A band that is heavier on one side has eigenvalues that rounding moves far. Multiplying entry
-// (i, j) by t^(j - i) keeps them, and the t that makes the entries smallest evens out the sides.
-static mere_status level_band(mere_matrix *block) {
-    size_t reach = 0;
-    for (size_t i = 0; i < block->rows && 2 * reach < block->rows; i++) {
-        for (size_t k = block->starts[i]; k < block->starts[i + 1]; k++) {
-            reach =
-                mere_max(reach, mere_max(i, block->columns[k]) - mere_min(i, block->columns[k]));
-        }
-    }
-    if (2 * reach >= block->rows) {
-        return MERE_OK;
-    }
-    double *sizes = mere_alloc(2 * reach + 1, sizeof *sizes);
-    if (!sizes) {
-        return MERE_ENOMEM;
-    }
-    for (size_t i = 0; i < block->rows; i++) {
-        for (size_t k = block->starts[i]; k < block->starts[i + 1]; k++) {
-            sizes[reach + block->columns[k] - i] += fabs(block->values[k]);
-        }
-    }
-    const double slope = best_slope(sizes, reach);
-    for (size_t i = 0; i < block->rows; i++) {
-        for (size_t k = block->starts[i]; k < block->starts[i + 1]; k++) {
-            block->values[k] *= exp(slope * ((double)block->columns[k] - (double)i));
-        }
-    }
-    free(sizes);
-    return MERE_OK;
-}
-
 typedef struct {
     double radius;
     int workers;
@@ -141,7 +112,8 @@ static mere_status include_block(mere_matrix *block, void *context) {
         so_far->radius = fmax(so_far->radius, entries ? radius_of_cycle(block) : 0);
         return MERE_OK;
     }
-    MERE_TRY(level_band(block));
+    const size_t reach = mere_band_reach(block);
+    MERE_TRY(reach ? mere_band_level(block, reach) : MERE_OK);
     const int exponent = normalise(block);
     const int workers = n >= 256 ? so_far->workers : 1;
     double radius = NAN;
@@ -152,6 +124,7 @@ static mere_status include_block(mere_matrix *block, void *context) {
     if (isnan(radius) && n <= MOST_FOR_LAPACK) {
         MERE_TRY(confirmed(radius_by_lapack, block, workers, &radius));
     }
+    MERE_TRY(reach ? radius_by_tilting(block, &radius) : MERE_OK);
     if (isnan(radius)) {
         return mere_fail(MERE_ENUMERIC,
                          "the spectral radius cannot be found to six digits: the eigenvalues of "
