@@ -17,14 +17,24 @@ mere_random mere_random_from(uint64_t seed) {
     return random;
 }
 
-// Marsaglia's polar method
-double mere_random_normal(mere_random *random) {
-    for (;;) {
+// Marsaglia's polar method, which gives two at a time
+void mere_random_normals(mere_random *random, size_t count, double *values) {
+    for (size_t k = 0; k < count;) {
         const double a = mere_random_between(random, -1, 1);
         const double b = mere_random_between(random, -1, 1);
         const double square = a * a + b * b;
         if (square > 0 && square < 1) {
-            return a * sqrt(-2 * log(square) / square);
+            const double factor = sqrt(-2 * log(square) / square);
+            values[k++] = a * factor;
+            if (k < count) {
+                values[k++] = b * factor;
+            }
         }
     }
+}
+
+double mere_random_normal(mere_random *random) {
+    double value = 0;
+    mere_random_normals(random, 1, &value);
+    return value;
 }

@@ -58,5 +58,6 @@ static inline size_t mere_random_below(mere_random *random, size_t count) {
 }
 
 double mere_random_normal(mere_random *random);
+void mere_random_normals(mere_random *random, size_t count, double *values);
 
 #endif

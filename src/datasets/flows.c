@@ -129,7 +129,8 @@ static const mere_option rabinovich_fabrikant_options[] = {
     {MERE_START_OPTION(rabinovich_fabrikant), .fallback_spec = rabinovich_fabrikant_start},
     {MERE_DISCARD_OPTION(rabinovich_fabrikant)},
     {MERE_PARAMETER(rabinovich_fabrikant, alpha, 1.1, "the damping of z")},
-    {MERE_PARAMETER(rabinovich_fabrikant, gamma, 0.89, "the growth of x and y")},
+    {MERE_PARAMETER(rabinovich_fabrikant, gamma, 0.87,
+                    "the growth of x and y; from about 0.88 the orbit escapes")},
     {0},
 };
 const mere_generator_ops mere_rabinovich_fabrikant_ops = {

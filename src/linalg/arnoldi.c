@@ -21,7 +21,7 @@ enum {
 };
 
 // of the power's eigenvalues; taking the root divides the error by the exponent
-static const double tolerance = 1e-8;
+static const double tolerance = 1e-7;
 
 // ARPACK keeps the progress of an iteration in static variables
 static pthread_mutex_t arpack_lock = PTHREAD_MUTEX_INITIALIZER;

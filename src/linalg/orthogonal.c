@@ -19,9 +19,7 @@ mere_status mere_random_orthogonal(size_t n, mere_random *random, double *values
     omp_set_num_threads(1);
     for (size_t j = 0; j < n; j++) {
         double *vector = values + j * n + j;
-        for (size_t i = 0; i < n - j; i++) {
-            vector[i] = mere_random_normal(random);
-        }
+        mere_random_normals(random, n - j, vector);
         LAPACKE_dlarfg_work((int)(n - j), vector, vector + 1, 1, &factors[j]);
         signs[j] = vector[0] < 0 ? -1 : 1;
     }

@@ -77,10 +77,15 @@ static mere_status draw_normal(const mere_spec *spec, size_t rows, size_t cols, 
                                mere_matrix **matrix) {
     const mere_normal_options *given = spec->options;
     *matrix = mere_matrix_dense(rows, cols);
-    for (size_t k = 0; *matrix && k < rows * cols; k++) {
-        (*matrix)->values[k] = given->mean + given->scale * mere_random_normal(random);
+    if (!*matrix) {
+        return MERE_ENOMEM;
     }
-    return *matrix ? MERE_OK : MERE_ENOMEM;
+    double *values = (*matrix)->values;
+    mere_random_normals(random, rows * cols, values);
+    for (size_t k = 0; k < rows * cols; k++) {
+        values[k] = given->mean + given->scale * values[k];
+    }
+    return MERE_OK;
 }
 
 static const mere_option normal_options[] = {

@@ -45,7 +45,8 @@ static void flows_match_reservoirpy(void **state) {
     expect(file, "rossler", mere_rossler(0.1 * stretch), 1e-7);
     expect(file, "multiscroll", mere_multiscroll(0.01 * stretch), 1e-7);
     expect(file, "doublescroll", mere_double_scroll(0.25 * stretch), 1e-7);
-    expect(file, "rabinovich_fabrikant", mere_rabinovich_fabrikant(0.05 * stretch), 1e-7);
+    expect(file, "rabinovich_fabrikant", mere_rabinovich_fabrikant(0.05 * stretch, .gamma = 0.89),
+           1e-7);
     expect(file, "lorenz96", mere_lorenz96(0.2 * 0.2 * stretch, .variables = 5), 1e-7);
     expect(file, "kuramoto_sivashinsky",
            mere_kuramoto_sivashinsky(.points = 16, .length = 4 * M_PI), 0.05);

@@ -1,0 +1,128 @@
+"""Times the initialisers, generators and metrics that ReservoirPy also has, as a Markdown table."""
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import reservoirpy
+from reservoirpy import datasets, mat_gen, observables
+
+import mere
+
+Task = Callable[[], object]
+Row = tuple[str, Task, Task]
+
+
+def typical_time(task: Task, seconds: float) -> float:
+    """The median of as many calls as start within the time."""
+    times: list[float] = []
+    while sum(times) < seconds:
+        before = time.perf_counter()
+        task()
+        times.append(time.perf_counter() - before)
+    return float(np.median(times))
+
+
+def build(n: int, weights: Any) -> object:
+    """A whole model, since a bare initialiser would be drawn into a dense array."""
+    return mere.Model(mere.ESN(n, weights=weights), inputs=1)
+
+
+def initialisers(large: bool) -> Iterator[Row]:
+    n = 3000 if large else 102
+    share = 10 / n
+    scaled = {"sr": 0.9, "connectivity": share}
+    normal = mere.normal()
+    pairs = {
+        "sparse uniform": (mere.sparse(0.9), partial(mat_gen.uniform, **scaled)),
+        "sparse normal": (mere.sparse(0.9, entries=normal), partial(mat_gen.normal, **scaled)),
+        "sparse signs": (
+            mere.sparse(0.9, entries=mere.signs()),
+            partial(mat_gen.bernoulli, **scaled),
+        ),
+        "approximate radius": (
+            mere.sparse(0.9, approximate=True),
+            partial(mat_gen.fast_spectral_initialization, **scaled),
+        ),
+        "ring": (mere.simple_cycle(1), mat_gen.ring),
+        "line": (mere.delay_line(1), mat_gen.line),
+        "small world": (
+            mere.small_world(degree=2, mutual=True, entries=normal),
+            mat_gen.small_world,
+        ),
+        "clusters": (mere.clustered(density=0.1, entries=normal), mat_gen.cluster),
+    }
+    for name, (ours, theirs) in pairs.items():
+        yield name, partial(build, n, ours), partial(theirs, n, n, seed=0)
+    n = 1000 if large else 100
+    for name, (ours, theirs) in {
+        "dense uniform": (mere.uniform(), mat_gen.uniform),
+        "dense normal": (normal, mat_gen.normal),
+        "orthogonal": (mere.orthogonal(), mat_gen.orthogonal),
+    }.items():
+        yield name, partial(ours, n), partial(theirs, n, n, seed=0)
+
+
+def generators(large: bool) -> Iterator[Row]:
+    steps = 10000 if large else 500
+    renamed = {
+        "double_scroll": datasets.doublescroll,
+        "henon": datasets.henon_map,
+        "logistic": datasets.logistic_map,
+        "mso": datasets.mso2,
+        "rabinovich_fabrikant": partial(datasets.rabinovich_fabrikant, gamma=0.87),
+        # it steps by the square of h
+        "lorenz96": partial(datasets.lorenz96, h=0.1),
+    }
+    same = ["lorenz", "rossler", "multiscroll", "mackey_glass", "narma"]
+    for name in [*same, "kuramoto_sivashinsky", *renamed]:
+        theirs = renamed.get(name) or getattr(datasets, name)
+        yield name, partial(getattr(mere.datasets, name), steps), partial(theirs, steps)
+
+
+def metrics(large: bool) -> Iterator[Row]:
+    truth, predicted = np.random.default_rng(0).uniform(size=(2, 1000000 if large else 1000, 3))
+    pairs: dict[str, tuple[Any, Any]] = {
+        "mse": (mere.metrics.mse, observables.mse),
+        "mae": (mere.metrics.mae, observables.mae),
+        "r2": (mere.metrics.r2, observables.rsquare),
+    }
+    for over, norm in {"range": "minmax", "variance": "var", "quartiles": "q1q3"}.items():
+        pairs[f"nrmse over {over}"] = (
+            partial(mere.metrics.nrmse, over=over),
+            partial(observables.nrmse, norm=norm),
+        )
+    for name, (ours, theirs) in pairs.items():
+        yield (
+            name,
+            partial(ours, truth, predicted, columns="pooled"),
+            partial(theirs, truth, predicted),
+        )
+
+
+def main() -> None:
+    groups = {group.__name__: group for group in (initialisers, generators, metrics)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=list(groups))
+    parser.add_argument("--seconds", type=float, default=0.1, help="spent on each figure")
+    arguments = parser.parse_args()
+    print(
+        f"Milliseconds beside ReservoirPy {reservoirpy.__version__}. Small and large are 102 and "
+        "3000 neurons (dense: 100 and 1000), 500 and 10,000 steps, 1000 and a million rows of 3.\n"
+    )
+    print("| Piece | Small: mere | ReservoirPy | Ratio | Large: mere | ReservoirPy | Ratio |")
+    print("|---|---|---|---|---|---|---|")
+    for group in [groups[arguments.only]] if arguments.only else groups.values():
+        for sizes in zip(group(False), group(True), strict=True):
+            cells = [sizes[0][0]]
+            for _, *tasks in sizes:
+                ours, theirs = (1e3 * typical_time(task, arguments.seconds) for task in tasks)
+                cells += [f"{ours:.3g}", f"{theirs:.4g}", f"{theirs / ours:.1f}"]
+            print("|", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
