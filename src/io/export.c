@@ -16,6 +16,7 @@ static const double negligible = 1e-5;
 static const double ruinous = 1e-2;
 
 static const double held_out = 0.2;
+enum { LEAST_ROWS = 10 };
 
 // Rounding acts on the features as noise, for which the best penalty is its variance in each row.
 // These powers of ten lie on both sides of that.
@@ -155,6 +156,18 @@ static mere_status divide(check *c, const mere_export_options *options) {
     mere_split_release(&c->split);
     MERE_TRY(mere_split_init(&c->split, options->check, horizon, held_out));
     mere_split_set_warmup(&c->split, warmup);
+
+    // the large errors of the warm-up would hide any rounding
+    const mere_rows *test = &c->split.test;
+    for (size_t s = 0; s < test->count; s++) {
+        test->first[s] = mere_max(test->first[s], mere_min(warmup, test->series[s].rows));
+    }
+    if (mere_rows_total(test) < LEAST_ROWS) {
+        return mere_fail(MERE_EINVAL,
+                         "the check data is too short: its last fifth must hold %d rows beyond the "
+                         "warm-up of %zu",
+                         LEAST_ROWS, warmup);
+    }
     return MERE_OK;
 }
 

@@ -215,6 +215,24 @@ static void set_complete(mere_spec *spec, bool complete) {
     }
 }
 
+static bool names_all(const char *const *names, size_t columns) {
+    size_t count = 0;
+    while (names && names[count]) {
+        count++;
+    }
+    return !names || count == columns;
+}
+
+// Callers look names up by column.
+static mere_status check_task(const mere_model *model) {
+    const mere_task_options *task = mere_model_task(model);
+    const bool sound = !task || (names_all(task->input_names, model->inputs) &&
+                                 names_all(task->target_names, model->outputs) &&
+                                 names_all(task->classes, model->outputs));
+    return sound ? MERE_OK
+                 : mere_fail(MERE_EINVAL, "the task does not have one name for each column");
+}
+
 static mere_status rebuild(mere_tensor_reader *file, mere_model **model, mere_state **state) {
     mere_spec *spec = NULL;
     const mere_store store = {.take = take_matrix, .context = file};
@@ -222,6 +240,7 @@ static mere_status rebuild(mere_tensor_reader *file, mere_model **model, mere_st
     set_complete(spec, true);
     MERE_TRY(mere_model_new(spec, model));
     set_complete(spec, false);
+    MERE_TRY(check_task(*model));
     MERE_TRY(check_proportion(reals_in_state(*model), file->size));
     if (state) {
         MERE_TRY(mere_state_new(*model, state));

@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "spec/spec.h"
+#include "model/model.h"
 #include "support/exported.h"
 #include "support/fitting.h"
 
@@ -27,7 +27,7 @@ static void fit(fitted *job, double noise_size, double offset, double penalty) {
     job->data = (mere_data){&job->series, 1, 1, 1};
     mere_spec *cell =
         mere_esn(100, .weights = mere_sparse(.radius = 0.1), .input_weights = mere_uniform(0.2));
-    mere_spec *network = mere_network(mere_list(cell, mere_ridge(penalty)));
+    mere_spec *network = mere_network(mere_list(cell, mere_pad(1), mere_ridge(penalty)));
     assert_ok(mere_task_fit(&job->data,
                             &(mere_task_settings){MERE_TASK_DEFAULTS, .description = network},
                             &job->model, NULL));
@@ -84,7 +84,13 @@ static void a_sound_readout_is_left_alone(void **unused) {
 static void cancelling_weights_are_refused_without_data_and_refitted_with_it(void **unused) {
     (void)unused;
     fitted job;
-    fit(&job, 3e-5, 0, 1e-15);
+    fit(&job, 0.01, 0, 1e-4);
+
+    // the weight of the constant feature and the bias cancel, which only a float notices
+    mere_layer *readout = job.model->readout;
+    mere_spec_held(readout->spec, "weights")->values[readout->inputs - 1] += 1e7;
+    mere_spec_held(readout->spec, "bias")->values[0] -= 1e7;
+    assert_ok(mere_layer_repack(readout));
     assert_refused(mere_export(job.model, "model.c", &single, NULL), MERE_ENUMERIC, "check data");
     assert_int_not_equal(access("model.c", F_OK), 0);
     const mere_export_report report = checked(&job);
@@ -92,6 +98,11 @@ static void cancelling_weights_are_refused_without_data_and_refitted_with_it(voi
     const double error = compiled_error(&job);
     assert_that(error <= 1.05 * report.original.nrmse);
     assert_close(error / report.exported.nrmse, 1, 0.01);
+
+    mere_export_options brief = single;
+    brief.check = &job.data;
+    job.series.rows = mere_model_task(job.model)->warmup;
+    assert_refused(mere_export(job.model, "model.c", &brief, NULL), MERE_EINVAL, "too short");
     release(&job);
 }
 
@@ -140,10 +151,8 @@ static void file_names_become_identifiers(void **unused) {
 
 static void names_and_labels_stay_text(void **unused) {
     (void)unused;
-    const char *const texts[] = {"*/ \"$@%s?\?/\n#error \\", "°C",
-                                 "\xe2\x80\xae\xff"
-                                 "1",
-                                 NULL};
+    // NOLINTNEXTLINE(misc-misleading-bidirectional): gcc refuses this mark unless it is escaped
+    const char *const texts[] = {"*/ \"$@%s?\?/\n#error \xe2\x80\xae\\", "°C", "\3771", NULL};
     mere_model *model = tiny();
     const mere_task_options task = {.input_names = texts, .classes = texts};
     assert_ok(mere_spec_set_spec((mere_spec *)mere_model_spec(model), "task",
