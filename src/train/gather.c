@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "layers/readouts/ridge.h"
+#include "linalg/mixed_gram.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ typedef struct {
 
     // with sums, `rows` holds one batch; without, all rows so far
     mere_moments *sums;
+    mere_mixed_gram *mixed;  // may be NULL
     double *rows;
     size_t *parts;
     size_t kept;
@@ -127,6 +129,10 @@ static mere_status take(void *context, const mere_row *rows, size_t count) {
     for (size_t r = 0; r < used; r++) {
         write_row(g, &g->sorted[r], out + r * g->width);
     }
+    if (g->mixed) {
+        mere_moments_add_squares(g->sums, used, g->rows);
+        return mere_mixed_gram_add(g->mixed, used, g->rows);
+    }
     if (g->sums) {
         add_to_sums(g, used);
     } else {
@@ -139,6 +145,9 @@ static mere_status take(void *context, const mere_row *rows, size_t count) {
 static void restart(void *context) {
     gatherer *g = context;
     g->kept = 0;
+    if (g->mixed) {
+        mere_mixed_gram_release(g->mixed);
+    }
     memset(g->shift, 0, g->width * sizeof *g->shift);
     // without an intercept nothing is centred, so nothing may be shifted
     g->has_shift = !((const mere_ridge_options *)g->model->readout->options)->intercept;
@@ -151,7 +160,7 @@ static void restart(void *context) {
 // Enough rows for each part's products to run at full speed, in a bounded number of bytes.
 static size_t batch_rows(const gatherer *g) {
     const size_t most_values = (size_t)1 << 22;
-    return mere_min(g->sorter.parts > 1 ? 1024 : 512, most_values / g->width + 1);
+    return mere_min(g->sorter.parts > 1 || g->mixed ? 1024 : 512, most_values / g->width + 1);
 }
 
 static mere_status gather(gatherer *g) {
@@ -185,6 +194,25 @@ mere_status mere_gather_sums(const mere_model *model, const mere_training *train
     for (size_t part = 1; part < sorter.parts; part++) {
         memcpy(parts[part].shift, parts->shift, parts->width * sizeof *parts->shift);
     }
+    return status;
+}
+
+mere_status mere_gather_rough_sums(const mere_model *model, const mere_training *training,
+                                   mere_sorter sorter, size_t total_rows, double allowed,
+                                   mere_moments *sums) {
+    if (model->features < MERE_LEAST_MIXED_WIDTH || allowed == 0) {
+        return mere_gather_sums(model, training, sorter, sums);
+    }
+    MERE_TRY(mere_moments_init(sums, model->features, model->outputs));
+    mere_mixed_gram mixed = {model->features, model->features + 1, sums->width,
+                             sums->gram,      total_rows,          .allowed = allowed};
+    gatherer g = {model, training, sorter, .shift = sums->shift, .sums = sums, .mixed = &mixed};
+    const mere_status status = gather(&g);
+    free(g.rows);
+    if (status == MERE_OK) {
+        mere_mixed_gram_finish(&mixed);
+    }
+    mere_mixed_gram_release(&mixed);
     return status;
 }
 

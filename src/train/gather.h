@@ -21,6 +21,12 @@ typedef struct {
 mere_status mere_gather_sums(const mere_model *model, const mere_training *training,
                              mere_sorter sorter, mere_moments *parts);
 
+// The same for one part of `total_rows` rows, faster where the features are very many, at the cost
+// of an error that changes no eigenvalue of the sums by more than `allowed`.
+mere_status mere_gather_rough_sums(const mere_model *model, const mere_training *training,
+                                   mere_sorter sorter, size_t total_rows, double allowed,
+                                   mere_moments *sums);
+
 // Keeps the shifted rows themselves, with their parts and the shift. There must be room for all.
 mere_status mere_gather_rows(const mere_model *model, const mere_training *training,
                              mere_sorter sorter, double *rows, size_t *parts, double *shift);

@@ -27,6 +27,10 @@ void mere_moments_release(mere_moments *moments) {
 
 void mere_moments_add_rows(mere_moments *moments, size_t count, const double *rows) {
     mere_gram_add(moments->features + 1, moments->width, count, rows, moments->gram);
+    mere_moments_add_squares(moments, count, rows);
+}
+
+void mere_moments_add_squares(mere_moments *moments, size_t count, const double *rows) {
     for (size_t r = 0; r < count; r++) {
         const double *targets = rows + r * moments->width + moments->features + 1;
         for (size_t m = 0; m < moments->outputs; m++) {

@@ -25,6 +25,9 @@ size_t mere_moments_size(size_t features, size_t outputs);
 // Adds rows from which the shift has been taken.
 void mere_moments_add_rows(mere_moments *moments, size_t count, const double *rows);
 
+// The part of that which `gram` does not hold.
+void mere_moments_add_squares(mere_moments *moments, size_t count, const double *rows);
+
 // Adds sums of the same shape, whatever their shift.
 void mere_moments_merge(mere_moments *moments, const mere_moments *other);
 

@@ -39,7 +39,12 @@ static mere_status fit_from_sums(group *g) {
     const double size = (double)mere_moments_size(g->model->features, g->model->outputs);
     MERE_TRY(mere_require_memory((double)(g->folds.folds + 2) * size * sizeof(double),
                                  "the sums of a ridge fit"));
-    MERE_TRY(mere_gather_sums(g->model, g->training, mere_folds_sorter(&g->folds), g->parts));
+    const mere_sorter sorter = mere_folds_sorter(&g->folds);
+    // an error this far below the penalty is lost in it
+    const double allowed = 0.1 * ((const mere_ridge_options *)g->model->readout->options)->penalty;
+    MERE_TRY(g->folds.folds > 0 ? mere_gather_sums(g->model, g->training, sorter, g->parts)
+                                : mere_gather_rough_sums(g->model, g->training, sorter,
+                                                         g->folds.rows, allowed, g->parts));
     double penalty = 0;
     MERE_TRY(find_penalty(g, &penalty));
     return mere_solution_solve(g->solution, g->model, &g->regression, g->parts, penalty);

@@ -1,3 +1,4 @@
+#include "support/exported.h"
 #include "support/fitting.h"
 
 #include <math.h>
@@ -192,6 +193,7 @@ static void a_bounded_readout_keeps_to_the_fitted_range(void **unused) {
     double out[6];
     assert_ok(mere_run(model, NULL, 3, (double[]){-5, 2.5, 9}, out, NULL));
     assert_all_close(out, ((double[]){10, -1, 25, -2.5, 30, -3}), 6, 1e-12);
+    assert_export_matches(model, 3, (double[]){-5, 2.5, 9}, 1e-12);
     mere_model_free(model);
 }
 
@@ -203,7 +205,7 @@ int main(void) {
         cmocka_unit_test(keeps_its_digits_far_from_zero),
         cmocka_unit_test(chooses_a_penalty_nearly_as_good_as_the_ideal),
         cmocka_unit_test(favoured_features_are_penalised_a_hundred_times_less),
-        cmocka_unit_test(a_bounded_readout_keeps_to_the_fitted_range),
+        test_in_folder(a_bounded_readout_keeps_to_the_fitted_range),
         cmocka_unit_test(refuses_values_whose_squares_overflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

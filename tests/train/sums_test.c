@@ -16,7 +16,7 @@ static int make_sample(void **context) {
     s.targets = noise((size_t)2 * ROWS, 1);
     for (size_t t = 0; t < ROWS; t++) {
         s.targets[2 * t] = t % 7 == 0 ? NAN : s.inputs[t + 1];
-        s.targets[2 * t + 1] += t % 5 == 0 ? NAN : (t < HALF ? 100 : 0);
+        s.targets[2 * t + 1] += t % 5 == 0 ? NAN : (t < HALF ? 100.0 : 0.0);
     }
     s.whole = (mere_series){ROWS, s.inputs, s.targets};
     s.halves[0] = (mere_series){HALF, s.inputs, s.targets};
