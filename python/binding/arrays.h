@@ -37,7 +37,7 @@ typedef struct {
 bool series_from_python(PyObject *inputs, PyObject *targets, bool last_only, series_list *list);
 void series_release(series_list *list);
 
-// Raises unless the data's width is the model's. `what` is "inputs" or "outputs".
+// Raises unless the data's width is the model's. `what` is a plural, such as "inputs".
 bool check_width(size_t given, size_t wanted, const char *what);
 
 #endif

@@ -27,6 +27,7 @@
     topic(inspect)                                                                                 \
     topic(run)                                                                                     \
     topic(train)                                                                                   \
+    topic(learn)                                                                                   \
     topic(files)                                                                                   \
     topic(weights)                                                                                 \
     topic(datasets)                                                                                \

@@ -1,15 +1,7 @@
 // Fitting a readout, whole or in parts. Python holds sums as their bytes.
-#include "engine.h"
+#include "train.h"
 
-typedef struct {
-    engine *engine;
-    series_list data;
-    mere_fit_options options;
-    call call;
-} fitting;
-
-// Begins a call on (engine, inputs, targets, warmup, last_only, progress).
-static bool begin_fitting(fitting *fit, PyObject *args, call_access access) {
+bool begin_fitting(fitting *fit, PyObject *args, call_access access) {
     PyObject *inputs = NULL, *targets = NULL, *progress = NULL;
     size_t warmup = 0;
     int last_only = false;
@@ -27,7 +19,7 @@ static bool begin_fitting(fitting *fit, PyObject *args, call_access access) {
     return true;
 }
 
-static bool end_fitting(fitting *fit, mere_status status) {
+bool end_fitting(fitting *fit, mere_status status) {
     const bool ok = call_end(&fit->call, status);
     series_release(&fit->data);
     return ok;
@@ -81,11 +73,11 @@ static mere_status sum_up(const fitting *fit, mere_state *state, mere_sums **sum
     return mere_sums_add(*sums, model, state, fit->data.series, fit->data.count, &fit->options);
 }
 
-// One series goes on from the engine's state, which moves only if all succeeds.
+// The engine's state moves only if all succeeds.
 static mere_status fit_further(const fitting *fit, mere_state **state, mere_sums **sums) {
     engine *self = fit->engine;
     TRY(mere_state_new(self->model, state));
-    if (fit->data.count == 1 && !fit->options.last_only) {
+    if (goes_on(fit)) {
         TRY(mere_state_copy(*state, self->state));
     }
     TRY(self->sums ? MERE_OK : fit_scaling(fit));

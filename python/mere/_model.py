@@ -127,13 +127,45 @@ class Model(Inspectable):
         last_only: bool = False,
         progress: Progress = False,
     ) -> Self:
-        """Fits a ridge readout to these rows and to those of all earlier calls of partial_fit.
+        """Fits the readout to these rows and to those of all earlier calls of partial_fit.
 
         One series goes on from the present state, so a long one can come in pieces; several each
         start from rest. A model that standardises takes its scaling from the first call.
         """
-        self._train(_core.partial_fit, inputs, targets, warmup, last_only, progress)
+        readout = dict(_core.spec_given(self._description))["layers"][-1]
+        online = _core.spec_type(readout) in ("rls", "lms")
+        function = _core.learn_series if online else _core.partial_fit
+        self._train(function, inputs, targets, warmup, last_only, progress)
         return self
+
+    def learn(
+        self, inputs: Data, targets: Data, warmup: int = 0, *, progress: Progress = False
+    ) -> Array:
+        """Runs a series from the present state, while an RLS or LMS readout learns row by row.
+
+        It gives each row's outputs from before its target was learned. A model with feedback hears
+        its own outputs, not the targets.
+        """
+        rows, wanted = as_matrix(inputs, "the inputs"), as_matrix(targets, "the targets")
+        with Reporting(progress) as report:
+            return self._call(
+                rows.shape[1],
+                wanted.shape[1],
+                lambda engine: _core.learn(engine, rows, wanted, False, warmup, report),
+            )
+
+    def learn_step(self, row: Data, target: Data) -> Array:
+        """As learn, for one row and its target. It gives a flat array."""
+        rows, wanted = as_floats(row, "the row"), as_floats(target, "the target")
+        return self.learn(rows.reshape(1, -1), wanted.reshape(1, -1)).reshape(-1)
+
+    def learn_features(self, features: Data, targets: Data) -> Array:
+        """As learn, from rows that the method features gave. It runs nothing."""
+        rows, wanted = as_matrix(features, "the features"), as_matrix(targets, "the targets")
+        inputs = self.info.inputs
+        return self._call(
+            inputs, wanted.shape[1], lambda engine: _core.learn(engine, rows, wanted, True, 0, None)
+        )
 
     def fit_scaling(
         self, inputs: Data, targets: Data, warmup: int = 0, *, last_only: bool = False
@@ -155,6 +187,7 @@ class Model(Inspectable):
                 None,
                 lambda engine: _core.fit_plasticity(engine, series, None, warmup, False, report),
             )
+        self._has_learned = True
         return self
 
     def sums(

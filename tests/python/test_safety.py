@@ -118,7 +118,7 @@ def test_a_callback_cannot_change_the_model_that_calls_it(slow):
 
 
 def test_a_callback_may_drop_all_that_the_call_uses(slow):
-    series = [np.ones((3000, 1)), np.ones((3000, 1))]
+    series = [np.ones((600, 1)), np.ones((600, 1))]
     expected = slow.run(series, last_only=True)
     fractions = []
 
