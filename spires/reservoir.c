@@ -74,7 +74,7 @@ spires_status spires_compute_output(spires_reservoir *reservoir, double *output)
     spires_reservoir *r = reservoir;
     TRY(require(r && output));
     if (r->output_known) {
-        memcpy(output, r->output, r->outputs * sizeof *output);
+        memmove(output, r->output, r->outputs * sizeof *output);
         return SPIRES_OK;
     }
     mere_array readout;

@@ -1,7 +1,9 @@
-// Training a reservoir's readout. Each call builds a new model, and keeps it only if all went well.
+// Training a reservoir's readout. Fitting builds a new model, and keeps it only if all went well.
 #include "reservoir.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // The population of `model`, with a new readout that it owns.
 static mere_status with_readout(const mere_model *model, mere_spec *readout, mere_model **joined) {
@@ -89,4 +91,54 @@ spires_status spires_train_ridge(spires_reservoir *reservoir, const double *inpu
                                  const double *targets, size_t rows, double lambda) {
     return train(reservoir, mere_ridge(.penalty = lambda, .intercept = false),
                  &(mere_series){rows, inputs, targets});
+}
+
+spires_status spires_train_rls(spires_reservoir *reservoir, const double *inputs,
+                               const double *targets, size_t rows, double delta, double lambda) {
+    return train(reservoir, mere_rls(.penalty = delta, .forgetting = lambda, .intercept = false),
+                 &(mere_series){rows, inputs, targets});
+}
+
+// Keeps the readout's weights, but has it learn by the delta rule at a rate of 1.
+static mere_status use_delta_rule(spires_reservoir *r) {
+    if (strcmp(mere_spec_kind(mere_model_layer(r->model, READOUT).spec)->name, "lms") == 0) {
+        return MERE_OK;
+    }
+    mere_array weights;
+    mere_model *model = NULL;
+    mere_status status = mere_model_weights(r->model, READOUT, "weights", &weights);
+    if (status == MERE_OK) {
+        mere_spec *readout =
+            mere_lms(.rate = 1, .intercept = false, .weights = mere_weights_from(&weights));
+        status = with_readout(r->model, readout, &model);
+    }
+    if (status == MERE_OK) {
+        mere_model_free(r->model);
+        r->model = model;
+    }
+    return status;
+}
+
+spires_status spires_train_online(spires_reservoir *reservoir, const double *target, double rate) {
+    spires_reservoir *r = reservoir;
+    TRY(require(r && target));
+    TRY(spires_check_finite("the target", target, 1, r->outputs));
+    if (!(rate >= 0 && isfinite(rate))) {
+        return refuse("the learning rate is %g, but must be 0 or more", rate);
+    }
+    if (rate == 0 || (r->washout > 0 && r->steps <= r->washout)) {
+        return SPIRES_OK;
+    }
+    TRY(spires_status_of(use_delta_rule(r)));
+    TRY(spires_read_reservoir_state(r, r->voltages));
+    // A model's rate is fixed, but this one may change with every call. So the target moves
+    // instead.
+    double *nearer = r->output;
+    TRY(spires_compute_output(r, nearer));
+    r->output_known = false;
+    for (size_t o = 0; o < r->outputs; o++) {
+        nearer[o] += rate * (target[o] - nearer[o]);
+    }
+    return spires_status_of(
+        mere_learn_features(r->model, &(mere_series){1, r->voltages, nearer}, NULL));
 }

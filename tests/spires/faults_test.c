@@ -222,6 +222,11 @@ static void failed_training_says_so_and_changes_nothing(void **unused) {
     assert_invalid(spires_train_ridge(r, series(), series(), 0, 1));
     assert_invalid(spires_train_ridge(r, series(), series(), 10, 1));
     assert_invalid(spires_train_ridge(r, series(), series(), ROWS, -1));
+    assert_invalid(spires_train_rls(r, series(), series(), ROWS, 0, 1));
+    assert_invalid(spires_train_rls(r, series(), series(), ROWS, 1, 0));
+    assert_invalid(spires_train_online(r, gappy + 20, 0.1));
+    assert_invalid(spires_train_online(r, gappy, -0.1));
+    assert_int_not_equal(spires_train_online(r, (double[]){1e300}, 1e300), SPIRES_OK);
     assert_run_alike(r, untouched, 0);
 
     // with fewer rows than neurons and no penalty, the system is singular, but it has solutions
@@ -232,6 +237,22 @@ static void failed_training_says_so_and_changes_nothing(void **unused) {
     assert_all_close(outputs + 10, series() + 11, 10, 1e-6);
     spires_reservoir_destroy(r);
     spires_reservoir_destroy(untouched);
+}
+
+static void forgetting_on_a_weak_input_stays_finite(void **unused) {
+    (void)unused;
+    enum { LONG = 20000 };
+    double *inputs = zeros(LONG);
+    for (size_t t = 0; t < LONG; t++) {
+        inputs[t] = 0.01 * sin(0.5 * (double)t);
+    }
+    spires_reservoir *r = created(usual());
+    double output = 0;
+    assert_done(spires_train_rls(r, inputs, inputs, LONG, 1, 0.95));
+    assert_done(spires_compute_output(r, &output));
+    assert_close(output, inputs[LONG - 1], 0.01);
+    spires_reservoir_destroy(r);
+    free(inputs);
 }
 
 static void null_is_zeros_or_is_refused(void **unused) {
@@ -373,6 +394,7 @@ int main(void) {
         cmocka_unit_test(a_whole_order_makes_one_exponential),
         cmocka_unit_test(parameters_are_copied_and_can_be_counted),
         cmocka_unit_test(failed_training_says_so_and_changes_nothing),
+        cmocka_unit_test(forgetting_on_a_weak_input_stays_finite),
         cmocka_unit_test(null_is_zeros_or_is_refused),
         cmocka_unit_test(large_reservoirs_need_little_memory_and_stack),
         cmocka_unit_test(everything_is_validated),

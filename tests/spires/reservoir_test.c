@@ -92,6 +92,16 @@ static void training_matches_the_recorded_run(void **unused) {
     const double *targets = vectors_array(file, "targets").values;
     spires_reservoir *r = recorded(file);
 
+    for (size_t t = 0; t < 64; t++) {
+        assert_done(spires_step(r, inputs + 2 * t));
+        assert_done(spires_train_online(r, targets + 2 * t, vectors_number(file, "delta_rule.lr")));
+    }
+    check_readout(r, file, "delta_rule.W_out");
+    assert_done(spires_train_rls(r, inputs, targets, 64, 0.01, 1));
+    check_readout(r, file, "rls.0.W_out");
+    assert_done(spires_train_rls(r, inputs, targets, 64, 0.5, 0.98));
+    check_readout(r, file, "rls.1.W_out");
+
     assert_done(spires_train_ridge(r, inputs, targets, 64, vectors_number(file, "ridge.lambda")));
     check_readout(r, file, "ridge.W_out");
     double outputs[64][2];
@@ -138,6 +148,30 @@ static void synapses_learn_during_training_but_the_readout_skips_the_washout(voi
     spires_reservoir_destroy(stepped);
 }
 
+static void the_delta_rule_waits_out_the_washout_and_takes_each_rate(void **unused) {
+    (void)unused;
+    spires_reservoir_config config = with_stdp();
+    config.use_washout = 1;
+    config.washout = 3;
+    spires_reservoir *r = created(config);
+    assert_done(spires_train_rls(r, series(), series() + 1, ROWS, 1, 1));
+    assert_done(spires_reservoir_reset(r));
+    for (size_t t = 0; t < 8; t++) {
+        const double rate = 0.1 / (double)(t + 1);
+        double voltages[N], before = 0, after = 0, squares = 0;
+        assert_done(spires_step(r, series() + t));
+        assert_done(spires_read_reservoir_state(r, voltages));
+        assert_done(spires_compute_output(r, &before));
+        assert_done(spires_train_online(r, (double[]){2}, rate));
+        assert_done(spires_compute_output(r, &after));
+        for (size_t i = 0; t >= 3 && i < N; i++) {
+            squares += voltages[i] * voltages[i];
+        }
+        assert_close(after, before + rate * (2 - before) * squares, 1e-12);
+    }
+    spires_reservoir_destroy(r);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parameters_reach_the_options_of_the_same_meaning),
@@ -145,6 +179,7 @@ int main(void) {
         cmocka_unit_test(tiny_reservoirs_of_every_topology_run),
         cmocka_unit_test(training_matches_the_recorded_run),
         cmocka_unit_test(synapses_learn_during_training_but_the_readout_skips_the_washout),
+        cmocka_unit_test(the_delta_rule_waits_out_the_washout_and_takes_each_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
