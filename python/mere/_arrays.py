@@ -27,6 +27,14 @@ def is_sparse(data: object) -> bool:
     return sparse is not None and sparse.issparse(data)
 
 
+def as_count(value: Any, name: str) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not 0 <= value <= sys.maxsize:
+        raise ValueError(f"{name} must be 0 or more, and below 2^63, not {value}")
+    return int(value)
+
+
 def _check_real(dtype: Any, what: str) -> None:
     if dtype.kind not in "biufO":
         raise TypeError(f"{what} must hold real numbers, not {dtype}")

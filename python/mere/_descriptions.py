@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Protocol, Self, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Data, as_floats, dense_weights, pack_weights, sparse_weights
+from ._arrays import Array, Data, as_count, as_floats, dense_weights, pack_weights, sparse_weights
 from ._kinds import KINDS, Kind, Option
 
 
@@ -39,6 +39,9 @@ def _to_core(value: Any, option: Option | None, what: str) -> Any:
         return float(value)
     if option.type == "texts":
         return tuple(value)
+    if not hasattr(value, "__len__"):
+        wanted = "a number, an array or an initialiser" if option.type == "weights" else None
+        raise TypeError(f"{what} must be {wanted or option.annotation}, not {value!r}")
     return _core.spec_of_weights(pack_weights(value, what))
 
 
@@ -179,7 +182,8 @@ class Initialiser(Description):
 
     def __call__(self, rows: int, cols: int | None = None, *, seed: int = 0) -> Array:
         """Draws a dense matrix, which is square unless `cols` is given."""
-        return _core.draw(self._spec, rows, rows if cols is None else cols, seed)
+        shape = as_count(rows, "rows"), as_count(rows if cols is None else cols, "cols")
+        return _core.draw(self._spec, *shape, as_count(seed, "seed"))
 
 
 class Shown(str):

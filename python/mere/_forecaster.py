@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Data
+from ._arrays import Array, Data, as_count
 from ._holder import FilePath
 from ._model import Model, load
 from ._progress import Progress, Reporting
@@ -156,7 +156,7 @@ class Forecaster:
         if history is None:
             raise ValueError("a model file holds no data: pass the series to forecast from")
         with Reporting(progress) as callback:
-            rows = _core.task_run(engine, (history.inputs,), callback, steps)
+            rows = _core.task_run(engine, (history.inputs,), callback, as_count(steps, "steps"))
         return self._shaped(rows, _shifted(history.index, len(history.inputs), steps), history.flat)
 
     def predict(self, data: Data, *, progress: Progress = False) -> Any:

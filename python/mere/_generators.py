@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _core
+from ._arrays import as_count
 from ._descriptions import Shown, core_options, docstring_of, signature_of
 from ._kinds import Kind
 
@@ -19,7 +20,7 @@ them: its inputs and its outputs. `seed` decides whatever is random."""
 def make_generator(kind: Kind) -> Callable[..., Any]:
     def generate(steps: int, *, seed: int = 0, **options: Any) -> Any:
         spec = _core.spec_new(kind.name, core_options(kind, options))
-        rows, inputs = _core.generate(spec, steps, seed)
+        rows, inputs = _core.generate(spec, as_count(steps, "steps"), as_count(seed, "seed"))
         return (rows[:, :inputs].copy(), rows[:, inputs:].copy()) if inputs else rows
 
     parameter = inspect.Parameter

@@ -136,6 +136,7 @@ class Inspectable(Holder):
         )
 
     def __repr__(self) -> str:
-        if self._engine is None:
+        try:
+            return _layer_table(self.info, self.layers)
+        except (ValueError, MemoryError, RuntimeError):  # it has no widths yet, or is busy
             return show_call("Model", NETWORK.first, given_options(self._description))
-        return _layer_table(self.info, self.layers)

@@ -10,6 +10,7 @@ from . import _core
 from ._arrays import (
     Array,
     Data,
+    as_count,
     as_floats,
     as_matrix,
     as_series,
@@ -90,6 +91,7 @@ class Model(Inspectable):
         progress: Progress,
     ) -> Result:
         series, wanted = self._examples(inputs, targets, last_only)
+        warmup = as_count(warmup, "warmup")
         with Reporting(progress) as report:
             return self._call(
                 series[0].shape[1],
@@ -147,6 +149,7 @@ class Model(Inspectable):
         its own outputs, not the targets.
         """
         rows, wanted = as_matrix(inputs, "the inputs"), as_matrix(targets, "the targets")
+        warmup = as_count(warmup, "warmup")
         with Reporting(progress) as report:
             return self._call(
                 rows.shape[1],
@@ -181,6 +184,7 @@ class Model(Inspectable):
         The state runs on through all of them.
         """
         series, _ = self._series(inputs)
+        warmup = as_count(warmup, "warmup")
         with Reporting(progress) as report:
             self._call(
                 series[0].shape[1],
@@ -204,6 +208,8 @@ class Model(Inspectable):
 
     def solve(self, sums: Sums) -> Self:
         """Fits the ridge readout to sums from this model or from its copies."""
+        if not isinstance(sums, Sums):
+            raise TypeError(f"solve needs the Sums that the method sums gives, not {sums!r}")
         _core.solve(self._built(), sums.data)
         return self
 
@@ -276,7 +282,7 @@ class Model(Inspectable):
         They follow the last target after a fit, and the last output after a run or a step.
         """
         with Reporting(progress) as report:
-            return _core.forecast(self._built(), steps, report)
+            return _core.forecast(self._built(), as_count(steps, "steps"), report)
 
     def reset(self) -> Self:
         """Puts the state at rest."""

@@ -6,7 +6,7 @@ import os
 import warnings
 
 from . import _core
-from ._arrays import Array
+from ._arrays import Array, as_count
 from ._holder import FilePath
 from ._progress import Progress, Reporting
 from ._reports import ExportReport, ShrinkReport, shrink_report, with_scores
@@ -14,7 +14,7 @@ from ._reports import ExportReport, ShrinkReport, shrink_report, with_scores
 
 def optional_count(value: int | None, name: str) -> int:
     """Gives the library its 0 for "choose it", which users write as None."""
-    if value is not None and value < 1:
+    if value is not None and as_count(value, name) == 0:
         raise ValueError(f"{name} must be 1 or more, or None to choose it, not {value}")
     return value or 0
 
@@ -32,7 +32,9 @@ def shrink(
     progress: Progress,
 ) -> tuple[_core.Engine, ShrinkReport]:
     """`raw` data has not had the model's horizon and split applied."""
-    settings = (optional_count(neurons, "neurons"), tolerance, warmup, seed, from_fresh)
+    size = optional_count(neurons, "neurons")
+    warmup = None if warmup is None else as_count(warmup, "warmup")
+    settings = (size, tolerance, warmup, as_count(seed, "seed"), from_fresh)
     with Reporting(progress) as callback:
         small, fields = _core.shrink(engine, inputs, targets, raw, *settings, callback)
     report = shrink_report(fields)
@@ -53,6 +55,7 @@ def export(
     if precision not in (None, "f64", "f32"):
         raise ValueError(f'precision must be "f64" or "f32", not {precision!r}')
     single = None if precision is None else precision == "f32"
+    warmup = as_count(warmup, "warmup")
     with Reporting(progress) as callback:
         fields = _core.export(engine, os.fsencode(path), single, inputs, targets, warmup, callback)
     report = ExportReport(**with_scores(fields))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from . import _core
-from ._arrays import Array
+from ._arrays import Array, as_count
 from ._model import Model
 from ._progress import Progress, Reporting
 from ._reports import Report, with_scores
@@ -28,6 +28,7 @@ def fit_task(
     if model is not None and not isinstance(model, Model):
         raise TypeError(f"model must be a mere.Model or None, not {model!r}")
     description = None if model is None else model._start()
+    horizon, seed = as_count(horizon, "horizon"), None if seed is None else as_count(seed, "seed")
     size = optional_count(neurons, "neurons")
     with Reporting(progress) as callback:
         engine, fields = _core.task_fit(

@@ -93,6 +93,8 @@ def test_repr_reads_as_it_was_typed():
         ("ESN(2, leak=NLAT1())", ValueError, '"leak"'),
         ("ESN(2, weights=sparse)", TypeError, "parentheses"),
         ("ESN(2, activation='cosh')", ValueError, "one of tanh"),
+        ("ESN(2, activation=abs)", TypeError, '"activation" must be Literal'),
+        ("ESN(2, weights=abs)", TypeError, "an array or an initialiser"),
         ("Ridge(-1)", ValueError, '"penalty" must be at least 0'),
         ("Ridge([1, 2])", ValueError, '"penalty" must be a number, not a list'),
         ("Chain(NLAT1, NLAT2)", TypeError, "parentheses"),

@@ -104,7 +104,7 @@ def test_targets_must_match_the_inputs(unfitted):
         unfitted.fit(ROWS, ROWS[:2])
     with pytest.raises(ValueError, match="2 series of inputs, but 1 of targets"):
         unfitted.fit([ROWS, ROWS], [ROWS])
-    with pytest.raises(ValueError, match="0 or more"):
+    with pytest.raises(ValueError, match="warmup must be 0 or more"):
         unfitted.fit(ROWS, ROWS, warmup=-1)
 
 

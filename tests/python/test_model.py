@@ -149,6 +149,10 @@ def test_printing_shows_layers_and_widths(unfitted, model):
     ]
 
 
+def test_a_stated_width_shows_before_any_data():
+    assert "3 -> 20  ESN(20, inputs=3)" in repr(mere.Model(mere.ESN(20, inputs=3)))
+
+
 def test_layers_that_are_not_there_are_named(model):
     with pytest.raises(ValueError, match="no layer 9"):
         model.weights(9)
