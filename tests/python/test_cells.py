@@ -130,3 +130,11 @@ def test_plasticity_is_fitted_without_targets(vector):
     model = mere.Model(cell).fit_plasticity(v.inputs, warmup=5)
     assert_allclose(model.weights(0, "gain"), v.gain, atol=1e-11)
     assert_allclose(model.run(v.test_inputs), v.test_states, atol=1e-11)
+
+
+def test_the_ngrc_example_forecasts_lorenz_and_keeps_to_its_attractor(python):
+    printed = python(str(ROOT / "examples" / "ngrc_lorenz.py"), "plot.png")
+    valid, height, true_height = map(float, re.findall(r"\d+\.\d", printed))
+    assert valid > 3
+    assert abs(height - true_height) < 1
+    assert Path("plot.png").stat().st_size > 10_000

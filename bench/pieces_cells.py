@@ -1,0 +1,178 @@
+"""Times each cell, feature layer and recipe that ReservoirPy also has, and prints a Markdown table.
+
+Both libraries get the same weights and data, in double precision, and their results must agree.
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from reservoirpy import nodes
+from scipy import sparse
+
+import mere
+
+Array = NDArray[np.float64]
+Task = Callable[[], Any]
+
+INPUTS = 3
+WARMUP = 100
+
+
+@dataclass
+class Size:
+    neurons: int
+    rows: int
+    taps: int  # of NVAR
+    order: int
+
+    def __post_init__(self) -> None:
+        self.random = np.random.default_rng(self.neurons)
+        self.u = self.random.uniform(-1, 1, (self.rows, INPUTS))
+
+    def weights(self, inputs: int = INPUTS) -> tuple[dict[str, Any], dict[str, Any]]:
+        """One cell's weights, 10 recurrent ones a neuron, as mere and ReservoirPy name them."""
+        w = sparse.csr_array(mere.sparse(0.9)(self.neurons, seed=inputs))
+        win = self.random.uniform(-1, 1, (self.neurons, inputs)) / np.sqrt(inputs)
+        if inputs > 2 * INPUTS:
+            win = sparse.csr_array(mere.sparse(degree=10, scale=0.3)(self.neurons, inputs))
+        bias = self.random.uniform(-0.5, 0.5, self.neurons)
+        ours = {"neurons": self.neurons, "weights": w, "input_weights": win, "bias": bias}
+        return ours, {"W": w.copy(), "Win": win, "bias": bias}
+
+
+def running(size: Size, layers: list[Any], peer: Any) -> tuple[Task, Task]:
+    model = mere.Model(*layers, inputs=INPUTS)
+    peer.initialize(size.u)
+    return lambda: model.run(size.u), lambda: peer.run(size.u)
+
+
+def es2n(size: Size) -> tuple[Task, Task]:
+    ours, theirs = size.weights()
+    o = mere.orthogonal()(size.neurons)
+    cell = mere.ES2N(**ours, proximity=0.5, orthogonal_weights=o)
+    return running(size, [cell], nodes.ES2N(**theirs, proximity=0.5, O=o))
+
+
+def nvar(size: Size) -> tuple[Task, Task]:
+    monomials = mere.Polynomial(size.order, min_degree=size.order)
+    layers = [mere.Delay(size.taps - 1), mere.Extend(monomials)]
+    return running(size, layers, nodes.NVAR(size.taps, size.order))
+
+
+def deep(size: Size) -> tuple[Task, Task]:
+    ours, theirs = zip(size.weights(), size.weights(size.neurons), strict=True)
+    peer = nodes.Reservoir(**theirs[0]) >> nodes.Reservoir(**theirs[1])
+    return running(size, [mere.ESN(**each) for each in ours], peer)
+
+
+def with_feedback(size: Size) -> tuple[mere.Model, Any, Array]:
+    ours, theirs = size.weights()
+    feedback = size.random.uniform(-0.1, 0.1, (size.neurons, 1))
+    model = mere.Model(mere.ESN(**ours, feedback_weights=feedback), mere.Ridge(1e-2))
+    reservoir = nodes.Reservoir(**{**theirs, "Win": np.hstack([theirs["Win"], feedback])})
+    readout = nodes.Ridge(1e-2)
+    return model, (reservoir >> readout) & (reservoir << readout), np.roll(size.u[:, :1], 1)
+
+
+def feedback_fit(size: Size) -> tuple[Task, Task]:
+    model, peer, y = with_feedback(size)
+    return (
+        lambda: model.fit(size.u, y, warmup=WARMUP).weights(-1).ravel(),
+        lambda: peer.fit(size.u, y, warmup=WARMUP).nodes[-1].Wout.ravel(),
+    )
+
+
+def feedback_run(size: Size) -> tuple[Task, Task]:
+    model, peer, y = with_feedback(size)
+    model.fit(size.u, y, warmup=WARMUP)
+    peer.fit(size.u, y, warmup=WARMUP)
+    return lambda: model.run(size.u), lambda: peer.run(size.u)
+
+
+def intrinsic_cells(size: Size) -> tuple[Any, Any]:
+    ours, theirs = size.weights()
+    return mere.IntrinsicPlasticity(**ours, sigma=0.2), nodes.IPReservoir(**theirs, sigma=0.2)
+
+
+def intrinsic_fit(size: Size) -> tuple[Task, Task]:
+    cell, peer = intrinsic_cells(size)
+    model = mere.Model(cell, inputs=INPUTS)
+    return lambda: model.fit_plasticity(size.u).weights(0, "gain"), lambda: peer.fit(
+        size.u
+    ).a.copy()
+
+
+def intrinsic_run(size: Size) -> tuple[Task, Task]:
+    cell, peer = intrinsic_cells(size)
+    return running(size, [cell], peer)
+
+
+def local_cells(size: Size) -> tuple[Any, Any]:
+    ours, theirs = size.weights()
+    return mere.LocalPlasticity(**ours), nodes.LocalPlasticityReservoir(**theirs, eta=1e-6)
+
+
+def local_fit(size: Size) -> tuple[Task, Task]:
+    """There is no result to compare, since ReservoirPy's fit does not advance the state."""
+    cell, peer = local_cells(size)
+    model = mere.Model(cell, inputs=INPUTS)
+    return lambda: model.fit_plasticity(size.u) and None, lambda: peer.fit(size.u) and None
+
+
+def local_run(size: Size) -> tuple[Task, Task]:
+    cell, peer = local_cells(size)
+    return running(size, [cell], peer)
+
+
+PIECES = {
+    "ES2N": es2n,
+    "NVAR": nvar,
+    "deep ESN, 2 layers": deep,
+    "feedback: fit": feedback_fit,
+    "feedback: run": feedback_run,
+    "intrinsic plasticity: fit": intrinsic_fit,
+    "intrinsic plasticity: run": intrinsic_run,
+    "local plasticity: fit": local_fit,
+    "local plasticity: run": local_run,
+}
+
+
+def measure(task: Task) -> tuple[float, Any]:
+    """The best time of two calls or as many as fit in a third of a second, and the first result."""
+    time.sleep(0.1)  # lets the idle threads of the other library stop spinning
+    times: list[float] = []
+    first = None
+    while len(times) < 2 or sum(times) < 0.3:
+        start = time.perf_counter()
+        result = task()
+        times.append(time.perf_counter() - start)
+        first = result if len(times) == 1 else first
+    return min(times), first
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="time only the pieces that begin with these")
+    words = tuple(parser.parse_args().words) or ("",)
+    print("| Piece | Size | Rows | mere, µs a row | ReservoirPy | Ratio |")
+    print("|---|---|---|---|---|---|")
+    for name, piece in PIECES.items():
+        if not name.startswith(words):
+            continue
+        rows = 300 if piece is local_fit else 4000  # ReservoirPy takes milliseconds a row there
+        for size in (Size(100, rows, taps=2, order=2), Size(1000, rows, taps=6, order=3)):
+            (ours, result), (theirs, expected) = map(measure, piece(size))
+            if result is not None:
+                np.testing.assert_allclose(result, expected, atol=1e-6, err_msg=name)
+            what = f"{result.shape[1]} features" if piece is nvar else f"{size.neurons} neurons"
+            times = " | ".join(f"{1e6 * seconds / size.rows:.3g}" for seconds in (ours, theirs))
+            print(f"| {name} | {what} | {size.rows} | {times} | {theirs / ours:.1f}x |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
