@@ -40,9 +40,10 @@ static mere_status check(const mere_spec *spec) {
 }
 
 static mere_status build(mere_layer *layer, mere_builder *builder) {
-    MERE_TRY(mere_plastic_build(layer, builder));
-    MERE_TRY(mere_layer_draw_vector(layer, "gain", layer->neurons));
-    return mere_layer_draw_vector(layer, "shift", layer->neurons);
+    const mere_intrinsic_plasticity_options *given = layer->options;
+    MERE_TRY(mere_layer_draw_vector(layer, "gain", given->neurons));
+    MERE_TRY(mere_layer_draw_vector(layer, "shift", given->neurons));
+    return mere_plastic_build(layer, builder);
 }
 
 static void list_stages(const mere_layer *layer, mere_cell *cell) {

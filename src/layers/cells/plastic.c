@@ -10,9 +10,27 @@
 // after the row for the potentials, room for three vectors of doubles in either precision
 enum { ACTIVITY_ROW = 1, WORK_ROWS = ACTIVITY_ROW + 3 * 2 };
 
+static mere_phrase unlearned_name(const char *name) {
+    return mere_phrase_of("unlearned_%s", name);
+}
+
+// A cell that was shrunk has no weights from before its learning, so it goes on from what it has.
+static void drop_outgrown(const mere_layer *layer) {
+    for (const mere_option *o = layer->ops->kind.options; o->name; o++) {
+        const mere_phrase name = unlearned_name(o->name);
+        const mere_matrix *then = mere_spec_held(layer->spec, name.text);
+        const mere_matrix *now = mere_spec_held(layer->spec, o->name);
+        if (then && !(now && then->rows == now->rows && then->cols == now->cols &&
+                      !then->starts == !now->starts)) {
+            mere_spec_drop(layer->spec, name.text);
+        }
+    }
+}
+
 mere_status mere_plastic_build(mere_layer *layer, mere_builder *builder) {
     MERE_TRY(mere_cell_build(layer, builder, WORK_ROWS));
     layer->needs.state = 2 * layer->neurons;
+    drop_outgrown(layer);
     return mere_layer_draw_vector(layer, "leak", layer->neurons);
 }
 
@@ -22,10 +40,6 @@ void mere_plastic_add_stages(const mere_layer *layer, mere_cell *cell, mere_oper
     mere_stage_add(mere_cell_add_stage(cell, cell->given.activation, shift),
                    mere_cell_diagonal(layer->neurons, 1, gain ? gain->values : NULL),
                    MERE_FROM_STAGE);
-}
-
-static mere_phrase unlearned_name(const char *name) {
-    return mere_phrase_of("unlearned_%s", name);
 }
 
 // A held matrix that may change in place, and a copy of its values in case learning fails.
@@ -134,11 +148,8 @@ mere_status mere_plastic_adapt(mere_layer *layer, const mere_block *block,
 
 static mere_status put_back(mere_layer *layer, const char *name) {
     const mere_phrase kept = unlearned_name(name);
-    const mere_matrix *now = mere_spec_held(layer->spec, name);
     mere_matrix *unlearned = mere_spec_held(layer->spec, kept.text);
-    // in a cell that was shrunk since, learning goes on from what it has
-    if (unlearned && unlearned->rows == now->rows && unlearned->cols == now->cols &&
-        !unlearned->starts == !now->starts) {
+    if (unlearned) {
         MERE_TRY(mere_spec_hold(layer->spec, name, mere_matrix_share(unlearned)));
     }
     mere_spec_drop(layer->spec, kept.text);

@@ -29,6 +29,7 @@ typedef struct {
                     double *bias);
 } mere_plastic_rule;
 
+// Call it after drawing the cell's own weights.
 mere_status mere_plastic_build(mere_layer *layer, mere_builder *builder);
 
 // Adds the stages, of which the first leaks from `before`. `gain` and `shift` may be NULL.
