@@ -80,13 +80,13 @@ typedef enum {
 typedef struct {
     const char *name;
     mere_option_type type;
-    size_t offset;  // within the options struct
     bool required;
     bool optional;                      // it has no default: `help` says what its absence means
+    bool above_min;                     // min itself is refused
+    size_t offset;                      // within the options struct
     double fallback;                    // the default of a flag, count, real or choice
     mere_spec *(*fallback_spec)(void);  // the default of weights or a layer
     double min, max;                    // of a number or of each weight; both 0 for no limits
-    bool above_min;                     // min itself is refused
     const char *const *choices;
     void (*count_owner)(void *pointer, int change);  // may be told as specs take and drop a pointer
     const char *help;
