@@ -9,12 +9,9 @@ from importlib import import_module as _import_module
 from importlib.util import find_spec as _find_spec
 
 from . import _core
-from . import datasets as datasets
-from . import metrics as metrics
 from ._custom import Custom as Custom
 from ._descriptions import Initialiser as Initialiser
 from ._descriptions import Layer as Layer
-from ._forecaster import Forecaster as Forecaster
 from ._functions import instruction_set as instruction_set
 from ._functions import set_threads as set_threads
 from ._functions import spectral_radius as spectral_radius
@@ -32,14 +29,24 @@ from ._types import *  # noqa: F403
 
 __version__ = _core.version()
 
-# These need optional packages that are slow to import, so they load when first used.
-_LAZY = {"Regressor": ("._regressor", "sklearn"), "plot": (".plot", "matplotlib")}
+# These load when first used, so that importing stays quick: the module, and any optional package.
+_LAZY = {
+    "Forecaster": ("._forecaster", None),
+    "Regressor": ("._regressor", "sklearn"),
+    "datasets": (".datasets", None),
+    "metrics": (".metrics", None),
+    "plot": (".plot", "matplotlib"),
+}
 
 if _typing.TYPE_CHECKING:
+    from . import datasets as datasets
+    from . import metrics as metrics
     from . import plot as plot
+    from ._forecaster import Forecaster as Forecaster
     from ._regressor import Regressor as Regressor
 else:
-    __all__ = [name for name in sorted(globals()) if not name.startswith("_")]
+    __all__ = [name for name in globals() if not name.startswith("_")]
+    __all__ += [name for name, (_, needs) in _LAZY.items() if not needs]
 
     def __getattr__(name):
         if name not in _LAZY:
@@ -49,4 +56,5 @@ else:
         return module if path == f".{name}" else getattr(module, name)
 
     def __dir__():
-        return [*globals(), *(name for name, (_, needs) in _LAZY.items() if _find_spec(needs))]
+        usable = [name for name, (_, needs) in _LAZY.items() if not needs or _find_spec(needs)]
+        return list({*globals(), *usable})

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 from . import _core
 
 
-@dataclass(frozen=True)
 class Sums:
     """All that ridge regression needs to know of some rows, from Model.sums.
 
     Sums add up with `+` or `sum()`, and can be pickled. Model.solve turns them into a readout.
     """
 
-    rows: int
-    data: bytes = field(repr=False)
+    def __init__(self, rows: int, data: bytes) -> None:
+        self.rows = rows
+        self.data = data
+
+    def __repr__(self) -> str:
+        return f"<Sums of {self.rows} rows>"
 
     def __add__(self, other: Sums) -> Sums:
         if not isinstance(other, Sums):

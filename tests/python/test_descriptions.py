@@ -33,6 +33,12 @@ def test_every_type_has_a_class_with_a_signature_and_help(kind):
     assert not set(kind.options) & set(dir(cls.__base__))
 
 
+def test_every_public_name_loads_and_shows_in_help():
+    page = pydoc.render_doc(mere, renderer=pydoc.plaintext)
+    assert {"Forecaster", "Regressor", "datasets", "metrics", "plot"} <= set(dir(mere))
+    assert [name for name in mere.__all__ if name not in page] == []
+
+
 def test_an_option_may_be_called_self():
     assert_array_equal(np.diag(mere.self_loop_cycle(self=2).replace(self=3)(4)), 3)
 
