@@ -83,7 +83,7 @@ def feedback_fit(size: Size) -> tuple[Task, Task]:
     model, peer, y = with_feedback(size)
     return (
         lambda: model.fit(size.u, y, warmup=WARMUP).weights(-1).ravel(),
-        lambda: peer.fit(size.u, y, warmup=WARMUP).nodes[-1].Wout.ravel(),
+        lambda: np.ravel(peer.fit(size.u, y, warmup=WARMUP).nodes[-1].Wout),
     )
 
 
@@ -102,9 +102,10 @@ def intrinsic_cells(size: Size) -> tuple[Any, Any]:
 def intrinsic_fit(size: Size) -> tuple[Task, Task]:
     cell, peer = intrinsic_cells(size)
     model = mere.Model(cell, inputs=INPUTS)
-    return lambda: model.fit_plasticity(size.u).weights(0, "gain"), lambda: peer.fit(
-        size.u
-    ).a.copy()
+    return (
+        lambda: model.fit_plasticity(size.u).weights(0, "gain"),
+        lambda: np.copy(peer.fit(size.u).a),
+    )
 
 
 def intrinsic_run(size: Size) -> tuple[Task, Task]:

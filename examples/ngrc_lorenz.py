@@ -34,7 +34,8 @@ print(f"valid for {steps * DT / LYAPUNOV_TIME:.1f} Lyapunov times")
 print(f"mean height {forecast[:, 2].mean():.1f}, against the true {truth[:, 2].mean():.1f}")
 
 figure = pyplot.figure(figsize=(12, 5), layout="constrained")
-left, right = figure.subfigures(1, 2, width_ratios=[3, 2])
+halves = figure.add_gridspec(1, 2, width_ratios=[3, 2])
+left, right = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
 mere.plot.forecast(
     forecast[:SHOWN_ROWS], truth[:SHOWN_ROWS], ax=left.subplots(3, sharex=True).tolist()
 )
