@@ -245,7 +245,7 @@ typedef struct {
     size_t model_inputs;
     double gamma;
     mere_spec *entries;
-    bool model_last;
+    bool model_first;
 } mere_informed_options;
 #define mere_informed(...) MERE_SPEC(informed, #__VA_ARGS__, __VA_ARGS__)
 

@@ -84,7 +84,7 @@ static mere_status draw_pseudo_svd(const mere_spec *spec, size_t n, size_t cols,
     for (size_t i = 0; i < n; i++) {
         columns[i * n + i] = singular[i];
     }
-    for (size_t filled = n; (double)filled < given->density * (double)(n * n);) {
+    for (size_t filled = n; n > 1 && (double)filled < given->density * (double)(n * n);) {
         filled += rotate_pair(columns, n, random);
     }
     mere_edges edges = {0};

@@ -62,7 +62,7 @@ static mere_status draw_informed(const mere_spec *spec, size_t rows, size_t cols
         raw_left -= raw;
         const size_t j = raw ? modelled + mere_random_below(random, cols - modelled)
                              : mere_random_below(random, modelled);
-        links->columns[i] = (uint32_t)(given->model_last ? cols - 1 - j : j);
+        links->columns[i] = (uint32_t)(given->model_first ? j : cols - 1 - j);
         links->values[i] = weights->values[i];
         links->starts[i + 1] = i + 1;
     }
@@ -72,12 +72,13 @@ static mere_status draw_informed(const mere_spec *spec, size_t rows, size_t cols
 
 static const mere_option informed_options[] = {
     {MERE_OPTION(informed, model_inputs, MERE_COUNT), .required = true, .min = 1,
-     .max = MERE_MOST_WIDTH, .help = "how many inputs, the first ones, come from the model"},
+     .max = MERE_MOST_WIDTH, .help = "how many inputs, the last ones, come from the model"},
     {MERE_OPTION(informed, gamma, MERE_REAL), .fallback = 0.5, MERE_SHARE,
      .help = "the share of neurons that hear a raw input"},
     {MERE_OPTION(informed, entries, MERE_WEIGHTS), .fallback_spec = small_uniform,
      .help = "the weight into each neuron"},
-    {MERE_OPTION(informed, model_last, MERE_FLAG), .help = "the model's inputs come last instead"},
+    {MERE_OPTION(informed, model_first, MERE_FLAG),
+     .help = "the model's inputs come first instead"},
     {0},
 };
 const mere_weights_ops mere_informed_ops = {MERE_INITIALISER(

@@ -211,7 +211,7 @@ static void hyperbolic_weights_keep_the_nearest(void **state) {
 static void informed_neurons_hear_one_input(void **state) {
     (void)state;
     double *w = filled(mere_informed(2, .gamma = 0.25), n, 5, 0);
-    assert_int_equal(count_in(w, n, 5) + count_in(w + 1, n, 5), 150);
+    assert_int_equal(count_in(w + 3, n, 5) + count_in(w + 4, n, 5), 150);
     assert_int_equal(count_in(w, 5 * n, 1), n);
     free(w);
 }
