@@ -12,6 +12,7 @@ typedef struct {
     size_t favoured;
     bool intercept;
     bool bounded;
+    bool residual;
     size_t inputs, outputs;
     mere_spec *weights, *bias;
 } mere_ridge_options;

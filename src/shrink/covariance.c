@@ -53,8 +53,8 @@ mere_status mere_covariance_finish(mere_covariance *sums) {
     for (size_t m = 0; m < count; m++) {
         all[m] = m;
     }
-    const mere_status status =
-        mere_equations_init(&sums->equations, &sums->moments, &(mere_regression){all, count, true});
+    const mere_status status = mere_equations_init(
+        &sums->equations, &sums->moments, &(mere_regression){all, count, .intercept = true});
     free(all);
     return status;
 }

@@ -113,6 +113,11 @@ static mere_status choose_taps(search *s, mere_candidate *best) {
             MERE_TRY(challenge(s, best, (mere_recipe){.taps = tap_counts[k]}, NULL));
         }
     }
+    // data that drifts is better drawn towards its last value than towards its mean
+    if (s->job->autoregressive) {
+        MERE_TRY(
+            challenge(s, best, (mere_recipe){.taps = best->recipe.taps, .residual = true}, NULL));
+    }
     return settle_warmup(s, &best->recipe, best);
 }
 
@@ -130,7 +135,8 @@ static mere_status choose_season(search *s, mere_candidate *best) {
     if (period == 0 || s->sample.rows < period + 20 * taps * inputs) {
         return MERE_OK;
     }
-    const mere_recipe seasonal = {.taps = taps, .season = period - horizon};
+    const mere_recipe seasonal = {
+        .taps = taps, .season = period - horizon, .residual = best->recipe.residual};
     MERE_TRY(settle_warmup(s, &seasonal, best));
     MERE_TRY(challenge(s, best, seasonal, NULL));
     return settle_warmup(s, &best->recipe, best);

@@ -9,6 +9,7 @@ typedef struct {
     const size_t *outputs;
     size_t count;
     bool intercept;
+    bool standardised;  // the targets had a variance of 1, before any prior was taken from them
 } mere_regression;
 
 // With an intercept they are centred. A constant feature has a row of zeros, and so gets no weight.

@@ -43,6 +43,7 @@ static mere_status on_a_copy(mere_trainer *work, mere_model *model, mere_state *
     mere_status status = mere_model_copy(model, &copy);
     status = status == MERE_OK && state ? mere_state_new(copy, &training.end) : status;
     status = status == MERE_OK ? work(copy, &training) : status;
+    status = status == MERE_OK ? mere_forget_split(copy) : status;
     status = status == MERE_OK && state ? mere_state_copy(state, training.end) : status;
     if (status == MERE_OK) {
         mere_model_swap(model, copy);

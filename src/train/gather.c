@@ -31,11 +31,24 @@ double mere_feature_factor(const mere_model *model, size_t feature) {
     return 1 / sqrt(mere_ridge_penalty_scale(model->readout, feature));
 }
 
+double mere_prior_weight(const mere_model *model, size_t output, size_t source) {
+    if (!((const mere_ridge_options *)model->readout->options)->residual) {
+        return 0;
+    }
+    const bool scaled = model->input_scaling && model->output_scaling && source < model->inputs;
+    return scaled ? model->input_scaling[model->inputs + source] /
+                        model->output_scaling[model->outputs + output]
+                  : 1;
+}
+
 static double target_of(const gatherer *g, const mere_row *row, size_t output) {
     const size_t outputs = g->model->outputs;
     const double *scaling = g->model->output_scaling;
     const double raw = mere_training_targets(g->training, outputs, row->series, row->row)[output];
-    return scaling ? (raw - scaling[output]) / scaling[outputs + output] : raw;
+    const double target = scaling ? (raw - scaling[output]) / scaling[outputs + output] : raw;
+    const size_t source = g->training->sources ? g->training->sources[output] : output;
+    const double prior = mere_prior_weight(g->model, output, source);
+    return prior == 0 ? target : target - prior * row->values[source];
 }
 
 // The mean of some rows from all over the first batch is near enough to that of all.

@@ -31,6 +31,10 @@ mere_status mere_gather_rough_sums(const mere_model *model, const mere_training 
 mere_status mere_gather_rows(const mere_model *model, const mere_training *training,
                              mere_sorter sorter, double *rows, size_t *parts, double *shift);
 
+// The weight on its source feature that a residual readout's output is drawn towards, and that
+// gathered targets are less of; 0 for any other readout.
+double mere_prior_weight(const mere_model *model, size_t output, size_t source);
+
 // What a feature is multiplied by.
 double mere_feature_factor(const mere_model *model, size_t feature);
 

@@ -135,7 +135,8 @@ static double *start_path(path *p, const mere_moments *parts, size_t count, doub
     for (size_t m = 0; worth && m < p->regression->count; m++) {
         const size_t entry = parts->features + 1 + p->regression->outputs[m];
         const double spread = pooled_spread(parts, count, entry, true);
-        worth[m] = (spread > DBL_MIN ? rows / spread : 1) / fmax(scored, 1);
+        worth[m] = (spread > DBL_MIN && !p->regression->standardised ? rows / spread : 1) /
+                   fmax(scored, 1);
     }
     p->worth = worth;
     return worth;

@@ -29,6 +29,10 @@ void mere_solution_set(const mere_solution *solution, const mere_model *model,
             solution->weights->values[output * n + i] =
                 weights[m * n + i] * mere_feature_factor(model, i);
         }
+        if (output < n) {
+            solution->weights->values[output * n + output] +=
+                mere_prior_weight(model, output, output);
+        }
         solution->bias->values[output] = regression->intercept ? bias : 0;
         solution->penalties->values[output] = penalty;
     }

@@ -18,8 +18,10 @@ static mere_spec *reservoir(const mere_recipe *recipe) {
 static mere_spec *readout(const mere_recipe *recipe, size_t inputs) {
     const size_t tapped = recipe->taps * inputs * (recipe->season > 0 ? 2 : 1);
     // an option that is 0 and not written out keeps its default, and stays out of the description
-    const mere_ridge_options options = {
-        .written = "", .favoured = recipe->neurons > 0 ? tapped : 0, .bounded = recipe->bounded};
+    const mere_ridge_options options = {.written = "",
+                                        .favoured = recipe->neurons > 0 ? tapped : 0,
+                                        .bounded = recipe->bounded,
+                                        .residual = recipe->residual};
     return mere_spec_from_options("ridge", &options, sizeof options);
 }
 
@@ -71,6 +73,9 @@ mere_status mere_recipe_describe(const mere_recipe *recipe, const mere_model *fi
         mere_text_add(&text, ", now and %zu rows earlier", recipe->season);
     }
     mere_text_add(&text, ", penalty %.2g", chosen_penalty(fitted));
+    if (recipe->residual) {
+        mere_text_add(&text, " towards the last value");
+    }
     if (recipe->bounded) {
         mere_text_add(&text, ", outputs bounded by the fitted range");
     }

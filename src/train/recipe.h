@@ -12,7 +12,7 @@ typedef struct {
     double input_scale, radius;
     double slowest_leak, fastest_leak;
     double noise;  // on the reservoir's input, while fitting
-    bool bounded;
+    bool bounded, residual;
 } mere_recipe;
 
 mere_spec *mere_recipe_network(const mere_recipe *recipe, size_t inputs);

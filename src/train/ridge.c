@@ -196,8 +196,9 @@ mere_status mere_train_ridge(mere_model *model, const mere_training *training) {
     mere_status status = mere_solution_init(&solution, model);
     for (size_t done = 0, count = 0; status == MERE_OK && done < model->outputs; done += count) {
         count = take_alike(training, model->outputs, outputs + done, model->outputs - done);
-        status = fit_group(
-            (group){model, training, &solution, .regression = {outputs + done, count, intercept}});
+        status = fit_group((group){
+            model, training, &solution,
+            .regression = {outputs + done, count, intercept, model->output_scaling != NULL}});
     }
     status = status == MERE_OK ? mere_solution_install(&solution, model) : status;
     mere_solution_release(&solution);

@@ -3,16 +3,16 @@
 #include "train/training.h"
 
 #include <float.h>
+#include <string.h>
 
 enum {
     MOST_ROWS = 16000,
-    LEAST_PIECE = 4000,  // rows of one series, so that long delays still have room
-    MOST_COLUMNS = 32,
+    LEAST_PIECE = 4000,     // rows of one series, so that long delays still have room
     LONGEST_PERIOD = 2100,  // a week of five-minute rows is 2016
 };
 
 typedef struct {
-    size_t columns[MOST_COLUMNS];
+    size_t columns[MERE_MOST_SAMPLED_COLUMNS];
     size_t count, width;
 } selection;
 
@@ -36,7 +36,7 @@ static size_t count_known(const selection *chosen, const mere_series *series, si
 
 // Of columns spread over all, takes the best known, and others while half its rows stay complete.
 static selection select_columns(const mere_rows *rows, size_t width) {
-    const size_t stride = mere_divide_up(width, MOST_COLUMNS);
+    const size_t stride = mere_divide_up(width, MERE_MOST_SAMPLED_COLUMNS);
     selection chosen = {.count = 1, .width = width};
     size_t most = 0;
     for (size_t column = 0; column < width; column += stride) {
@@ -98,6 +98,7 @@ mere_status mere_sample_init(mere_sample *sample, const mere_job *job) {
         return MERE_ENOMEM;
     }
     sample->data = (mere_data){sample->series, 0, job->data->inputs, chosen.count};
+    memcpy(sample->columns, chosen.columns, sizeof sample->columns);
     const size_t total = take_tails(sample, job, &chosen);
     double *next = sample->targets = mere_alloc(total * chosen.count, sizeof *next);
     if (!next) {
@@ -174,7 +175,8 @@ mere_status mere_sample_validate(const mere_sample *sample, size_t warmup,
         mere_train(model, &(mere_training){.series = sample->series,
                                            .count = sample->data.count,
                                            .options = {.warmup = warmup, .progress = progress},
-                                           .validation = candidate->folds});
+                                           .validation = candidate->folds,
+                                           .sources = sample->columns});
     mere_model_free(model);
     for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
         candidate->error += status == MERE_OK ? candidate->folds[fold] : INFINITY;

@@ -6,11 +6,14 @@
 #include "train/penalty.h"
 #include "train/recipe.h"
 
+enum { MERE_MOST_SAMPLED_COLUMNS = 32 };
+
 // It holds the latest rows, and as many target columns as are known on mostly the same rows.
 typedef struct {
     mere_series *series;
     double *targets;
-    size_t rows;  // that have targets
+    size_t columns[MERE_MOST_SAMPLED_COLUMNS];  // of the job's targets
+    size_t rows;                                // that have targets
     mere_data data;
     mere_job job;  // of that data; it has no split
 } mere_sample;

@@ -58,7 +58,7 @@ static mere_status fingerprint(const mere_model *model, uint64_t *hash) {
                                       "(mere_fit_scaling) before it is fitted in parts");
     }
     const mere_ridge_options *ridge = model->readout->options;
-    *hash = 2 * ridge->favoured + ridge->intercept;
+    *hash = 4 * ridge->favoured + (ridge->residual ? 2 : 0) + ridge->intercept;
     mere_layer_walk(model->body, 0, hash_layer, hash);
     *hash = hash_matrix(mere_spec_held(model->readout->spec, "penalty_scale"), *hash);
     *hash = hash_matrix(mere_spec_held(model->spec, "input_scaling"), *hash);
@@ -208,7 +208,8 @@ static mere_status solve(const mere_model *model, const mere_solution *solution,
         return mere_refuse_empty_target(outputs[0]);
     }
     const mere_ridge_options *given = model->readout->options;
-    const mere_regression regression = {outputs, count, given->intercept};
+    const mere_regression regression = {outputs, count, given->intercept,
+                                        model->output_scaling != NULL};
     double penalty = given->penalty;
     if (!mere_spec_has(model->readout->spec, "penalty")) {
         MERE_TRY(mere_penalty_by_gcv(&regression, moments, &penalty));
@@ -256,6 +257,7 @@ mere_status mere_sums_solve(const mere_sums *sums, mere_model *model) {
     mere_model *copy = NULL;
     mere_status status = together ? mere_model_copy(model, &copy) : MERE_ENOMEM;
     status = status == MERE_OK ? solve_all(sums, copy, together) : status;
+    status = status == MERE_OK ? mere_forget_split(copy) : status;
     if (status == MERE_OK) {
         mere_model_swap(model, copy);
     }

@@ -96,3 +96,8 @@ mere_stream mere_training_stream(const mere_training *training) {
 mere_status mere_refuse_empty_target(size_t output) {
     return mere_fail(MERE_EINVAL, "target column %zu is missing from every row to fit", output);
 }
+
+mere_status mere_forget_split(const mere_model *model) {
+    mere_spec *task = ((const mere_network_options *)model->spec->options)->task;
+    return mere_model_task(model) ? mere_spec_set_text(task, "checksum", "") : MERE_OK;
+}

@@ -13,6 +13,9 @@ typedef struct {
 
     // May be NULL. A trainer that validates adds each fold's share of the mean square NRMSE here.
     double *validation;
+
+    // May be NULL. For each output of a residual readout, a feature other than that of its number.
+    const size_t *sources;
 } mere_training;
 
 // Trains the readout of a model whose scaling is set, on series that have passed
@@ -25,6 +28,9 @@ mere_status mere_training_check(const mere_model *model, const mere_training *tr
 
 // Checks, scales and trains as mere_fit does, but in place: a failure may leave the model changed.
 mere_status mere_train(mere_model *model, const mere_training *training);
+
+// After a fit to other rows, those that a model's task held out can no longer be called unseen.
+mere_status mere_forget_split(const mere_model *model);
 
 mere_status mere_refuse_empty_target(size_t output);
 

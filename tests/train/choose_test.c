@@ -52,6 +52,23 @@ static void a_linear_process_gets_no_reservoir_unless_asked(void **unused) {
     free(values);
 }
 
+static void many_random_walks_score_as_persistence_does(void **unused) {
+    (void)unused;
+    const size_t rows = 200;
+    const size_t width = 40;
+    double *values = noise(rows * width, 6);
+    for (size_t k = width; k < rows * width; k++) {
+        values[k] += values[k - width];
+    }
+    mere_model *model = NULL;
+    mere_task_report report;
+    assert_ok(mere_task_fit(&(mere_data){&(mere_series){rows, values, NULL}, 1, width, width}, NULL,
+                            &model, &report));
+    assert_that(report.test.nrmse < 1.05 * report.persistence.nrmse);
+    mere_model_free(model);
+    free(values);
+}
+
 static void finds_a_long_season(void **unused) {
     (void)unused;
     enum { ROWS = 1800, PERIOD = 411 };
@@ -144,6 +161,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chosen_reservoir_is_an_ordinary_description),
         cmocka_unit_test(a_linear_process_gets_no_reservoir_unless_asked),
+        cmocka_unit_test(many_random_walks_score_as_persistence_does),
         cmocka_unit_test(finds_a_long_season),
         cmocka_unit_test(fits_any_short_or_constant_series),
         cmocka_unit_test(growth_is_followed_up_to_a_fence),

@@ -184,6 +184,23 @@ static void favoured_features_are_penalised_a_hundred_times_less(void **unused) 
     free(values);
 }
 
+static void a_residual_readout_goes_from_the_exact_fit_to_persistence(void **unused) {
+    (void)unused;
+    const double inputs[] = {1, 50, 2, 70, 4, 10, 3, 30};
+    const double targets[] = {3, 49, 5, 68, 9, 6, 7, 27};  // 2 a + 1 and b - a
+    const double wanted[][2] = {{21, 90}, {10 + 3.5, 100 - 2.5}};
+    for (size_t k = 0; k < 2; k++) {
+        mere_spec *ridge = mere_ridge(k ? 1e15 : 0, .residual = true);
+        mere_model *model = built(
+            mere_network(mere_list(mere_identity(), ridge), .inputs = 2, .standardise = true));
+        fit(model, 4, inputs, targets);
+        double out[2];
+        assert_ok(mere_run(model, NULL, 1, (double[]){10, 100}, out, NULL));
+        assert_all_close(out, wanted[k], 2, 1e-9);
+        mere_model_free(model);
+    }
+}
+
 static void a_bounded_readout_keeps_to_the_fitted_range(void **unused) {
     (void)unused;
     mere_model *model =
@@ -205,6 +222,7 @@ int main(void) {
         cmocka_unit_test(keeps_its_digits_far_from_zero),
         cmocka_unit_test(chooses_a_penalty_nearly_as_good_as_the_ideal),
         cmocka_unit_test(favoured_features_are_penalised_a_hundred_times_less),
+        cmocka_unit_test(a_residual_readout_goes_from_the_exact_fit_to_persistence),
         test_in_folder(a_bounded_readout_keeps_to_the_fitted_range),
         cmocka_unit_test(refuses_values_whose_squares_overflow),
     };

@@ -148,6 +148,10 @@ static void a_forecast_goes_on_from_the_last_row(void **unused) {
     assert_all_close(ahead, values + ROWS, 10, 1e-4);
     assert_that(report.closed_loop.nrmse < 1e-3);
     assert_close(report.excursion, 0.5, 1e-2);
+
+    assert_ok(mere_fit(model, NULL, &(mere_series){ROWS, values, values + 1}, 1, NULL));
+    assert_ok(mere_task_score(model, data, NULL, &report));
+    assert_int_equal(report.scored, MERE_SCORED_OTHER);  // no rows are unseen any longer
     mere_model_free(model);
 }
 

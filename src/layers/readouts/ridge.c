@@ -16,6 +16,8 @@ static const mere_option options[] = {
      .help = "fit a bias, which is not penalised"},
     {MERE_OPTION(ridge, bounded, MERE_FLAG),
      .help = "keep each output within the range of its fitted targets"},
+    {MERE_OPTION(ridge, residual, MERE_FLAG),
+     .help = "draw output i towards feature i, such as its own last value, instead of the mean"},
     MERE_LINEAR_OPTIONS(ridge),
     {0},
 };
@@ -25,6 +27,12 @@ static mere_status build(mere_layer *layer, mere_builder *builder) {
     if (given->favoured > layer->inputs) {
         return mere_fail(MERE_EINVAL, "ridge: \"favoured\" is %zu, but there are %zu features",
                          given->favoured, layer->inputs);
+    }
+    if (given->residual && builder->model_outputs > layer->inputs) {
+        return mere_fail(
+            MERE_EINVAL,
+            "ridge: \"residual\" needs a feature for each of %zu outputs, but there are %zu",
+            builder->model_outputs, layer->inputs);
     }
     if (given->penalty_scale) {
         MERE_TRY(mere_layer_draw_vector(layer, "penalty_scale", layer->inputs));
