@@ -36,13 +36,13 @@ mere_status mere_learner_init(mere_learner *learner, mere_model *model, size_t m
     if (!readout || (readout->ops != &mere_rls_ops && readout->ops != &mere_lms_ops)) {
         return mere_fail(MERE_EINVAL, "learning online needs an rls or lms readout");
     }
-    const mere_rls_options *rls = readout->ops == &mere_rls_ops ? readout->options : NULL;
+    const bool recursive = readout->ops == &mere_rls_ops;
+    const mere_rls_options *rls = readout->options;
+    const mere_lms_options *lms = readout->options;
     const size_t outputs = model->outputs;
-    const size_t width =
-        model->features +
-        (rls ? rls->intercept : ((const mere_lms_options *)readout->options)->intercept);
+    const size_t width = model->features + (recursive ? rls->intercept : lms->intercept);
     learner->width = width;
-    learner->most_rows = rls ? mere_min(mere_max(most_rows, 1), MERE_RECURSIVE_BLOCK) : 1;
+    learner->most_rows = recursive ? mere_min(mere_max(most_rows, 1), MERE_RECURSIVE_BLOCK) : 1;
     learner->weights =
         mere_alloc(outputs * (width + 1) + learner->most_rows * (width + outputs), sizeof(double));
     if (!learner->weights) {
@@ -60,7 +60,7 @@ mere_status mere_learner_init(mere_learner *learner, mere_model *model, size_t m
         }
         *bias_of(learner, m) = bias ? bias->values[m] : 0;
     }
-    return rls ? start_rls(learner, rls) : MERE_OK;
+    return recursive ? start_rls(learner, rls) : MERE_OK;
 }
 
 void mere_learner_release(mere_learner *learner) {
