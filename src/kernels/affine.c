@@ -186,7 +186,7 @@ mere_status mere_affine_new(mere_target target, const mere_array *matrices, size
     }
     (*affine)->rows = matrices[0].rows;
     (*affine)->term_count = count;
-    (*affine)->thin = matrices[0].rows < MERE_SLICE && matrices[0].cols >= 2 * MERE_SLICE;
+    (*affine)->thin = matrices[0].rows < MERE_SLICE && matrices[0].cols >= (size_t)2 * MERE_SLICE;
     const mere_status status = pack(target, *affine, matrices, bias);
     if (status != MERE_OK) {
         mere_affine_free(*affine);

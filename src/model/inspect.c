@@ -43,8 +43,8 @@ mere_model_info mere_model_about(const mere_model *model) {
 static bool add_cost(mere_layer *layer, size_t depth, void *context) {
     (void)depth;
     const size_t per_activation = 4;
-    *(double *)context +=
-        (double)(layer->multiply_adds + per_activation * layer->neurons + layer->outputs / 2);
+    *(double *)context += (double)(layer->multiply_adds + per_activation * layer->neurons) +
+                          (double)layer->outputs / 2;
     return true;
 }
 

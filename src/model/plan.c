@@ -20,6 +20,10 @@ static extent measure(const mere_stream *stream) {
     return rows;
 }
 
+static size_t share_of(size_t total, size_t takers) {
+    return mere_divide_up(total, mere_max(takers, 1));
+}
+
 typedef struct {
     size_t workers, lanes;
     size_t piece_rows;  // the most that a piece owns; MERE_NEVER if series stay whole
@@ -34,7 +38,7 @@ static double step_time(mere_target target, size_t lanes) {
 
 static void consider(shape *best, mere_target target, extent rows, size_t workers, size_t lanes,
                      size_t lead) {
-    const size_t share = mere_divide_up(rows.total, workers * lanes);
+    const size_t share = share_of(rows.total, workers * lanes);
     const double whole = step_time(target, lanes) * (double)mere_max(share, rows.longest);
     if (whole < best->time) {
         *best = (shape){workers, lanes, MERE_NEVER, whole};
@@ -57,7 +61,7 @@ static shape best_shape(const mere_model *model, const mere_stream *stream, size
     const size_t vector = mere_vector_lanes(model->target);
     const size_t widths[] = {1, vector, 2 * vector};
     for (size_t w = 0; w < (model->single_stream ? 1 : MERE_LENGTH(widths)); w++) {
-        const size_t for_whole = mere_min(most, mere_divide_up(stream->count, widths[w]));
+        const size_t for_whole = mere_min(most, share_of(stream->count, widths[w]));
         consider(&best, model->target, rows, for_whole, widths[w], MERE_NEVER);
         consider(&best, model->target, rows, most, widths[w], lead);
     }
@@ -183,7 +187,7 @@ static void cut(mere_plan *plan, const mere_stream *stream, size_t share, size_t
 }
 
 static void deal(mere_plan *plan, size_t total) {
-    const size_t share = mere_divide_up(total, plan->workers * plan->lanes) * plan->lanes;
+    const size_t share = mere_max(share_of(total, plan->workers * plan->lanes) * plan->lanes, 1);
     size_t passed = 0;
     for (size_t p = 0; p < plan->piece_count; p++) {
         const size_t owned = plan->pieces[p].end - plan->pieces[p].own;
