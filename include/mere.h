@@ -8,6 +8,7 @@ extern "C" {
 
 #include "mere/base.h"
 #include "mere/cells.h"
+#include "mere/coarse.h"
 #include "mere/datasets.h"
 #include "mere/export.h"
 #include "mere/features.h"

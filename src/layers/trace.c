@@ -163,10 +163,7 @@ void mere_trace_opaque(mere_tracer *tracer, const mere_layer *layer, mere_wiring
     tracer->blocked |= neural;
 }
 
-void mere_trace_layer(mere_tracer *tracer, const mere_layer *layer, mere_wiring wiring) {
-    if (tracer->status != MERE_OK) {
-        return;
-    }
+static void trace_layer(mere_tracer *tracer, const mere_layer *layer, mere_wiring wiring) {
     if (!layer->ops->trace || (tracer->outline && layer->neurons > 0)) {
         mere_trace_opaque(tracer, layer, wiring);
         return;
@@ -177,6 +174,15 @@ void mere_trace_layer(mere_tracer *tracer, const mere_layer *layer, mere_wiring 
     tracer->in_neurons = layer->neurons > 0;
     layer->ops->trace(layer, tracer, wiring);
     tracer->in_neurons = false;
+}
+
+void mere_trace_layer(mere_tracer *tracer, const mere_layer *layer, mere_wiring wiring) {
+    if (tracer->status == MERE_OK) {
+        trace_layer(tracer, layer, wiring);
+    }
+    if (tracer->status == MERE_OK && tracer->watch) {
+        tracer->watch(tracer, layer, wiring);
+    }
 }
 
 // Derivatives start from the nodes of one step, so a late copy of a neuron gets a node of its own.

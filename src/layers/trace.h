@@ -37,6 +37,10 @@ struct mere_tracer {
     size_t layer_count;
     bool blocked;  // an opaque layer depends on neurons
 
+    // If set, it is called after each layer has been traced.
+    void (*watch)(mere_tracer *tracer, const mere_layer *layer, mere_wiring wiring);
+    void *watcher;
+
     bool outline;     // take all layers of neurons as opaque
     bool in_neurons;  // a layer of neurons is being traced
     mere_status status;

@@ -24,8 +24,7 @@ void mere_sample(mere_random *random, size_t total, size_t count, size_t *sample
     }
 }
 
-// The columns no longer mean what they did, so the weights are drawn anew at their former size.
-static mere_status redraw_input_weights(mere_spec *spec) {
+mere_status mere_redraw_input_weights(mere_spec *spec) {
     const mere_matrix *weights = mere_spec_held(spec, "input_weights");
     double squares = 0;
     for (size_t k = 0; k < mere_matrix_entries(weights); k++) {
@@ -40,7 +39,8 @@ static mere_status keep_survivors(const mere_study *study, const mere_survivors 
     for (size_t r = 0; r < study->reservoir_count; r++) {
         const mere_layer *layer = mere_model_find_layer(model, study->reservoirs[r].layer);
         MERE_TRY(layer->ops->neuron_ops->keep(layer, survivors[r].neurons, survivors[r].count));
-        MERE_TRY(study->reservoirs[r].fed_by_neurons ? redraw_input_weights(layer->spec) : MERE_OK);
+        MERE_TRY(study->reservoirs[r].fed_by_neurons ? mere_redraw_input_weights(layer->spec)
+                                                     : MERE_OK);
     }
     return MERE_OK;
 }
@@ -90,17 +90,17 @@ static mere_status carry_penalties(const mere_model *from, mere_model *to) {
     return status == MERE_OK ? mere_rebuild(to) : status;
 }
 
-static mere_status cut_down(const mere_study *study, const mere_model *model,
-                            const mere_survivors *survivors, mere_model *copy) {
-    MERE_TRY(keep_survivors(study, survivors, copy));
-    MERE_TRY(mere_spec_unset(copy->readout->spec, "penalty_scale"));
-    MERE_TRY(mere_spec_unset(copy->readout->spec, "favoured"));
+mere_status mere_rebuild_smaller(const mere_model *model, mere_model *copy) {
+    const bool uneven = model->readout && (mere_spec_has(model->readout->spec, "penalty_scale") ||
+                                           mere_spec_has(model->readout->spec, "favoured"));
+    MERE_TRY(uneven ? mere_spec_unset(copy->readout->spec, "penalty_scale") : MERE_OK);
+    MERE_TRY(uneven ? mere_spec_unset(copy->readout->spec, "favoured") : MERE_OK);
     const mere_status status = mere_rebuild(copy);
     if (status != MERE_OK) {
         return mere_fail(status, "the model cannot be built with fewer neurons: %s",
                          mere_last_error());
     }
-    return carry_penalties(model, copy);
+    return uneven ? carry_penalties(model, copy) : MERE_OK;
 }
 
 static mere_status keep_if_made(mere_status status, mere_model **model) {
@@ -114,7 +114,8 @@ static mere_status keep_if_made(mere_status status, mere_model **model) {
 mere_status mere_cut(const mere_study *study, const mere_model *model,
                      const mere_survivors *survivors, mere_model **cut) {
     MERE_TRY(mere_model_copy(model, cut));
-    return keep_if_made(cut_down(study, model, survivors, *cut), cut);
+    const mere_status status = keep_survivors(study, survivors, *cut);
+    return keep_if_made(status == MERE_OK ? mere_rebuild_smaller(model, *cut) : status, cut);
 }
 
 static mere_status rewire(const mere_study *study, size_t least_degree, size_t most_degree,

@@ -24,6 +24,13 @@ void mere_sample(mere_random *random, size_t total, size_t count, size_t *sample
 mere_status mere_select(const mere_study *study, const mere_model *model, double floor,
                         mere_survivors *survivors);
 
+// For a layer whose inputs no longer mean what they did: new weights of the former size.
+mere_status mere_redraw_input_weights(mere_spec *spec);
+
+// Builds anew a copy of `model` whose spec has lost neurons, and fits the penalties to its
+// features.
+mere_status mere_rebuild_smaller(const mere_model *model, mere_model *copy);
+
 // Removes the other neurons. On failure *cut is NULL.
 mere_status mere_cut(const mere_study *study, const mere_model *model,
                      const mere_survivors *survivors, mere_model **cut);

@@ -1,0 +1,74 @@
+// Coarse-graining (Mastin and Teuscher 2025): merging neurons that strong weights join.
+//
+// The link from one group of neurons to another is the mean of the non-zero weights between them.
+// The strongest link is merged for as long as it exceeds the threshold. A group takes the mean of
+// its members' incoming weights, bias and state, and the sum of their outgoing and readout weights.
+#ifndef MERE_COARSE_H
+#define MERE_COARSE_H
+
+#include "shrink.h"
+
+// Zero is a value like any other here, so start from MERE_COARSE_DEFAULTS.
+typedef struct {
+    double top;         // each layer's threshold is what this share of its positive weights exceed
+    bool by_threshold;  // use `threshold` instead, for all layers
+    double threshold;
+    size_t warmup;  // with data: rows that are not fitted; MERE_AUTO_WARMUP is the model's, or 100
+    size_t seed;    // with data: decides the fresh reservoir
+    const mere_progress *progress;
+} mere_coarse_options;
+#define MERE_COARSE_DEFAULTS .top = 0.01, .warmup = MERE_AUTO_WARMUP
+
+// One model's size and error. One that there is none of has no neurons, and a score has no rows if
+// there was no data.
+typedef struct {
+    size_t neurons, multiply_adds, bytes;
+    mere_score test;
+} mere_coarse_entry;
+
+// It owns its pointers. To keep one, set it to NULL before mere_coarse_release.
+typedef struct {
+    mere_model *model;
+    mere_state *state;
+
+    // For each of the original's neurons, the one that it became. Both are counted through all
+    // layers in order, and groups are in the order of their first members.
+    size_t *groups;
+    double threshold;  // of the first layer of neurons
+
+    mere_coarse_entry original;
+    mere_coarse_entry inherited;  // merged, with the original's readout
+    mere_coarse_entry retrained;  // merged, with a readout of its own
+    mere_coarse_entry fresh;      // a random reservoir like the original, of the small size
+
+    // The scored rows start here in the first series. If `refitted`, they are the data's last
+    // fifth, and every score, the original's too, is of a readout fitted to the rows before it.
+    size_t first_row;
+    bool refitted;
+
+    bool worse;         // the retrained error is over 5% above the original's
+    char summary[320];  // the outcome in a few sentences
+} mere_coarse_result;
+
+// Makes a smaller model that inherits the readout, which is seldom any good until it is fitted
+// again. The result's state is `state` carried over, or at rest if that is NULL. A fitted model
+// with a nonlinear feature layer after merged neurons is refused, since it needs data. `options`
+// may be NULL. After a failure the result is empty.
+MERE_API mere_status mere_coarse_grain(const mere_model *model, const mere_state *state,
+                                       const mere_coarse_options *options,
+                                       mere_coarse_result *result);
+
+// Coarse-grains a fitted model and fits the result to all these rows, as mere_fit does.
+MERE_API mere_status mere_coarse_fit(const mere_model *model, const mere_series *series,
+                                     size_t count, const mere_coarse_options *options,
+                                     mere_coarse_result *result);
+
+// The same for raw data and a model from mere_task_fit. If this is the data that it was fitted to,
+// its test rows are scored, and are not fitted.
+MERE_API mere_status mere_task_coarse_grain(const mere_model *model, const mere_data *data,
+                                            const mere_coarse_options *options,
+                                            mere_coarse_result *result);
+
+MERE_API void mere_coarse_release(mere_coarse_result *result);
+
+#endif
