@@ -29,6 +29,7 @@ function(spires_program name source)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
+spires_program(example_spires_coarse_grain examples/spires/coarse_grain.c)
 if(MERE_DEVELOP)
   spires_program(bench_spires bench/spires/cases.c)
 endif()

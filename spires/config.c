@@ -149,6 +149,11 @@ static spires_status describe(const spires_reservoir_config *config, mere_spec *
                                                              : SPIRES_OK;
 }
 
+// mere's seeds have 63 bits. The last one scrambles the others, so that it still counts.
+static size_t narrowed(uint64_t seed) {
+    return (size_t)((seed >> 63 ? seed ^ 0x9e3779b97f4a7c15U : seed) & (SIZE_MAX >> 1));
+}
+
 static spires_status check_types(const spires_reservoir_config *config) {
     const struct {
         const char *name;
@@ -208,7 +213,7 @@ spires_status spires_reservoir_create_sized(const spires_reservoir_config *confi
     mere_model *model = NULL;
     TRY(spires_status_of(mere_model_new(
         mere_network(.layers = mere_list(layer, readout), .inputs = config->num_inputs,
-                     .outputs = config->num_outputs, .seed = config->seed),
+                     .outputs = config->num_outputs, .seed = narrowed(config->seed)),
         &model)));
     return spires_wrap(model, config->use_washout ? config->washout : 0, reservoir);
 }

@@ -69,6 +69,58 @@ static void reset_clears_every_synapse(void **unused) {
     }
 }
 
+static void merging_nothing_changes_nothing(void **unused) {
+    (void)unused;
+    double params[] = {1, -0.25, 0, 12, 0.7, 70, 0.3, 1};
+    spires_reservoir_config config = with_neuron(SPIRES_NEURON_FLIF_GL, params);
+    for (int type = 0; type <= SPIRES_SYNAPSE_FRACTIONAL_MULTIEXP; type++) {
+        config.synapse_type = type;
+        config.synapse_params = type == SPIRES_SYNAPSE_PSC_HETEROGENEOUS ? (double[]){1, 9} : NULL;
+        config.seed = 7;
+        spires_reservoir *r = created(config);
+        spires_reservoir *same = NULL;
+        free(spires_run(r, series(), ROWS));
+        assert_invalid(spires_coarse_grain(r, -0.1, &same));
+        assert_invalid(spires_coarse_grain(r, NAN, &same));
+        assert_done(spires_coarse_grain(r, type ? 100 : INFINITY, &same));
+        assert_run_alike(r, same, 1e-12);
+        spires_reservoir_destroy(r);
+        spires_reservoir_destroy(same);
+    }
+}
+
+// Only the strongest link merges, into the place of its lower end.
+static void merging_keeps_the_direction_of_weights(void **unused) {
+    (void)unused;
+    spires_reservoir_config config = with_stdp();
+    config.connectivity = 0.5;
+    spires_reservoir *r = created(config);
+    double *w = spires_copy_weights(r);
+    size_t strongest = 0;
+    for (size_t k = 0; k < (size_t)N * N; k++) {
+        strongest = w[k] > w[strongest] ? k : strongest;
+    }
+    const size_t i = strongest / N < strongest % N ? strongest / N : strongest % N;
+    const size_t j = strongest / N + strongest % N - i;
+    spires_reservoir *merged = NULL;
+    assert_done(spires_coarse_grain(r, nextafter(w[strongest], 0), &merged));
+    assert_int_equal(spires_num_neurons(merged), N - 1);
+    free(spires_run(merged, series(), ROWS));  // which must not go on learning
+    double *small = spires_copy_weights(merged);
+    for (size_t k = 0; k < N; k++) {
+        const size_t place = k - (k > j);
+        if (k != i && k != j) {
+            assert_close(small[place * (N - 1) + i], w[k * N + i] + w[k * N + j], 1e-15);
+            assert_close(small[i * (N - 1) + place], (w[i * N + k] + w[j * N + k]) / 2, 1e-15);
+        }
+    }
+    assert_done(spires_train_ridge(merged, series(), series() + 1, ROWS, 0.1));
+    free(w);
+    free(small);
+    spires_reservoir_destroy(r);
+    spires_reservoir_destroy(merged);
+}
+
 static void grunwald_shifts_with_its_voltages(void **unused) {
     (void)unused;
     spires_reservoir *plain =
@@ -352,6 +404,7 @@ static void the_threshold_is_strict_and_the_seed_is_all_the_chance(void **unused
     assert_run_alike(a, b, 0);
     config.seed = spires_random_seed();
     assert_that(config.seed != spires_random_seed());
+    config.seed = (uint64_t)1 << 63;
     spires_reservoir *other = created(config);
     double weights[2][N];
     assert_done(spires_read_readout(a, weights[0]));
@@ -385,6 +438,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(caputo_sums_increments),
         cmocka_unit_test(reset_clears_every_synapse),
+        cmocka_unit_test(merging_nothing_changes_nothing),
+        cmocka_unit_test(merging_keeps_the_direction_of_weights),
         cmocka_unit_test(grunwald_shifts_with_its_voltages),
         cmocka_unit_test(the_spectral_radius_is_met),
         cmocka_unit_test(a_small_world_has_the_density_asked_for),
