@@ -4,7 +4,8 @@
 //                [--laser FILE] [--no-control]
 //
 // FILE holds the Santa Fe laser series, one number a line; without it that task is left out.
-// "Other tasks" for the same table: lif is a spiking network, which goes from 400 neurons to 50.
+// Sizes are 500 neurons, or 400 for the spiking task, and an eighth of that. All figures are
+// medians over the seeds, but for the worst ratio of the shrunk error to the original's.
 #include "clock.h"
 
 #include <math.h>
@@ -103,9 +104,10 @@ static mere_spec *describe(const task *t, size_t neurons) {
     }
     if (t->source == SPIKING) {
         mere_spec *layer = mere_spiking(
-            neurons, .weights = mere_sparse(.radius = t->radius, .density = 0.1),
-            .input_weights = mere_uniform(.scale = 1), .input_strength = t->input_scale,
-            .leak = mere_constant(t->leak), .bias = mere_constant(0.44), .features = MERE_VOLTAGES);
+            neurons, .weights = mere_sparse(.radius = t->radius, .density = 0.1, .ei_ratio = 0.78),
+            .input_weights = mere_sparse(.density = 1, .scale = 1, .ei_ratio = 0.78),
+            .input_strength = t->input_scale, .leak = mere_constant(t->leak),
+            .bias = mere_constant(0.44), .features = MERE_VOLTAGES);
         return mere_network(mere_list(layer, mere_ridge(.penalty = 1)), .standardise = false);
     }
     mere_spec *cell =

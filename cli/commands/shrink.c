@@ -143,6 +143,7 @@ static bool run(const arguments *given) {
     wanted.neurons = option_count(given, "neurons", 0);
     wanted.tolerance = option_real(given, "tolerance", wanted.tolerance);
     wanted.seed = option_count(given, "seed", 0);
+    wanted.survey = option_given(given, "plot");
     job work;
     mere_model *small = NULL;
     mere_shrink_report report;

@@ -14,6 +14,7 @@ typedef struct {
     size_t warmup;     // rows at the start of each series that are not scored, or MERE_AUTO_WARMUP
     size_t seed;       // decides the retries and the fresh reservoir
     bool from_fresh;   // fine-tune a fresh reservoir of that size instead, as a control
+    bool survey;       // beside `neurons`, try a quarter, half and twice as many, for the report
     const mere_progress *progress;
 } mere_shrink_options;
 

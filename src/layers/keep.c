@@ -56,6 +56,23 @@ static mere_status keep_option(mere_spec *spec, const char *name, const size_t *
     return mere_spec_unset(spec, name);
 }
 
+// Of what the layer has learned beside its options, only a value for each neuron still applies.
+static mere_status keep_learned(const mere_layer *layer, const size_t *kept, size_t count) {
+    mere_spec *spec = layer->spec;
+    for (mere_held *held = spec->held, *next = NULL; held; held = next) {
+        next = held->next;
+        if (mere_find_option(spec->kind, held->name)) {
+            continue;
+        }
+        if (held->matrix->rows == layer->neurons && held->matrix->cols == 1) {
+            MERE_TRY(mere_spec_hold(spec, held->name, part_of(held->matrix, kept, count, NULL)));
+        } else {
+            mere_spec_drop(spec, held->name);
+        }
+    }
+    return MERE_OK;
+}
+
 mere_status mere_keep_neurons(const mere_layer *layer, const size_t *kept, size_t count) {
     size_t *places = mere_alloc(layer->neurons, sizeof *places);
     if (!places) {
@@ -72,5 +89,5 @@ mere_status mere_keep_neurons(const mere_layer *layer, const size_t *kept, size_
         }
     }
     free(places);
-    return status;
+    return status == MERE_OK ? keep_learned(layer, kept, count) : status;
 }

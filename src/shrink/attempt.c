@@ -1,6 +1,7 @@
 #include "shrink/attempt.h"
 
 #include "shrink/cut.h"
+#include "shrink/stability.h"
 #include "shrink/tune.h"
 
 #include <stdio.h>
@@ -9,8 +10,9 @@ enum {
     MOST_ATTEMPTS = 3,
     LEAST_TUNED_DEGREE = 6,
     MOST_TUNED_DEGREE = 10,
-    LEAST_PRUNED_DEGREE = 64,
-    MOST_REFITTED = 1024,  // neurons with dense weights; a larger layer is first cut to this
+    PRUNED_DEGREE = 64,
+    MOST_DENSE = 300,
+    MOST_REFITTED = 1024,  // the first round cuts a larger layer to this, since rounds are dear
 };
 
 typedef struct {
@@ -19,33 +21,49 @@ typedef struct {
     char stage[64];
 } attempt;
 
-// Cuts a model down to its survivors, refits it unless `how` is NULL, and keeps it if it is best.
-static mere_status offer_cut(const mere_study *study, const mere_model *model,
-                             const mere_survivors *survivors, const mere_refitting *how,
-                             mere_candidate *best) {
-    mere_candidate cut = MERE_NO_CANDIDATE;
-    mere_status status = mere_cut(study, model, survivors, &cut.model);
+static bool is_within(const mere_study *study, const mere_candidate *candidate) {
+    return candidate->error <= (1 + study->options.tolerance) * study->reference;
+}
+
+// Cuts a model down to its survivors, refits it unless `how` is NULL, and judges it.
+static mere_status try_cut(const mere_study *study, const mere_model *model,
+                           const mere_survivors *survivors, const mere_refitting *how,
+                           mere_candidate *cut) {
+    *cut = MERE_NO_CANDIDATE;
+    mere_status status = mere_cut(study, model, survivors, &cut->model);
     if (status == MERE_OK && how) {
-        status = mere_refit(study, model, survivors, *how, cut.model);
+        status = mere_refit(study, model, survivors, *how, cut->model);
     }
-    status = status == MERE_OK ? mere_judge(study, &cut) : status;
-    mere_candidate_offer(best, cut, status == MERE_OK && cut.error < best->error);
+    status = status == MERE_OK ? mere_judge(study, cut) : status;
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
 // ---- Rate cells: select, refit and fine-tune
 
-static mere_status start_from_selection(const attempt *a, mere_candidate *start) {
-    const double floors[] = {1e-10, 1e-6};
-    static const double pulls[] = {1e-8, 1e-6, 1e-4, 1e-2};
+static mere_status offer_start(const attempt *a, const mere_survivors *survivors, double pull,
+                               mere_candidate *start) {
     const mere_study *study = a->study;
+    const mere_refitting how = {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, pull};
+    MERE_TRY(mere_report(study->options.progress, a->stage, 0));
+    mere_candidate cut;
+    mere_status status = try_cut(study, study->base, survivors, &how, &cut);
+    bool better = status == MERE_OK && cut.error < start->error;
+    if (better && study->forgets) {
+        status = mere_check_forgets(study, cut.model, &better);
+    }
+    mere_candidate_offer(start, cut, better);
+    return status;
+}
+
+// A second start chooses among half of the neurons, so that it is not the first again.
+static mere_status start_from_selection(const attempt *a, mere_candidate *start) {
+    static const double pulls[] = {1e-1, 1e-2, 1e-4, 1e-6};
+    const mere_study *study = a->study;
+    const mere_selecting how = {a->number ? 1e-6 : 1e-10, a->number ? 0.5 : 1, study->options.seed};
     mere_survivors *survivors = mere_survivors_new(study, study->base, a->neurons);
-    mere_status status =
-        survivors ? mere_select(study, study->base, floors[a->number], survivors) : MERE_ENOMEM;
+    mere_status status = survivors ? mere_select(study, study->base, how, survivors) : MERE_ENOMEM;
     for (size_t i = 0; status == MERE_OK && i < MERE_LENGTH(pulls); i++) {
-        const mere_refitting how = {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, pulls[i]};
-        status = mere_report(study->options.progress, a->stage, 0);
-        status = status == MERE_OK ? offer_cut(study, study->base, survivors, &how, start) : status;
+        status = offer_start(a, survivors, pulls[i], start);
     }
     free(survivors);
     return status;
@@ -61,34 +79,53 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
                             mere_seed_at(study->options.seed, a->number), &candidate->model));
         MERE_TRY(mere_judge(study, candidate));
     }
-    return isfinite(candidate->error) ? mere_tune(study, a->stage, candidate) : MERE_OK;
+    if (isinf(candidate->error)) {
+        return MERE_OK;
+    }
+    mere_candidate tuned;
+    const mere_status status = mere_tune(study, a->stage, candidate->model, &tuned);
+    // Tuning fits noise too, and is stopped where validation happens to look best. So a start that
+    // is good enough gives way only to a gain that is more than chance.
+    const double chance = 2 / sqrt((double)study->lessons.validation.count);
+    const double to_beat = candidate->error / (is_within(study, candidate) ? 1 + chance : 1);
+    mere_candidate_offer(candidate, tuned, status == MERE_OK && tuned.error < to_beat);
+    return status;
 }
 
 // ---- Layers without derivatives: prune and refit
 
+// for each attempt
+static const struct {
+    double kept_share, pull;
+} prunings[MOST_ATTEMPTS] = {{0.85, 1e-2}, {0.9, 1e-3}, {0.8, 1e-1}};
+
 static mere_status prune_once(const attempt *a, const mere_model *model, size_t neurons,
                               mere_candidate *pruned) {
     const mere_study *study = a->study;
-    // only the last round need save on weights
-    const mere_refitting how = {neurons > a->neurons ? SIZE_MAX : LEAST_PRUNED_DEGREE, SIZE_MAX,
-                                1e-3};
+    // dense weights imitate best, so they serve on the way once they are cheap enough
+    const size_t degree = neurons > a->neurons && neurons <= MOST_DENSE ? neurons : PRUNED_DEGREE;
+    const mere_refitting *const ways[] = {
+        NULL, &(mere_refitting){degree, degree, prunings[a->number].pull}};
+    const mere_selecting how = {1e-4, 1, study->options.seed};
     mere_survivors *survivors = mere_survivors_new(study, model, neurons);
-    mere_status status = survivors ? mere_select(study, model, 1e-4, survivors) : MERE_ENOMEM;
-    status = status == MERE_OK ? offer_cut(study, model, survivors, NULL, pruned) : status;
-    status = status == MERE_OK ? offer_cut(study, model, survivors, &how, pruned) : status;
+    mere_status status = survivors ? mere_select(study, model, how, survivors) : MERE_ENOMEM;
+    for (size_t i = 0; status == MERE_OK && i < MERE_LENGTH(ways); i++) {
+        mere_candidate cut;
+        status = try_cut(study, model, survivors, ways[i], &cut);
+        mere_candidate_offer(pruned, cut, status == MERE_OK && cut.error < pruned->error);
+    }
     free(survivors);
     return status;
 }
 
 static mere_status prune(const attempt *a, mere_candidate *candidate) {
-    static const double kept_shares[MOST_ATTEMPTS] = {0.85, 0.9, 0.8};
     const mere_study *study = a->study;
     const mere_model *model = study->base;
     for (size_t left = study->neurons; model && left > a->neurons;) {
         const double done = log((double)study->neurons / (double)left) /
                             log((double)study->neurons / (double)a->neurons);
         MERE_TRY(mere_report(study->options.progress, a->stage, done));
-        left = (size_t)(kept_shares[a->number] * (double)left);
+        left = (size_t)(prunings[a->number].kept_share * (double)left);
         left = mere_max(mere_min(left, MOST_REFITTED), a->neurons);
         mere_candidate pruned = MERE_NO_CANDIDATE;
         const mere_status status = prune_once(a, model, left, &pruned);
@@ -106,8 +143,7 @@ static int faults_of(const mere_study *study, const mere_candidate *candidate) {
 }
 
 bool mere_is_enough(const mere_study *study, const mere_candidate *candidate) {
-    return candidate->model && faults_of(study, candidate) == 0 &&
-           candidate->error <= (1 + study->options.tolerance) * study->reference;
+    return candidate->model && faults_of(study, candidate) == 0 && is_within(study, candidate);
 }
 
 static bool is_better(const mere_study *study, const mere_candidate *a, const mere_candidate *b) {
@@ -136,7 +172,7 @@ static bool worth_retrying(const mere_study *study, const mere_result *result) {
     if (result->attempts == MOST_ATTEMPTS || mere_is_enough(study, &result->best)) {
         return false;
     }
-    const bool searching = study->options.neurons == 0;
+    const bool searching = result->neurons != study->options.neurons;
     return !searching || !result->best.model ||
            (result->attempts + 1 < MOST_ATTEMPTS &&
             result->best.error < hopeless * (1 + study->options.tolerance) * study->reference);

@@ -3,7 +3,7 @@
 #include "shrink/stability.h"
 #include "train/gather.h"
 
-enum { PENALTY_DECADES = 12, MOST_RAISES = 8 };
+enum { PENALTY_DECADES = 14, MOST_RAISES = 8 };
 
 void mere_candidate_offer(mere_candidate *best, mere_candidate other, bool better) {
     mere_model_free(better ? best->model : other.model);
@@ -15,6 +15,7 @@ void mere_candidate_offer(mere_candidate *best, mere_candidate other, bool bette
 mere_status mere_exam_init(mere_exam *exam, const mere_lessons *lessons, const mere_model *model) {
     const size_t rows = mere_max(lessons->training.count, lessons->validation.count);
     *exam = (mere_exam){.lessons = lessons,
+                        .grain = model->target.precision == MERE_F32 ? 1e-12 : 1e-13,
                         .held_out =
                             mere_alloc(lessons->validation.count * model->features, sizeof(double)),
                         .predicted = mere_alloc(rows * model->outputs, sizeof(double))};
@@ -39,7 +40,7 @@ double mere_exam_least_penalty(const mere_exam *exam) {
         total += exam->neural[f] ? fit->gram[f * fit->width + f] : 0;
         count += exam->neural[f];
     }
-    return 1e-12 * (total > 0 ? total / count : (double)fit->rows);
+    return exam->grain * (total > 0 ? total / count : (double)fit->rows);
 }
 
 double mere_exam_best(mere_exam *exam, double *penalty) {

@@ -20,6 +20,7 @@ void mere_candidate_offer(mere_candidate *best, mere_candidate other, bool bette
 // A readout that is fitted to the training rows, and tried on the validation rows.
 typedef struct {
     const mere_lessons *lessons;
+    double grain;         // the share of the features' variance that is lost to rounding
     mere_projection fit;  // whose table takes the training features, times their factors
     double *held_out;     // takes the validation features likewise
     double *predicted;    // room for the outputs of either lesson

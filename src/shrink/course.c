@@ -1,5 +1,6 @@
 #include "shrink/course.h"
 
+#include "base/random.h"
 #include "base/threads.h"
 #include "shrink/probe.h"
 #include "train/gather.h"
@@ -161,6 +162,21 @@ static void write_features(const mere_course *course, lane *l, double *features)
     }
 }
 
+// Every other piece that has its whole lead starts with neurons set at random. A network that had
+// grown a second stable state would show it, and so fine-tuning does not grow one.
+static void scramble_start(const mere_course *course, const lane *l) {
+    const mere_circuit *circuit = &course->tracer->circuit;
+    if (l->piece % 2 == 0 || course->lesson->pieces.items[l->piece].start == 0 ||
+        circuit->longest_lag == 0) {
+        return;
+    }
+    mere_random random = mere_random_from(l->piece);
+    double *before = l->values - circuit->node_count * l->lanes;
+    for (size_t n = 0; n < circuit->node_count; n++) {
+        before[n * l->lanes] = circuit->nodes[n].neural ? mere_random_between(&random, -1, 1) : 0;
+    }
+}
+
 // The room holds the steps that lags reach back to, a chunk of values, and a chunk of slopes.
 static void run_group(const mere_course *course, size_t first, double *room, double *features,
                       float *tape) {
@@ -177,6 +193,7 @@ static void run_group(const mere_course *course, size_t first, double *room, dou
     for (size_t i = 0; i < count; i++) {
         lanes[i] = (lane){first + i, width, values + i, slopes + i,
                           .next = pieces->items[first + i].first};
+        scramble_start(course, &lanes[i]);
     }
     for (size_t steps = chunk; steps == chunk;) {
         steps = 0;

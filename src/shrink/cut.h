@@ -19,9 +19,14 @@ mere_survivors *mere_survivors_new(const mere_study *study, const mere_model *mo
 // Writes `count` distinct numbers below `total`, in order.
 void mere_sample(mere_random *random, size_t total, size_t count, size_t *sample);
 
-// Chooses the neurons that add most to the features that stay anyway. Variance below `floor` times
-// the mean counts as noise.
-mere_status mere_select(const mere_study *study, const mere_model *model, double floor,
+typedef struct {
+    double floor;  // variance below this share of the mean counts as noise
+    double share;  // of the neurons, taken at random, that there are to choose from
+    uint64_t seed;
+} mere_selecting;
+
+// Chooses the neurons that add most to the features that stay anyway.
+mere_status mere_select(const mere_study *study, const mere_model *model, mere_selecting how,
                         mere_survivors *survivors);
 
 // For a layer whose inputs no longer mean what they did: new weights of the former size.

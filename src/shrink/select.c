@@ -38,13 +38,14 @@ static void see(void *context, const mere_moment *moment) {
     mere_covariance_add(&s->sums);
 }
 
-static mere_status choose(survey *s, const mere_model *model, size_t layer, double floor,
+static mere_status choose(survey *s, const mere_model *model, size_t layer, mere_selecting how,
                           mere_survivors *survivors) {
     const size_t neurons = mere_model_find_layer(model, layer)->neurons;
-    s->candidate_count = mere_min(neurons, mere_max(MOST_CANDIDATES, 2 * survivors->count));
+    const size_t offered = mere_min((size_t)(how.share * (double)neurons), MOST_CANDIDATES);
+    s->candidate_count = mere_min(neurons, mere_max(offered, 2 * survivors->count));
     s->candidates = mere_alloc(s->candidate_count, sizeof *s->candidates);
     MERE_TRY(s->candidates ? mere_neural_features(model, &s->neural) : MERE_ENOMEM);
-    mere_random random = mere_random_from(layer);
+    mere_random random = mere_random_from(mere_seed_at(how.seed, layer));
     mere_sample(&random, neurons, s->candidate_count, s->candidates);
     for (size_t f = 0; f < model->features; f++) {
         s->plain_count += !s->neural[f];
@@ -58,7 +59,7 @@ static mere_status choose(survey *s, const mere_model *model, size_t layer, doub
                                       s->sums.equations.gram,
                                       s->sums.equations.cross,
                                       s->plain_count,
-                                      floor * mere_covariance_scale(&s->sums, s->plain_count)};
+                                      how.floor * mere_covariance_scale(&s->sums, s->plain_count)};
     MERE_TRY(mere_select_columns(&selection, survivors->count, survivors->neurons));
     for (size_t i = 0; i < survivors->count; i++) {
         survivors->neurons[i] = s->candidates[survivors->neurons[i]];
@@ -66,12 +67,12 @@ static mere_status choose(survey *s, const mere_model *model, size_t layer, doub
     return MERE_OK;
 }
 
-mere_status mere_select(const mere_study *study, const mere_model *model, double floor,
+mere_status mere_select(const mere_study *study, const mere_model *model, mere_selecting how,
                         mere_survivors *survivors) {
     mere_status status = MERE_OK;
     for (size_t r = 0; status == MERE_OK && r < study->reservoir_count; r++) {
         survey s = {.lesson = &study->lessons.training, .features = model->features};
-        status = choose(&s, model, study->reservoirs[r].layer, floor, &survivors[r]);
+        status = choose(&s, model, study->reservoirs[r].layer, how, &survivors[r]);
         mere_covariance_release(&s.sums);
         free(s.neural);
         free(s.candidates);

@@ -64,16 +64,33 @@ static mere_status search(const mere_study *study, mere_result *smallest,
     return MERE_OK;
 }
 
+// Sizes around the one that was asked for, only to be plotted.
+static mere_status survey(const mere_study *study, mere_shrink_report *report) {
+    const size_t wanted = study->options.neurons;
+    const size_t sizes[] = {wanted / 4, wanted / 2, 2 * wanted};
+    mere_status status = MERE_OK;
+    for (size_t i = 0; status == MERE_OK && i < MERE_LENGTH(sizes); i++) {
+        if (sizes[i] >= study->reservoir_count && sizes[i] < study->neurons) {
+            mere_result result;
+            status = mere_reach(study, sizes[i], &result);
+            add_point(&result, report);
+            release(&result);
+        }
+    }
+    return status;
+}
+
 static mere_status find(const mere_study *study, mere_result *result, mere_shrink_report *report) {
     if (study->options.neurons == 0 || study->neurons == 0) {
         return search(study, result, report);
     }
     MERE_TRY(mere_reach(study, study->options.neurons, result));
     add_point(result, report);
-    return result->best.model
-               ? MERE_OK
-               : mere_fail(MERE_ENUMERIC, "every model of %zu neurons diverged on this data",
-                           result->neurons);
+    if (!result->best.model) {
+        return mere_fail(MERE_ENUMERIC, "every model of %zu neurons diverged on this data",
+                         result->neurons);
+    }
+    return study->options.survey ? survey(study, report) : MERE_OK;
 }
 
 // ---- The report

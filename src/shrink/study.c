@@ -59,6 +59,20 @@ static mere_status add_reservoir(mere_study *study, const mere_traced *traced) {
     return MERE_OK;
 }
 
+// The caller's own code was written for the width that reaches it now.
+static mere_status check_follower(const mere_study *study, const mere_traced *traced) {
+    const mere_kind *kind = &traced->layer->ops->kind;
+    for (const mere_option *o = kind->options; traced->fed_by_neurons && o && o->name; o++) {
+        if (o->type == MERE_POINTER) {
+            return mere_fail(MERE_EINVAL,
+                             "the model cannot be shrunk: layer %zu (%s) runs your own code on the "
+                             "neurons' outputs, so their number cannot change",
+                             mere_layer_number(study->original, traced->layer), kind->name);
+        }
+    }
+    return MERE_OK;
+}
+
 static mere_status find_reservoirs(mere_study *study) {
     mere_tracer tracer;
     mere_status status = outline(study->original, &tracer);
@@ -67,7 +81,9 @@ static mere_status find_reservoirs(mere_study *study) {
         status = study->reservoirs ? MERE_OK : MERE_ENOMEM;
     }
     for (size_t i = 0; status == MERE_OK && i < tracer.layer_count; i++) {
-        status = tracer.layers[i].layer->neurons ? add_reservoir(study, &tracer.layers[i]) : status;
+        const mere_traced *traced = &tracer.layers[i];
+        status =
+            traced->layer->neurons ? add_reservoir(study, traced) : check_follower(study, traced);
     }
     mere_tracer_release(&tracer);
     return status;
@@ -197,7 +213,6 @@ static mere_status measure_reference(mere_study *study) {
 }
 
 mere_status mere_study_measure(mere_study *study) {
-    MERE_TRY(mere_report(study->options.progress, "measuring the original", 0));
     MERE_TRY(mere_measure_memory(study, &study->memory, &study->forgets));
     study->memory = mere_max(study->memory, SHORTEST_LEAD);
     if (study->options.warmup == MERE_AUTO_WARMUP) {
@@ -206,6 +221,7 @@ mere_status mere_study_measure(mere_study *study) {
     const mere_syllabus syllabus = {study->series,         study->count,  study->original->outputs,
                                     study->options.warmup, study->memory, most_rows(study)};
     MERE_TRY(mere_lessons_init(&study->lessons, &syllabus));
+    MERE_TRY(mere_report(study->options.progress, "measuring the original", 0));
     MERE_TRY(measure_reference(study));
     for (mere_reservoir *r = study->reservoirs; r < study->reservoirs + study->reservoir_count;
          r++) {

@@ -13,7 +13,20 @@ enum {
     // A step costs the square of this, so a model with more weights moves a random part each time.
     MOST_UNKNOWNS = 2048,
     MOST_DAMPINGS = 10,  // that are tried for one step
+    MOST_BENDS = 3,
+    FIRST_PENALTY = 1000,  // times the least
+
+    FEWEST_STEPS = 15,
+    USUAL_STEPS = 25,
+    MOST_STEPS = 60,  // while the error is still above the original's, and falling
+    PATIENCE = 6,     // steps without a gain on validation
 };
+
+// of the original's error: enough of a margin for the test rows to differ from the validation rows
+static const double ample = 0.5;
+
+// where the walk for a derivative stops; a longer one made no better steps
+static const double walk_cutoff = 1e-5;
 
 typedef struct {
     const mere_study *study;
@@ -30,7 +43,8 @@ typedef struct {
     uint32_t *columns;                   // the unknown of each parameter
     double *column_units;
     float *tape;
-    float *residual, *step, *good_step, *work;
+    float *residual, *first_residual;  // of the latest run, and where the step began
+    float *step, *good_step, *work;
 } tuner;
 
 static mere_status trace(const mere_model *model, mere_tracer *tracer) {
@@ -82,7 +96,7 @@ static mere_status equip(tuner *t, const mere_model *model) {
     t->columns = mere_alloc(t->count, sizeof *t->columns);
     t->tape =
         mere_alloc(mere_tape_start(&t->training, lessons->training.pieces.count), sizeof *t->tape);
-    t->step = mere_alloc(3 * unknowns + model->outputs * length, sizeof *t->step);
+    t->step = mere_alloc(3 * unknowns + 2 * model->outputs * length, sizeof *t->step);
     if (!t->now || !t->moving || !t->columns || !t->tape || !t->step) {
         return MERE_ENOMEM;
     }
@@ -93,6 +107,7 @@ static mere_status equip(tuner *t, const mere_model *model) {
     t->good_step = t->step + unknowns;
     t->work = t->good_step + unknowns;
     t->residual = t->work + unknowns;
+    t->first_residual = t->residual + model->outputs * length;
     read_parameters(t);
     return MERE_OK;
 }
@@ -144,10 +159,11 @@ static double find_loss(tuner *t) {
     return isfinite(loss) ? loss : INFINITY;
 }
 
-static double validate(tuner *t, double *penalty) {
+static double validate(tuner *t) {
+    double penalty = 0;
     mere_course_run(&t->validation, t->exam.held_out, NULL);
     mere_projection_centre(&t->exam.fit, t->validation.lesson->count, t->exam.held_out);
-    return mere_exam_best(&t->exam, penalty);
+    return mere_exam_best(&t->exam, &penalty);
 }
 
 // Sets up the step's equations where the latest run, which left a tape, was solved.
@@ -159,8 +175,8 @@ static mere_status linearise(tuner *t, double *scale) {
         t->columns[t->moving[c]] = c;
         t->column_units[c] = t->units[t->moving[c]];
     }
-    const mere_jacobian jacobian = {
-        &t->training, t->tape, t->exam.fit.weights, t->columns, t->column_units, unknowns, 1e-5};
+    const mere_jacobian jacobian = {&t->training,    t->tape,  t->exam.fit.weights, t->columns,
+                                    t->column_units, unknowns, walk_cutoff};
     MERE_TRY(mere_jacobian_fill(&jacobian, t->system.length, t->system.columns));
     mere_projection_basis(&t->exam.fit, t->system.basis);
     *scale = mere_damped_prepare(&t->system);
@@ -176,76 +192,96 @@ static void move_by(const tuner *t, const float *step, double *parameters) {
 // The valleys are narrow and curved, so a straight step climbs their side. Solving again with the
 // residual where it landed bends it back, at a small part of the cost of a new Jacobian. Returns
 // the least loss on the way, and leaves that step in `good_step`.
-static double try_step(tuner *t, const float *start) {
+static double try_step(tuner *t) {
     const size_t bytes = t->system.unknowns * sizeof *t->step;
     memset(t->step, 0, bytes);
     memcpy(t->trial, t->now, t->count * sizeof *t->now);
     double least = INFINITY;
-    for (int bend = 0; bend <= 3; bend++) {
-        mere_damped_refine(&t->system, t->damping, bend ? t->residual : start, t->step, t->work);
+    bool gaining = true;
+    for (int bend = 0; gaining && bend <= MOST_BENDS; bend++) {
+        mere_damped_refine(&t->system, t->damping, bend ? t->residual : t->first_residual, t->step,
+                           t->work);
         move_by(t, t->step, t->trial);
         run(t, t->trial, NULL);
         const double loss = find_loss(t);
-        if (!(loss < least)) {
-            break;
-        }
-        const bool settled = loss > 0.97 * least;
-        least = loss;
-        memcpy(t->good_step, t->step, bytes);
-        if (settled) {
-            break;
+        gaining = loss < 0.97 * least;
+        if (loss < least) {
+            least = loss;
+            memcpy(t->good_step, t->step, bytes);
         }
     }
     return least;
 }
 
-// Moves to a lower loss if any damping gives one.
-static mere_status descend(tuner *t, double loss, bool *moved) {
-    const size_t length = t->system.parts * t->system.length;
-    float *start = mere_clone(t->residual, length, sizeof *start);
-    if (!start) {
-        return MERE_ENOMEM;
+// Moves to a lower loss, unless no damping gives one.
+static bool descend(tuner *t, double loss) {
+    memcpy(t->first_residual, t->residual,
+           t->system.parts * t->system.length * sizeof *t->residual);
+    for (int tries = 0; tries < MOST_DAMPINGS; tries++) {
+        if (mere_damped_factor(&t->system, t->damping) && try_step(t) < loss) {
+            move_by(t, t->good_step, t->now);
+            t->damping /= tries == 0 ? 5 : 2;
+            return true;
+        }
+        t->damping *= 4;
     }
-    *moved = false;
-    for (int tries = 0; !*moved && tries < MOST_DAMPINGS; tries++) {
-        *moved = mere_damped_factor(&t->system, t->damping) && try_step(t, start) < loss;
-        t->damping *= *moved ? 0.2 : 4;
+    return false;
+}
+
+// The penalty keeps the readout's weights small, which single precision will be glad of. It gives
+// way only where it makes up most of a loss that is still too high.
+static double settle_penalty(tuner *t, bool first, double error) {
+    const double least = mere_exam_least_penalty(&t->exam);
+    t->penalty = first ? FIRST_PENALTY * least : t->penalty;
+    const double loss = find_loss(t);
+    const mere_projection *fit = &t->exam.fit;
+    double squares = 0;
+    for (size_t k = 0; k < fit->outputs * fit->width; k++) {
+        squares += fit->weights[k] * fit->weights[k];
     }
-    if (*moved) {
-        move_by(t, t->good_step, t->now);
+    if (t->penalty * squares < loss / 3 || error < ample * t->study->reference ||
+        t->penalty < 10 * least) {
+        return loss;
     }
-    free(start);
-    return MERE_OK;
+    t->penalty /= 10;
+    return find_loss(t);
+}
+
+// A search only asks whether a size is enough; otherwise some steps are spent on a margin.
+static bool has_done_enough(const tuner *t, int steps, double error) {
+    const double reference = t->study->reference;
+    if (error < ample * reference && (steps >= FEWEST_STEPS || t->study->options.neurons == 0)) {
+        return true;
+    }
+    return steps >= (error < reference ? USUAL_STEPS : MOST_STEPS);
 }
 
 static mere_status improve(tuner *t, const char *stage) {
-    const int most_steps = 25;
     double least_error = INFINITY;
+    double mark = INFINITY;  // the error at the latest clear gain
     memcpy(t->best, t->now, t->count * sizeof *t->now);
-    bool moved = true;
-    for (int step = 0, since_gain = 0; moved; step++) {
-        MERE_TRY(mere_report(t->study->options.progress, stage, (double)step / most_steps));
+    for (int step = 0, since_gain = 0;; step++) {
+        MERE_TRY(
+            mere_report(t->study->options.progress, stage, fmin((double)step / USUAL_STEPS, 1)));
         run(t, t->now, t->tape);
-        double penalty = 0;
-        const double error = validate(t, &penalty);
-        since_gain = error < 0.995 * least_error ? 0 : since_gain + 1;
+        const double error = validate(t);
         if (error < least_error) {
             least_error = error;
             memcpy(t->best, t->now, t->count * sizeof *t->now);
         }
-        if (step == 0) {
-            t->penalty = 100 * mere_exam_least_penalty(&t->exam);
-        }
-        const double loss = find_loss(t);
-        if (step == most_steps || since_gain == 6 || isinf(loss)) {
-            break;
+        since_gain = error < (step < USUAL_STEPS ? 0.995 : 0.95) * mark ? 0 : since_gain + 1;
+        mark = since_gain == 0 ? error : mark;
+        const double loss = settle_penalty(t, step == 0, least_error);
+        if (since_gain == PATIENCE || has_done_enough(t, step, least_error) || isinf(loss)) {
+            return MERE_OK;
         }
         double scale = 0;
         MERE_TRY(linearise(t, &scale));
         t->damping = step == 0 ? 1e-3 * scale : t->damping;
-        MERE_TRY(descend(t, loss, &moved));
+        if (!descend(t, loss)) {
+            return MERE_OK;
+        }
     }
-    return MERE_OK;
 }
 
 static mere_status write_parameters(const tuner *t) {
@@ -261,16 +297,15 @@ static mere_status write_parameters(const tuner *t) {
     return MERE_OK;
 }
 
-mere_status mere_tune(const mere_study *study, const char *stage, mere_candidate *candidate) {
+mere_status mere_tune(const mere_study *study, const char *stage, const mere_model *start,
+                      mere_candidate *tuned) {
     tuner t = {.study = study, .random = mere_random_from(study->options.seed)};
-    mere_candidate tuned = MERE_NO_CANDIDATE;
-    mere_status status = mere_model_copy(candidate->model, &tuned.model);
-    status = status == MERE_OK ? equip(&t, tuned.model) : status;
+    *tuned = MERE_NO_CANDIDATE;
+    mere_status status = mere_model_copy(start, &tuned->model);
+    status = status == MERE_OK ? equip(&t, tuned->model) : status;
     status = status == MERE_OK ? improve(&t, stage) : status;
     status = status == MERE_OK ? write_parameters(&t) : status;
     unequip(&t);
-    status = status == MERE_OK ? mere_rebuild(tuned.model) : status;
-    status = status == MERE_OK ? mere_judge(study, &tuned) : status;
-    mere_candidate_offer(candidate, tuned, status == MERE_OK && tuned.error < candidate->error);
-    return status;
+    status = status == MERE_OK ? mere_rebuild(tuned->model) : status;
+    return status == MERE_OK ? mere_judge(study, tuned) : status;
 }

@@ -7,7 +7,9 @@
 // Whether derivatives reach from the features to all the neurons.
 mere_status mere_can_tune(const mere_model *model, bool *can);
 
-// Improves a judged candidate that can be tuned, and judges it again. `stage` is for progress.
-mere_status mere_tune(const mere_study *study, const char *stage, mere_candidate *candidate);
+// Tunes a copy of a model that can be tuned, and judges it. The caller frees that copy, even after
+// a failure. `stage` is for progress reports.
+mere_status mere_tune(const mere_study *study, const char *stage, const mere_model *start,
+                      mere_candidate *tuned);
 
 #endif

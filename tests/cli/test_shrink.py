@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+
+def fit(mere, *layers, rows=700):
+    Path("henon.csv").write_text(mere("data", "henon", "--steps", rows))
+    Path("net.json").write_text(json.dumps({"layers": [*layers, {"type": "ridge"}]}))
+    return mere.json("fit", "henon.csv", "--model", "net.json", "-o", "large.mere")
+
+
+@pytest.fixture
+def large(mere):
+    cell = {"type": "esn", "neurons": 24, "input_weights": {"type": "uniform", "scale": 1}}
+    return fit(mere, cell)
+
+
+def test_the_report_is_of_the_saved_model(mere, large):
+    report = mere.json("shrink", "large.mere", "henon.csv", "--neurons", 6, "-o", "small.mere")
+    saved = mere.json("score", "small.mere", "henon.csv")
+    for key in ("neurons", "multiply_adds", "bytes"):
+        assert (report[key], report["original"][key]) == (saved[key], large[key])
+    assert report["test"] == pytest.approx(saved["test"])
+    assert report["original"]["test"] == pytest.approx(large["test"])
+    assert report["test"]["nrmse"] < large["test"]["nrmse"] < report["fresh"]["test"]["nrmse"]
+    assert (report["neurons"], report["outcome"], report["worse"]) == (6, "shrunk", False)
+    assert "shrunk from 24" in mere("info", "small.mere")
+    assert len(mere.csv("forecast", "small.mere", "henon.csv", "--steps", 5)[1]) == 5
+
+
+def test_a_search_plots_the_sizes_that_it_tried(mere, large):
+    report = mere.json("shrink", "large.mere", "henon.csv", "--plot", "sizes.svg")
+    assert report["validation"]["nrmse"] <= 1.05 * report["original"]["validation"]["nrmse"]
+    assert report["neurons"] in [size["neurons"] for size in report["sizes"]]
+    assert "Error against size" in "".join(ElementTree.parse("sizes.svg").getroot().itertext())
+
+
+def test_a_worse_result_is_called_so(mere, large):
+    assert "but it is worse" in mere("shrink", "large.mere", "henon.csv", "--neurons", 1)
+    done = mere.run("shrink", "large.mere", "henon.csv", "--neurons", 1, "--json")
+    assert json.loads(done.stdout)["worse"]
+    assert "worse" in done.stderr
+
+
+def test_other_data_is_not_called_held_out(mere, large):
+    Path("other.csv").write_text(mere("data", "henon", "--steps", 400))
+    assert "expect worse on new data" in mere("shrink", "large.mere", "other.csv", "--neurons", 6)
+
+
+def test_a_model_without_neurons_is_copied(mere):
+    fit(mere, {"type": "delay"})
+    said = mere("shrink", "large.mere", "henon.csv", "-o", "same.mere", "--plot", "sizes.svg")
+    assert "no neurons to remove" in said
+    assert Path("same.mere").read_bytes() == Path("large.mere").read_bytes()
+
+
+def test_refusals_leave_no_file(mere, large):
+    words = ("shrink", "large.mere", "henon.csv", "-o", "small.mere")
+    assert "has 24 neurons" in mere.refusal(*words, "--neurons", 24)
+    assert "--tolerance" in mere.refusal(*words, "--neurons", 4, "--tolerance", 0.1, status=2)
+    assert "--tolerance" in mere.refusal(*words, "--tolerance", -1, status=2)
+    assert "--neurons" in mere.refusal(*words, "--neurons", 0, status=2)
+    assert not Path("small.mere").exists()
