@@ -263,6 +263,11 @@ static mere_status retrain(const mere_model *model, mere_split *split,
     const trial t = {options, split, held_out ? &split->training : &split->early,
                      held_out ? &split->test : &split->validation};
     MERE_TRY(held_out ? compare(&t, model, result) : compare_refitted(&t, model, result));
+    if (held_out) {
+        // a fit forgets the split, but this one kept to it
+        MERE_TRY(mere_spec_set_text(task_of(result->model), "checksum",
+                                    mere_model_task(model)->checksum));
+    }
     result->refitted = !held_out;
     result->first_row = t.test->first[0] + split->horizon;
     return conclude(result);
