@@ -31,6 +31,10 @@ static PyObject *copy_vector(size_t length, int type, const void *values) {
     return filled(PyArray_SimpleNew(1, (npy_intp[]){(npy_intp)length}, type), values);
 }
 
+PyObject *copy_counts(size_t length, const size_t *counts) {
+    return copy_vector(length, NPY_INTP, counts);
+}
+
 PyObject *weights_to_python(const mere_array *array) {
     if (!array->starts) {
         return copy_matrix(array->rows, array->cols, array->values);

@@ -18,6 +18,9 @@ PyObject *new_vector(size_t length);
 // Copies values into a matrix.
 PyObject *copy_matrix(size_t rows, size_t cols, const double *values);
 
+// Copies counts or indices into a vector of NumPy's index type.
+PyObject *copy_counts(size_t length, const size_t *counts);
+
 // Copies weights into a matrix or, if they are sparse, into (rows, cols, values, columns, starts).
 PyObject *weights_to_python(const mere_array *array);
 

@@ -33,6 +33,7 @@
     topic(datasets)                                                                                \
     topic(metrics)                                                                                 \
     topic(task)                                                                                    \
+    topic(coarse)                                                                                  \
     topic(shrink)                                                                                  \
     topic(export)
 // clang-format on

@@ -41,6 +41,17 @@ PyObject *end_with_engine(call *c, mere_status status, mere_model *model) {
     return engine_to_python(model);
 }
 
+PyObject *end_with_stream(call *c, mere_status status, mere_model *model, mere_state *state) {
+    PyObject *result = end_with_engine(c, status, model);
+    engine *self = NULL;
+    if (result && state && as_engine(result, &self) &&
+        !succeeded(mere_state_copy(self->state, state))) {
+        Py_CLEAR(result);
+    }
+    mere_state_free(state);
+    return result;
+}
+
 int as_engine(PyObject *object, void *result) {
     return (*(engine **)result = handle_get(&engine_handle, object)) != NULL;
 }

@@ -22,6 +22,9 @@ PyObject *engine_to_python(mere_model *model);
 // Ends a call that makes a model, which it takes over.
 PyObject *end_with_engine(call *c, mere_status status, mere_model *model);
 
+// The same for a model with its state, which may be NULL for rest.
+PyObject *end_with_stream(call *c, mere_status status, mere_model *model, mere_state *state);
+
 // A converter for "O&" that gives an engine *.
 int as_engine(PyObject *object, void *result);
 

@@ -1,17 +1,6 @@
 // Model files, their bytes, and descriptions as JSON.
 #include "engine.h"
 
-// Ends a call that loads a model and its state, which it takes over.
-static PyObject *end_loading(call *c, mere_status status, mere_model *model, mere_state *state) {
-    PyObject *result = end_with_engine(c, status, model);
-    engine *self = NULL;
-    if (result && as_engine(result, &self) && !succeeded(mere_state_copy(self->state, state))) {
-        Py_CLEAR(result);
-    }
-    mere_state_free(state);
-    return result;
-}
-
 FUNCTION(save) {
     engine *self = NULL;
     const char *path = NULL;
@@ -33,7 +22,7 @@ FUNCTION(load) {
     mere_model *model = NULL;
     mere_state *state = NULL;
     const mere_status status = mere_load(path, &model, &state);
-    return end_loading(&c, status, model, state);
+    return end_with_stream(&c, status, model, state);
 }
 
 FUNCTION(save_bytes) {
@@ -68,7 +57,7 @@ FUNCTION(load_bytes) {
     mere_model *model = NULL;
     mere_state *state = NULL;
     const mere_status status = mere_load_bytes(bytes, (size_t)size, &model, &state);
-    PyObject *result = end_loading(&c, status, model, state);
+    PyObject *result = end_with_stream(&c, status, model, state);
     engine *self = NULL;
     if (result && sums && as_engine(result, &self) &&
         !succeeded(mere_sums_from_bytes(sums, (size_t)sums_size, &self->sums))) {

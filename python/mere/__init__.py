@@ -20,6 +20,7 @@ from ._inspection import LayerInfo as LayerInfo
 from ._inspection import ModelInfo as ModelInfo
 from ._model import Model as Model
 from ._model import load as load
+from ._reports import CoarseReport as CoarseReport
 from ._reports import ExportReport as ExportReport
 from ._reports import Report as Report
 from ._reports import Score as Score

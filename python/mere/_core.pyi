@@ -125,6 +125,20 @@ def task_score(
 ) -> dict[str, Any]: ...
 def task_run(engine: Engine, inputs: Series, report: Report, steps: int = ..., /) -> Array: ...
 
+# coarse.c
+def coarse_grain(
+    engine: Engine,
+    inputs: Series | None,
+    targets: Series | None,
+    raw: bool,
+    top: float | None,
+    threshold: float | None,
+    warmup: int | None,
+    seed: int,
+    report: Report,
+    /,
+) -> tuple[Engine, dict[str, Any]]: ...
+
 # shrink.c
 def shrink(
     engine: Engine,

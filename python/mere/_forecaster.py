@@ -11,8 +11,8 @@ from ._arrays import Array, Data, as_count
 from ._holder import FilePath
 from ._model import Model, load
 from ._progress import Progress, Reporting
-from ._reports import ExportReport, Report, ShrinkReport, with_scores
-from ._shipping import export, shrink
+from ._reports import CoarseReport, ExportReport, Report, ShrinkReport, with_scores
+from ._shipping import coarse_grain, export, shrink
 from ._table import Columns, Table, listed
 from ._task import fit_task, task_of
 
@@ -57,6 +57,7 @@ class Forecaster:
     model_: Model
     report_: Report
     shrink_report: ShrinkReport | None = None  # of a forecaster that shrink made
+    coarse_report: CoarseReport | None = None  # of one that coarse_grain made
 
     _history: _History | None = None
     _labels: list[Any] | None = None  # of the targets
@@ -107,7 +108,7 @@ class Forecaster:
         )
         self._columns, self._labels = columns, wanted.labels
         self._history = _History(given.series[-1].copy(), table.index(), table.flat)
-        self.shrink_report = None
+        self.shrink_report = self.coarse_report = None
         return self
 
     def _fitted(self) -> _core.Engine:
@@ -196,10 +197,34 @@ class Forecaster:
         engine = self._fitted()
         inputs, targets = self._examples(data)
         engine, report = shrink(engine, inputs, targets, True, *settings, progress)
-        small = type(self).__new__(type(self))
-        vars(small).update(vars(self), model_=Model._of(engine), shrink_report=report)
-        small.report_ = small.score(data)
+        small = self._with_engine(engine, data)
+        small.shrink_report = report
         return small
+
+    def coarse_grain(
+        self,
+        data: Data,
+        *,
+        top: float | None = None,
+        threshold: float | None = None,
+        seed: int = 0,
+        progress: Progress = False,
+    ) -> Self:
+        """Gives a refitted forecaster with its `coarse_report`, as Model.coarse_grain does."""
+        engine = self._fitted()
+        inputs, targets = self._examples(data)
+        settings = (top, threshold, None, seed)
+        engine, report = coarse_grain(engine, inputs, targets, True, *settings, progress)
+        small = self._with_engine(engine, data)
+        small.coarse_report = report
+        return small
+
+    def _with_engine(self, engine: _core.Engine, data: Data) -> Self:
+        other = type(self).__new__(type(self))
+        vars(other).update(vars(self), shrink_report=None, coarse_report=None)
+        other.model_ = Model._of(engine)
+        other.report_ = other.score(data)
+        return other
 
     def export(
         self,

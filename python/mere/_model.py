@@ -21,8 +21,8 @@ from ._descriptions import Layer, core_options, unpack_layers
 from ._holder import NETWORK, FilePath, Result, is_ready
 from ._inspection import Inspectable
 from ._progress import Progress, Reporting
-from ._reports import ExportReport, ShrinkReport
-from ._shipping import export, shrink
+from ._reports import CoarseReport, ExportReport, ShrinkReport
+from ._shipping import coarse_grain, export, shrink
 from ._sums import Sums
 
 
@@ -48,6 +48,7 @@ class Model(Inspectable):
     """
 
     shrink_report: ShrinkReport | None = None  # of a model that shrink made
+    coarse_report: CoarseReport | None = None  # of one that coarse_grain made
 
     def __init__(
         self,
@@ -80,6 +81,15 @@ class Model(Inspectable):
     ) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
         series, many = self._series(inputs)
         return series, as_targets(targets, series, many, last_only)
+
+    def _any_examples(
+        self, inputs: Data | None, targets: Data | None
+    ) -> tuple[tuple[Array, ...] | None, tuple[Array, ...] | None]:
+        if inputs is None and targets is None:
+            return None, None
+        if inputs is None or targets is None:
+            raise TypeError("give both inputs and targets, or neither")
+        return self._examples(inputs, targets, False)
 
     def _train(
         self,
@@ -318,6 +328,30 @@ class Model(Inspectable):
         small.shrink_report = report
         return small
 
+    def coarse_grain(
+        self,
+        inputs: Data | None = None,
+        targets: Data | None = None,
+        *,
+        top: float | None = None,
+        threshold: float | None = None,
+        warmup: int | None = None,
+        seed: int = 0,
+        progress: Progress = False,
+    ) -> Self:
+        """Gives a model whose strongly joined neurons are merged, with its `coarse_report`.
+
+        Links merge while they exceed `threshold`, or else the weight that the share `top` (0.01) of
+        the positive ones exceed. Given data as for fit, the result is fitted to it and scored.
+        Without, it inherits the state and the readout, which is seldom any good until refitted.
+        """
+        series, wanted = self._any_examples(inputs, targets)
+        settings = (top, threshold, warmup, seed)
+        engine, report = coarse_grain(self._built(), series, wanted, False, *settings, progress)
+        small = self._of(engine)
+        small.coarse_report = report
+        return small
+
     def export(
         self,
         path: FilePath,
@@ -333,11 +367,7 @@ class Model(Inspectable):
         Given data, it measures what single precision costs, and refits the exported readout if
         that helps. Without data, it refuses a precision that would be noticeably worse.
         """
-        if inputs is None and targets is None:
-            return export(self._built(), path, None, None, precision, warmup, progress)
-        if inputs is None or targets is None:
-            raise TypeError("checking an export needs both inputs and targets")
-        series, wanted = self._examples(inputs, targets, False)
+        series, wanted = self._any_examples(inputs, targets)
         return export(self._built(), path, series, wanted, precision, warmup, progress)
 
 

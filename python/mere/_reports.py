@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class Score(NamedTuple):
@@ -77,6 +81,36 @@ class ShrinkReport(NamedTuple):
     summary: str
 
 
+class CoarseEntry(NamedTuple):
+    """One model's size, and its score if there was data. One that was not made has no neurons."""
+
+    neurons: int
+    multiply_adds: int
+    bytes: int
+    test: Score
+
+
+class CoarseReport(NamedTuple):
+    """What coarse-graining did, which `summary` says in words.
+
+    `groups` holds, for each of the original's neurons, the one that it became. The merged model is
+    scored with the readout that it `inherited` and with a `retrained` one, beside a `fresh` random
+    reservoir of its size, on the rows from `first_row` on. If `refitted`, those are the data's last
+    fifth, and each readout was fitted to the rows before it for this score.
+    """
+
+    groups: NDArray[np.intp]
+    threshold: float
+    original: CoarseEntry
+    inherited: CoarseEntry
+    retrained: CoarseEntry
+    fresh: CoarseEntry
+    first_row: int
+    refitted: bool
+    worse: bool
+    summary: str
+
+
 class ExportReport(NamedTuple):
     """What was exported, which `summary` says in words.
 
@@ -101,9 +135,16 @@ def with_scores(fields: dict[str, Any]) -> dict[str, Any]:
     return {k: Score(*v) if isinstance(v, tuple) else v for k, v in fields.items()}
 
 
+def _entries(fields: dict[str, Any], entry: Any) -> dict[str, Any]:
+    """As with_scores, where each plain tuple is an entry that ends with a score."""
+    plain = {k: v for k, v in fields.items() if isinstance(v, tuple)}
+    return fields | {k: entry(*v[:-1], Score(*v[-1])) for k, v in plain.items()}
+
+
 def shrink_report(fields: dict[str, Any]) -> ShrinkReport:
-    for name in ("original", "shrunk", "fresh"):
-        *size, score = fields[name]
-        fields[name] = ShrinkEntry._make([*size, Score(*score)])
-    fields["points"] = tuple(ShrinkPoint(*point) for point in fields["points"])
-    return ShrinkReport(**fields)
+    points = tuple(ShrinkPoint(*point) for point in fields.pop("points"))
+    return ShrinkReport(points=points, **_entries(fields, ShrinkEntry))
+
+
+def coarse_report(fields: dict[str, Any]) -> CoarseReport:
+    return CoarseReport(**_entries(fields, CoarseEntry))

@@ -1,4 +1,4 @@
-"""Shrinking and export, as Model and Forecaster share them."""
+"""Shrinking, coarse-graining and export, as Model and Forecaster share them."""
 
 from __future__ import annotations
 
@@ -9,7 +9,14 @@ from . import _core
 from ._arrays import Array, as_count
 from ._holder import FilePath
 from ._progress import Progress, Reporting
-from ._reports import ExportReport, ShrinkReport, shrink_report, with_scores
+from ._reports import (
+    CoarseReport,
+    ExportReport,
+    ShrinkReport,
+    coarse_report,
+    shrink_report,
+    with_scores,
+)
 
 
 def optional_count(value: int | None, name: str) -> int:
@@ -39,6 +46,29 @@ def shrink(
         small, fields = _core.shrink(engine, inputs, targets, raw, *settings, callback)
     report = shrink_report(fields)
     if report.outcome != "shrunk" or report.worse:
+        warnings.warn(report.summary, RuntimeWarning, stacklevel=3)
+    return small, report
+
+
+def coarse_grain(
+    engine: _core.Engine,
+    inputs: tuple[Array, ...] | None,
+    targets: tuple[Array, ...] | None,
+    raw: bool,
+    top: float | None,
+    threshold: float | None,
+    warmup: int | None,
+    seed: int,
+    progress: Progress,
+) -> tuple[_core.Engine, CoarseReport]:
+    if top is not None and threshold is not None:
+        raise TypeError("give top or threshold, not both")
+    warmup = None if warmup is None else as_count(warmup, "warmup")
+    settings = (top, threshold, warmup, as_count(seed, "seed"))
+    with Reporting(progress) as callback:
+        small, fields = _core.coarse_grain(engine, inputs, targets, raw, *settings, callback)
+    report = coarse_report(fields)
+    if report.worse:
         warnings.warn(report.summary, RuntimeWarning, stacklevel=3)
     return small, report
 
