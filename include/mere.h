@@ -9,6 +9,7 @@ extern "C" {
 #include "mere/base.h"
 #include "mere/cells.h"
 #include "mere/coarse.h"
+#include "mere/criticality.h"
 #include "mere/datasets.h"
 #include "mere/export.h"
 #include "mere/features.h"

@@ -115,3 +115,14 @@ bool mere_collect(const mere_model *model, const mere_memory *memory, size_t lan
     }
     return bad == SIZE_MAX;
 }
+
+mere_status mere_advance_row(const mere_model *model, const mere_memory *memory,
+                             const mere_series *series, size_t row) {
+    const mere_pass pass = {.readout = model->feedback};
+    mere_fault fault;
+    if (!mere_feed(model, memory, 0, series, row, 1, pass, &fault)) {
+        return mere_fault_status(&fault, SIZE_MAX);
+    }
+    mere_advance(model, memory, 1, pass);
+    return mere_advanced(memory, 0, row, &fault) ? MERE_OK : mere_fault_status(&fault, SIZE_MAX);
+}

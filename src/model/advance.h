@@ -38,4 +38,9 @@ bool mere_advanced(const mere_memory *memory, size_t lane, size_t row, mere_faul
 bool mere_collect(const mere_model *model, const mere_memory *memory, size_t lane, bool features,
                   size_t row, size_t first, size_t end, double *out, mere_fault *fault);
 
+// Takes a single stream through one row of a series, for a caller that reads only its state. The
+// readout runs only if it is fed back.
+mere_status mere_advance_row(const mere_model *model, const mere_memory *memory,
+                             const mere_series *series, size_t row);
+
 #endif

@@ -191,6 +191,15 @@ mere_status mere_model_set_scaling(mere_model *model, mere_matrix *inputs, mere_
     return first == MERE_OK ? second : first;
 }
 
+mere_status mere_model_clear_readout(mere_model *model) {
+    mere_spec *readout = model->readout->spec;
+    mere_spec_drop(readout, "root");
+    mere_spec_drop(readout, "chosen_penalty");
+    MERE_TRY(mere_spec_unset(readout, "weights"));
+    MERE_TRY(mere_spec_unset(readout, "bias"));
+    return mere_spec_set_count(model->spec, "outputs", model->outputs);
+}
+
 mere_status mere_model_check_ready(const mere_model *model) {
     if (model->readout && !model->readout->packed) {
         return mere_fail(MERE_EINVAL, "the model is not fitted yet: fit it before running it");

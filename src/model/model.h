@@ -39,6 +39,12 @@ bool mere_model_walk(const mere_model *model, mere_layer_visitor visit, void *co
 // The layer that mere_model_layer numbers so; NULL, with an error message, past the last.
 mere_layer *mere_model_find_layer(const mere_model *model, size_t index);
 
+// The same for a layer that must be a spiking one.
+const mere_layer *mere_find_spiking(const mere_model *model, size_t index);
+
+// Takes what the readout has learned out of the spec, from which the model must then be built anew.
+mere_status mere_model_clear_readout(mere_model *model);
+
 // Refuses a model whose readout has no weights yet.
 mere_status mere_model_check_ready(const mere_model *model);
 

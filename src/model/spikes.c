@@ -2,7 +2,7 @@
 #include "layers/spiking/spiking.h"
 #include "model/advance.h"
 
-static const mere_layer *find_spiking(const mere_model *model, size_t index) {
+const mere_layer *mere_find_spiking(const mere_model *model, size_t index) {
     const mere_layer *layer = mere_model_find_layer(model, index);
     if (layer && !mere_is_spiking(layer)) {
         mere_set_error("layer %zu (%s) is not a spiking layer", index, layer->ops->kind.name);
@@ -18,7 +18,7 @@ static mere_status copy_out(const mere_model *model, const mere_state *state, si
         return mere_fail(MERE_EINVAL, "the model or an array is NULL");
     }
     MERE_TRY(mere_state_check(model, state));
-    const mere_layer *layer = find_spiking(model, index);
+    const mere_layer *layer = mere_find_spiking(model, index);
     if (!layer) {
         return MERE_EINVAL;
     }
@@ -42,20 +42,9 @@ mere_status mere_state_spike_counts(const mere_model *model, const mere_state *s
 static mere_status count_spikes(const mere_model *model, const mere_layer *layer,
                                 const mere_memory *memory, const mere_series *series,
                                 double *spikes) {
-    const mere_pass pass = {.readout = model->feedback};
-    const void *counts = mere_spiking_counts(layer, memory);
     for (size_t row = 0; row < series->rows; row++) {
-        mere_fault fault;
-        if (!mere_feed(model, memory, 0, series, row, 1, pass, &fault)) {
-            return mere_fault_status(&fault, SIZE_MAX);
-        }
-        mere_advance(model, memory, 1, pass);
-        if (!mere_advanced(memory, 0, row, &fault)) {
-            return mere_fault_status(&fault, SIZE_MAX);
-        }
-        for (size_t i = 0; i < layer->neurons; i++) {
-            *spikes += mere_real_get(layer->target, counts, i);
-        }
+        MERE_TRY(mere_advance_row(model, memory, series, row));
+        *spikes += mere_spiking_total(layer, memory);
     }
     return MERE_OK;
 }
@@ -65,7 +54,7 @@ mere_status mere_firing_rate(const mere_model *model, size_t layer, size_t rows,
     if (!model || !inputs || !rate || rows == 0) {
         return mere_fail(MERE_EINVAL, "a firing rate needs a model and 1 row or more");
     }
-    const mere_layer *found = find_spiking(model, layer);
+    const mere_layer *found = mere_find_spiking(model, layer);
     if (!found) {
         return MERE_EINVAL;
     }

@@ -12,14 +12,7 @@ mere_status mere_loose_copy(const mere_model *model, mere_model **copy) {
     for (size_t i = 0, count = mere_model_about(model).layer_count; i < count; i++) {
         MERE_TRY(mere_spec_unset(mere_model_find_layer(*copy, i)->spec, "inputs"));
     }
-    if (!model->readout) {
-        return mere_spec_unset(network, "outputs");
-    }
-    mere_spec *readout = (*copy)->readout->spec;
-    mere_spec_drop(readout, "root");
-    MERE_TRY(mere_spec_unset(readout, "weights"));
-    MERE_TRY(mere_spec_unset(readout, "bias"));
-    return mere_spec_set_count(network, "outputs", model->outputs);
+    return model->readout ? mere_model_clear_readout(*copy) : mere_spec_unset(network, "outputs");
 }
 
 // Lets the layer's own slot settle its size and options, as if only the first neurons stayed.

@@ -16,6 +16,15 @@ const void *mere_spiking_counts(const mere_layer *layer, const mere_memory *memo
     return plane_of(layer, memory, MERE_COUNT_PLANE);
 }
 
+double mere_spiking_total(const mere_layer *layer, const mere_memory *memory) {
+    const void *counts = mere_spiking_counts(layer, memory);
+    double total = 0;
+    for (size_t i = 0; i < layer->neurons; i++) {
+        total += mere_real_get(layer->target, counts, i);
+    }
+    return total;
+}
+
 bool mere_spiking_add_spike(const mere_layer *layer, const mere_memory *memory, size_t neuron) {
     const mere_population *population = layer->packed;
     const mere_membrane *membrane = &population->dynamics.membrane;

@@ -17,6 +17,9 @@ static inline bool mere_is_spiking(const mere_layer *layer) {
 const void *mere_spiking_flags(const mere_layer *layer, const mere_memory *memory);
 const void *mere_spiking_counts(const mere_layer *layer, const mere_memory *memory);
 
+// The spikes of all neurons in the last step.
+double mere_spiking_total(const mere_layer *layer, const mere_memory *memory);
+
 // Makes a neuron send one more spike, which its targets take in at the next micro step. Its own
 // voltage and count stay as they are. Returns false, and changes nothing, if it has just fired.
 // A "fire_first" neuron is instead raised above its threshold, so its spike is counted.
