@@ -20,7 +20,8 @@ def blocks(page):
 
 
 def shell(script):
-    return f"__import__('subprocess').run(['bash', '-eo', 'pipefail', '-c', {script!r}], check=True)"
+    words = ["bash", "-eo", "pipefail", "-c", script]
+    return f"__import__('subprocess').run({words!r}, check=True)"
 
 
 def written(name, text):
