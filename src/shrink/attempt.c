@@ -94,22 +94,20 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
 
 // ---- Layers without derivatives: prune and refit
 
-// for each attempt
-static const struct {
-    double kept_share, pull;
-} prunings[MOST_ATTEMPTS] = {{0.85, 1e-2}, {0.9, 1e-3}, {0.8, 1e-1}};
-
 static mere_status prune_once(const attempt *a, const mere_model *model, size_t neurons,
                               mere_candidate *pruned) {
     const mere_study *study = a->study;
     // dense weights imitate best, so they serve on the way once they are cheap enough
     const size_t degree = neurons > a->neurons && neurons <= MOST_DENSE ? neurons : PRUNED_DEGREE;
-    const mere_refitting *const ways[] = {
-        NULL, &(mere_refitting){degree, degree, prunings[a->number].pull}};
+    const mere_refitting *const ways[] = {NULL, &(mere_refitting){degree, degree, 1e-2},
+                                          &(mere_refitting){degree, degree, 1e-3},
+                                          &(mere_refitting){degree, degree, 1e-1}};
+    // the last rounds lose most, and cost least
+    const size_t way_count = neurons <= MOST_DENSE / 2 ? MERE_LENGTH(ways) : 2;
     const mere_selecting how = {1e-4, 1, study->options.seed};
     mere_survivors *survivors = mere_survivors_new(study, model, neurons);
     mere_status status = survivors ? mere_select(study, model, how, survivors) : MERE_ENOMEM;
-    for (size_t i = 0; status == MERE_OK && i < MERE_LENGTH(ways); i++) {
+    for (size_t i = 0; status == MERE_OK && i < way_count; i++) {
         mere_candidate cut;
         status = try_cut(study, model, survivors, ways[i], &cut);
         mere_candidate_offer(pruned, cut, status == MERE_OK && cut.error < pruned->error);
@@ -119,13 +117,14 @@ static mere_status prune_once(const attempt *a, const mere_model *model, size_t 
 }
 
 static mere_status prune(const attempt *a, mere_candidate *candidate) {
+    static const double kept_shares[MOST_ATTEMPTS] = {0.85, 0.9, 0.8};
     const mere_study *study = a->study;
     const mere_model *model = study->base;
     for (size_t left = study->neurons; model && left > a->neurons;) {
         const double done = log((double)study->neurons / (double)left) /
                             log((double)study->neurons / (double)a->neurons);
         MERE_TRY(mere_report(study->options.progress, a->stage, done));
-        left = (size_t)(prunings[a->number].kept_share * (double)left);
+        left = (size_t)(kept_shares[a->number] * (double)left);
         left = mere_max(mere_min(left, MOST_REFITTED), a->neurons);
         mere_candidate pruned = MERE_NO_CANDIDATE;
         const mere_status status = prune_once(a, model, left, &pruned);

@@ -114,6 +114,9 @@ static const struct {
 // in ranges of the data, from its middle
 static const double widest_excursion = 1;
 
+// the share of a forecast that may rest on a bounded readout's limits
+static const double most_pinned = 0.01;
+
 static bool predicts_next_input(const mere_study *study) {
     const size_t width = study->original->inputs;
     bool same = width == study->original->outputs;
@@ -146,7 +149,8 @@ static mere_status try_loop(const mere_study *study, const mere_model *model, si
         status = mere_try_loop(model, &rows, loop_trials[trial].starts, loop_trials[trial].steps,
                                study->options.progress, &outcome);
     }
-    *holds = status == MERE_OK && outcome.excursion <= widest_excursion;
+    *holds = status == MERE_OK && outcome.excursion <= widest_excursion &&
+             !(outcome.pinned > most_pinned);
     free(rows.series);
     free(rows.first);
     return status == MERE_ENUMERIC ? MERE_OK : status;

@@ -73,6 +73,30 @@ static void an_eighth_of_the_neurons_do_as_well_forget_and_loop(void **unused) {
     free(values);
 }
 
+static void tuning_works_through_any_layers(void **unused) {
+    (void)unused;
+    double *values = henon_series(ROWS + TESTED + 1, 0);
+    mere_spec *const networks[] = {
+        mere_network(mere_list(mere_extend(reservoir(40)), mere_nlat2(), mere_ridge())),
+        mere_network(mere_list(reservoir(20), reservoir(20), mere_ridge())),
+        mere_network(mere_list(reservoir(40), mere_ridge()), .precision = MERE_F32),
+        mere_network(mere_list(
+            mere_esn(40, .feedback_weights = mere_uniform(0.05), .input_weights = mere_uniform(1)),
+            mere_ridge())),
+    };
+    for (size_t i = 0; i < MERE_LENGTH(networks); i++) {
+        assert_ok(mere_spec_set_count(networks[i], "inputs", 1));
+        mere_model *model = built(networks[i]);
+        assert_ok(mere_fit(model, NULL, &(mere_series){ROWS, values, values + 1}, 1,
+                           &(mere_fit_options){.warmup = WARMUP}));
+        mere_model *small = shrunk(model, values, 10, NULL);
+        assert_that(error_on_new_rows(small, values) < error_on_new_rows(model, values));
+        mere_model_free(small);
+        mere_model_free(model);
+    }
+    free(values);
+}
+
 static void a_search_ends_at_the_smallest_size_that_passed(void **unused) {
     (void)unused;
     double *values = henon_series(ROWS + TESTED + 1, 0.02);
@@ -297,6 +321,12 @@ static mere_status refusal(const mere_model *model, mere_series series, size_t n
     return status;
 }
 
+static const char *first_input(void *context, const mere_custom_row *row) {
+    (void)context;
+    row->output[0] = row->input[0];
+    return NULL;
+}
+
 static void what_cannot_be_done_is_refused_at_once(void **unused) {
     (void)unused;
     double *values = henon_series(ROWS + 1, 0);
@@ -314,6 +344,11 @@ static void what_cannot_be_done_is_refused_at_once(void **unused) {
     assert_refused(refusal(deep, (mere_series){ROWS, values, NULL}, 4, 0), MERE_EINVAL, "targets");
     assert_refused(refusal(deep, (mere_series){12, values, values}, 4, 0), MERE_EINVAL,
                    "too few rows");
+    const mere_callback callback = {.step = first_input};
+    mere_model *custom =
+        forecaster(mere_chain(reservoir(8), mere_custom(&callback, .outputs = 1)), values);
+    assert_refused(refusal(custom, series, 4, 0), MERE_EINVAL, "layer 2 (custom)");
+    mere_model_free(custom);
     values[900] = INFINITY;
     assert_refused(refusal(deep, series, 4, 0), MERE_EINVAL, "row 900");
     mere_model_free(bare);
@@ -325,6 +360,7 @@ static void what_cannot_be_done_is_refused_at_once(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_eighth_of_the_neurons_do_as_well_forget_and_loop),
+        cmocka_unit_test(tuning_works_through_any_layers),
         cmocka_unit_test(a_search_ends_at_the_smallest_size_that_passed),
         cmocka_unit_test(too_few_neurons_are_tried_again_and_said_to_be_worse),
         cmocka_unit_test(a_spiking_layer_does_better_than_a_fresh_one),
