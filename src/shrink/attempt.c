@@ -18,6 +18,10 @@ enum {
 typedef struct {
     const mere_study *study;
     size_t neurons, number;
+
+    // Tuning feeds back the targets, and may lean on them more than a model's own outputs can
+    // bear. So the second attempt does without.
+    bool without_feedback;
     char stage[64];
 } attempt;
 
@@ -26,11 +30,15 @@ static bool is_within(const mere_study *study, const mere_candidate *candidate) 
 }
 
 // Cuts a model down to its survivors, refits it unless `how` is NULL, and judges it.
-static mere_status try_cut(const mere_study *study, const mere_model *model,
+static mere_status try_cut(const attempt *a, const mere_model *model,
                            const mere_survivors *survivors, const mere_refitting *how,
                            mere_candidate *cut) {
+    const mere_study *study = a->study;
     *cut = MERE_NO_CANDIDATE;
     mere_status status = mere_cut(study, model, survivors, &cut->model);
+    if (status == MERE_OK && a->without_feedback) {
+        status = mere_cut_feedback(study, cut->model);
+    }
     if (status == MERE_OK && how) {
         status = mere_refit(study, model, survivors, *how, cut->model);
     }
@@ -46,7 +54,7 @@ static mere_status offer_start(const attempt *a, const mere_survivors *survivors
     const mere_refitting how = {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, pull};
     MERE_TRY(mere_report(study->options.progress, a->stage, 0));
     mere_candidate cut;
-    mere_status status = try_cut(study, study->base, survivors, &how, &cut);
+    mere_status status = try_cut(a, study->base, survivors, &how, &cut);
     bool better = status == MERE_OK && cut.error < start->error;
     if (better && study->forgets) {
         status = mere_check_forgets(study, cut.model, &better);
@@ -109,7 +117,7 @@ static mere_status prune_once(const attempt *a, const mere_model *model, size_t 
     mere_status status = survivors ? mere_select(study, model, how, survivors) : MERE_ENOMEM;
     for (size_t i = 0; status == MERE_OK && i < way_count; i++) {
         mere_candidate cut;
-        status = try_cut(study, model, survivors, ways[i], &cut);
+        status = try_cut(a, model, survivors, ways[i], &cut);
         mere_candidate_offer(pruned, cut, status == MERE_OK && cut.error < pruned->error);
     }
     free(survivors);
@@ -154,7 +162,8 @@ static bool is_better(const mere_study *study, const mere_candidate *a, const me
 }
 
 static mere_status make_attempt(const mere_study *study, bool can_tune, mere_result *result) {
-    attempt a = {study, result->neurons, result->attempts++, ""};
+    attempt a = {study, result->neurons, result->attempts++, false, ""};
+    a.without_feedback = can_tune && a.number == 1 && study->original->feedback;
     snprintf(a.stage, sizeof a.stage, "%s %zu neurons%s", can_tune ? "fine-tuning" : "pruning to",
              a.neurons, a.number ? " again" : "");
     mere_candidate candidate = MERE_NO_CANDIDATE;
@@ -174,7 +183,8 @@ static bool worth_retrying(const mere_study *study, const mere_result *result) {
     const bool searching = result->neurons != study->options.neurons;
     return !searching || !result->best.model ||
            (result->attempts + 1 < MOST_ATTEMPTS &&
-            result->best.error < hopeless * (1 + study->options.tolerance) * study->reference);
+            (study->original->feedback ||
+             result->best.error < hopeless * (1 + study->options.tolerance) * study->reference));
 }
 
 mere_status mere_reach(const mere_study *study, size_t neurons, mere_result *result) {

@@ -118,6 +118,15 @@ mere_status mere_cut(const mere_study *study, const mere_model *model,
     return keep_if_made(status == MERE_OK ? mere_rebuild_smaller(model, *cut) : status, cut);
 }
 
+mere_status mere_cut_feedback(const mere_study *study, mere_model *model) {
+    for (size_t r = 0; r < study->reservoir_count; r++) {
+        mere_spec *spec = mere_model_find_layer(model, study->reservoirs[r].layer)->spec;
+        MERE_TRY(mere_spec_unset(spec, "feedback_weights"));
+        MERE_TRY(mere_spec_unset(spec, "feedback_noise"));
+    }
+    return mere_rebuild(model);
+}
+
 static mere_status rewire(const mere_study *study, size_t least_degree, size_t most_degree,
                           mere_random *random, mere_model *model) {
     for (size_t r = 0; r < study->reservoir_count; r++) {

@@ -40,6 +40,9 @@ mere_status mere_rebuild_smaller(const mere_model *model, mere_model *copy);
 mere_status mere_cut(const mere_study *study, const mere_model *model,
                      const mere_survivors *survivors, mere_model **cut);
 
+// Takes away all feedback weights. On failure the model is only fit to be freed.
+mere_status mere_cut_feedback(const mere_study *study, mere_model *model);
+
 // A reservoir that owes nothing to the task: neurons taken at random, with new recurrent weights
 // of the original's spectral radius and number. On failure *fresh is NULL.
 mere_status mere_fresh(const mere_study *study, size_t neurons, size_t least_degree,

@@ -209,7 +209,7 @@ static mere_status regress(refit *r, const mere_reservoir *reservoir, mere_refit
         MERE_TRY(solve(r, i, together));
     }
     for (size_t part = 0; part < PARTS; part++) {
-        if (r->before[part]) {
+        if (r->starts[part + 1] > r->starts[part]) {
             MERE_TRY(mere_spec_set_spec(r->small->spec, part_names[part],
                                         mere_spec_of_matrix(new_weights(r, part))));
         }

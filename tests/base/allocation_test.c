@@ -126,6 +126,21 @@ static void exporting(void **unused) {
     fail_each(fit_and_export, forecaster);
 }
 
+static mere_status fit_and_shrink(workspace *w) {
+    const mere_series rows = {40, series, series + WIDTH};
+    const mere_shrink_options options = {.neurons = 5, .tolerance = 1e9};
+    mere_shrink_report report;
+    MERE_TRY(build_described(w));
+    MERE_TRY(mere_fit(w->model, NULL, &rows, 1, NULL));
+    MERE_TRY(mere_shrink(w->model, &rows, 1, &options, &w->other, &report));
+    return mere_run(w->other, NULL, 3, series, w->result, NULL);
+}
+
+static void shrinking(void **unused) {
+    (void)unused;
+    fail_each(fit_and_shrink, LAYERS({"type" : "esn", "neurons" : 6}, {"type" : "ridge"}));
+}
+
 int main(void) {
     for (size_t k = 0; k < MERE_LENGTH(series); k++) {
         series[k] = sin(0.11 * (double)k) + 0.3 * sin(0.7 * (double)k);
@@ -134,6 +149,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layer),
         cmocka_unit_test(fitting),
+        cmocka_unit_test(shrinking),
         test_in_folder(exporting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
