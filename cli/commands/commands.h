@@ -12,6 +12,8 @@
     X(forecast)         \
     X(score)            \
     X(shrink)           \
+    X(coarse_grain)     \
+    X(criticality)      \
     X(export)           \
     X(info)             \
     X(data)             \

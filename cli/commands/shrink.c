@@ -101,12 +101,8 @@ static bool print_as_json(const mere_shrink_report *report, const job *work) {
 }
 
 static void print_entry(const char *label, const mere_shrink_entry *entry) {
-    char test[32] = "-";  // constant targets have no NRMSE
-    if (!isnan(entry->test.nrmse)) {
-        snprintf(test, sizeof test, "%#.4g", entry->test.nrmse);
-    }
     print_field(label, "%-8zu %-14zu %-9zu %-#11.4g %s", entry->neurons, entry->multiply_adds,
-                entry->bytes, entry->validation, test);
+                entry->bytes, entry->validation, figure_of(entry->test.nrmse).text);
 }
 
 static bool print_report(const arguments *given, const mere_shrink_report *report,

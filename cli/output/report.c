@@ -25,6 +25,14 @@ void print_text_field(const char *label, const char *prefix, const char *text) {
     free(shown);
 }
 
+figure figure_of(double value) {
+    figure shown = {"-"};
+    if (!isnan(value)) {
+        snprintf(shown.text, sizeof shown.text, "%#.4g", value);
+    }
+    return shown;
+}
+
 json_t *json_number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }

@@ -11,6 +11,12 @@ void print_field(const char *label, const char *format, ...) __attribute__((form
 // The same for text from a file, which may hold anything.
 void print_text_field(const char *label, const char *prefix, const char *text);
 
+// Four significant digits, or a dash for NaN.
+typedef struct {
+    char text[16];
+} figure;
+figure figure_of(double value);
+
 // JSON has no NaN or infinity, so they become null.
 json_t *json_number(double value);
 json_t *json_count(size_t value);

@@ -35,6 +35,7 @@
     topic(task)                                                                                    \
     topic(coarse)                                                                                  \
     topic(shrink)                                                                                  \
+    topic(criticality)                                                                             \
     topic(export)
 // clang-format on
 

@@ -9,6 +9,10 @@ from importlib import import_module as _import_module
 from importlib.util import find_spec as _find_spec
 
 from . import _core
+from ._criticality import CriticalityReport as CriticalityReport
+from ._criticality import StrengthReport as StrengthReport
+from ._criticality import criticality as criticality
+from ._criticality import tune_input_strength as tune_input_strength
 from ._custom import Custom as Custom
 from ._descriptions import Initialiser as Initialiser
 from ._descriptions import Layer as Layer

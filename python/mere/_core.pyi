@@ -154,6 +154,32 @@ def shrink(
     /,
 ) -> tuple[Engine, dict[str, Any]]: ...
 
+# criticality.c
+def criticality(
+    engine: Engine,
+    rows: Array,
+    layer: int,
+    warmup: int | None,
+    trials: int,
+    window: int,
+    longest: int,
+    seed: int,
+    report: Report,
+    /,
+) -> dict[str, Any]: ...
+def tune_input_strength(
+    engine: Engine,
+    rows: Array,
+    layer: int,
+    warmup: int | None,
+    trials: int,
+    window: int,
+    longest: int,
+    seed: int,
+    report: Report,
+    /,
+) -> tuple[Engine | None, float, float, Array, Array, str]: ...
+
 # export.c
 def export(
     engine: Engine,

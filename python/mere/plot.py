@@ -16,9 +16,10 @@ except ImportError as error:
     raise ImportError("mere.plot needs matplotlib") from error
 
 from ._arrays import Array, Data, as_matrix, is_pandas
+from ._criticality import CriticalityReport
 from ._reports import ShrinkReport
 
-__all__ = ["attractor", "error_against_size", "forecast", "raster", "states"]
+__all__ = ["attractor", "avalanches", "error_against_size", "forecast", "raster", "states"]
 
 _MOST_PANELS = 8
 _GREY = "0.6"
@@ -140,6 +141,21 @@ def raster(spikes: Data, *, ax: Any = None) -> Any:
     ax.set(xlim=(-0.5, len(counts) - 0.5), ylim=(-0.5, counts.shape[1] - 0.5))
     ax.set(xlabel="step", ylabel="neuron")
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    return ax
+
+
+def avalanches(report: CriticalityReport, *, ax: Any = None) -> Any:
+    """Draws the sizes and durations of avalanches that criticality found, with their power laws."""
+    if not isinstance(report, CriticalityReport):
+        raise TypeError("avalanches needs what mere.criticality gave")
+    ax = _axes(ax, (6, 4))
+    for law, name, colour in [(report.sizes, "size", "C0"), (report.durations, "duration", "C3")]:
+        seen = law.densities > 0
+        ax.plot(law.centres[seen], law.densities[seen], "o", color=colour, label=name)
+        if np.isfinite(law.exponent):
+            ax.plot(law.centres, law.law, "--", color=colour, label=f"exponent {law.exponent:.2f}")
+    ax.set(xscale="log", yscale="log", xlabel="spikes or steps", ylabel="probability")
+    ax.legend()
     return ax
 
 

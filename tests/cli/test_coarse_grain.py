@@ -1,0 +1,53 @@
+"""mere coarse-grain and mere criticality."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+
+def fit(mere, *layers):
+    Path("d.csv").write_text(mere("data", "mackey-glass", "--steps", 800))
+    Path("m.json").write_text(json.dumps({"layers": [*layers, {"type": "ridge"}]}))
+    return mere.json("fit", "d.csv", "--model", "m.json", "--horizon", 5, "-o", "m.mere")
+
+
+def nrmse(report):
+    return pytest.approx(report["test"]["nrmse"], rel=1e-6)
+
+
+def test_each_score_is_that_of_a_saved_model(mere):
+    fitted = fit(mere, {"type": "spiking", "neurons": 100})
+    report = mere.json("coarse-grain", "m.mere", "d.csv", "--top", 0.05, "-o", "small.mere")
+    blind = mere.json("coarse-grain", "m.mere", "--threshold", report["threshold"], "-o", "b.mere")
+    assert blind["groups"] == report["groups"]
+    assert len(set(report["groups"])) == report["neurons"] == report["fresh"]["neurons"] < 100
+    assert report["original"]["test"]["nrmse"] == nrmse(fitted)
+    assert report["retrained"]["test"]["nrmse"] == nrmse(mere.json("score", "small.mere", "d.csv"))
+    assert report["inherited"]["test"]["nrmse"] == nrmse(mere.json("score", "b.mere", "d.csv"))
+
+    text = mere("coarse-grain", "m.mere", "d.csv", "--top", 0.05, "--plot", "p.svg")
+    assert all(name in text for name in ["original", "inherited", "retrained", "fresh"])
+    assert "retrained" in ElementTree.parse("p.svg").getroot().itertext()
+
+
+def test_a_nonlinear_modifier_needs_data(mere):
+    fit(mere, {"type": "esn", "neurons": 60}, {"type": "nlat2"})
+    assert "give data" in mere.refusal("coarse-grain", "m.mere", "--top", 0.1, "-o", "s.mere")
+    assert not Path("s.mere").exists()
+    assert "inherited" not in mere.json("coarse-grain", "m.mere", "d.csv", "--top", 0.1)
+    for words in (["--threshold", "-1"], ["--threshold", "nan"], ["--top", "2"]):
+        assert words[0] in mere.refusal("coarse-grain", "m.mere", *words, status=2)
+    assert "no spiking layer" in mere.refusal("criticality", "m.mere", "d.csv")
+
+
+def test_neurons_without_weights_are_not_critical(mere):
+    fit(mere, {"type": "spiking", "neurons": 50, "weights": 0})
+    words = ["criticality", "m.mere", "d.csv", "--tune", "--trials", 100]
+    report = mere.json(*words)
+    assert (report["regime"], report["perturbation_ratio"]) == ("subcritical", 0)
+    assert report["activity_ratio"] == pytest.approx(1, abs=0.01)
+    assert not report["tuning"]["found"]
+    assert "stays below 1" in mere(*words, "--plot", "p.svg")
+    assert "Sizes of avalanches" in ElementTree.parse("p.svg").getroot().itertext()
