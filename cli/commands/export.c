@@ -19,7 +19,7 @@ static const option options[] = {
     {.name = "check",
      .type = OPTION_INPUT,
      .value = "DATA",
-     .help = "measure the code's error on this table, and refit its readout if single precision "
+     .help = "measure the code's error on this data, and refit its readout if single precision "
              "needs that"},
     {0},
 };
@@ -70,14 +70,16 @@ static bool run(const arguments *given) {
     const char *precision = option_text(given, "precision");
     const char *path = option_text(given, "check");
     job work;
-    const mere_export_options wanted = {
+    mere_export_options wanted = {
         .precision = precision && strcmp(precision, "f32") == 0 ? MERE_F32 : MERE_F64,
         .has_precision = precision != NULL,
-        .check = path ? &work.data.data : NULL,
         .progress = terminal_progress(),
     };
     bool ok = job_open_on(given, path, WITH_TARGETS, &work);
     if (ok) {
+        const bool whole = takes_sequences(work.model);
+        wanted.check = path && !whole ? &work.data.data : NULL;
+        wanted.check_sequences = path && whole ? &work.sequences.data : NULL;
         mere_export_report report;
         const mere_status status =
             mere_export(work.model, option_text(given, "output"), &wanted, &report);

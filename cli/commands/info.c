@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 #include "shared/common_options.h"
 #include "shared/job.h"
+#include "shared/sequence_report.h"
 #include "shared/summary.h"
 #include "support/failure.h"
 #include "support/memory.h"
@@ -21,16 +22,27 @@ static void print_known(const char *label, const char *const *names, size_t coun
     }
 }
 
+static size_t count_names(const char *const *names) {
+    size_t count = 0;
+    while (names[count]) {
+        count++;
+    }
+    return count;
+}
+
 static void print_task(const mere_model *model) {
     const mere_model_info about = mere_model_about(model);
     const mere_task_options *task = mere_model_task(model);
     print_known("Inputs", task ? task->input_names : NULL, about.inputs);
     if (task && task->classes) {
-        print_known("Classes", task->classes, about.outputs);
-        return;
+        print_text_list("Classes", task->classes, count_names(task->classes));
+    } else {
+        print_known("Targets", task ? task->target_names : NULL, about.outputs);
     }
-    print_known("Targets", task ? task->target_names : NULL, about.outputs);
-    if (task) {
+    if (takes_sequences(model)) {
+        print_field("Fitted", "to whole sequences, with %g%% held out", 100 * task->test_fraction);
+        print_validation(model);
+    } else if (task) {
         print_field("Horizon", "%zu row%s ahead", task->horizon, plural(task->horizon));
         print_field("Fitted", "after a warm-up of %zu rows, with the last %g%% held out",
                     task->warmup, 100 * task->test_fraction);
@@ -71,13 +83,14 @@ static json_t *task_json(const mere_task_options *task, const mere_model_info *a
         json_put(object, "inputs", json_names(task->input_names, about->inputs));
     }
     if (task->classes) {
-        json_put(object, "classes", json_names(task->classes, about->outputs));
+        json_put(object, "classes", json_names(task->classes, count_names(task->classes)));
     } else if (task->target_names) {
         json_put(object, "targets", json_names(task->target_names, about->outputs));
     }
     if (task->missing) {
         json_put(object, "missing", json_string(task->missing));
     }
+    json_put(object, "sequences", json_boolean(task->sequences));
     json_put(object, "horizon", json_count(task->horizon));
     json_put(object, "warmup", json_count(task->warmup));
     json_put(object, "test_fraction", json_number(task->test_fraction));
@@ -97,6 +110,7 @@ static bool print_as_json(const mere_model *model) {
     put_model(object, model);
     if (mere_model_task(model)) {
         json_put(object, "task", task_json(mere_model_task(model), &about));
+        put_validation(object, model);
     }
     json_put(object, "description", description);
     return print_json(object);

@@ -2,10 +2,26 @@
 #include "shared/common_options.h"
 #include "shared/job.h"
 #include "shared/pictures.h"
+#include "shared/sequence_report.h"
+#include "support/failure.h"
 
 #include <stdlib.h>
 
+static const option options[] = {
+    {.name = "probabilities",
+     .type = OPTION_FLAG,
+     .help = "for a classifier, add a column for each class"},
+    {0},
+};
+
 static bool predict(const arguments *given, const job *work) {
+    const mere_task_options *task = mere_model_task(work->model);
+    if (option_given(given, "probabilities") && !(task && task->classes)) {
+        return misuse("--probabilities needs a classifier");
+    }
+    if (takes_sequences(work->model)) {
+        return predict_sequences(given, work->model, &work->sequences);
+    }
     note_missing_inputs(&work->data);
     double *outputs = predict_rows(work->model, &work->data);
     const bool ok =
@@ -26,11 +42,13 @@ static bool run(const arguments *given) {
 
 const command predict_command = {
     .name = "predict",
-    .summary = "print a model's output for each row of a table",
+    .summary = "print a model's output for each row, or for each sequence",
     .details = "Runs MODEL over DATA from rest, and prints CSV with a row for each row of DATA, in "
                "time order. Row t estimates the target of row t + H, where H is the model's "
-               "horizon. Columns are found by name, in any order.",
+               "horizon. Columns are found by name, in any order. A model of whole sequences "
+               "prints a label or an estimate for each.",
     .operands = {"MODEL", "DATA"},
-    .options = {csv_option, matching_options, reading_options, plot_option, threads_option},
+    .options = {options, csv_option, matching_options, reading_options, plot_option,
+                threads_option},
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "shared/common_options.h"
 #include "shared/job.h"
 #include "shared/pictures.h"
+#include "shared/sequence_report.h"
 #include "shared/summary.h"
 #include "support/failure.h"
 #include "support/terminal.h"
@@ -20,25 +21,30 @@ static bool print_report(const arguments *given, const job *work, const mere_tas
     return true;
 }
 
+static bool score_rows(const arguments *given, const job *work) {
+    mere_task_report report;
+    return check(mere_task_score(work->model, &work->data.data, terminal_progress(), &report)) &&
+           plot_predictions(option_text(given, "plot"), work->model, &work->data, NULL,
+                            report.first_row) &&
+           print_report(given, work, &report);
+}
+
 static bool run(const arguments *given) {
     job work;
-    mere_task_report report;
     const bool ok =
         job_open(given, WITH_TARGETS, &work) &&
-        check(mere_task_score(work.model, &work.data.data, terminal_progress(), &report)) &&
-        plot_predictions(option_text(given, "plot"), work.model, &work.data, NULL,
-                         report.first_row) &&
-        print_report(given, &work, &report);
+        (takes_sequences(work.model) ? report_on_sequences(given, work.model, NULL, &work.sequences)
+                                     : score_rows(given, &work));
     job_close(&work);
     return ok;
 }
 
 const command score_command = {
     .name = "score",
-    .summary = "measure a model's error on a table",
+    .summary = "measure a model's error on a table or on sequences",
     .details = "Scores the rows that were held out if DATA is what MODEL was fitted on, and "
                "otherwise all rows after the warm-up. NRMSE is RMSE over the standard deviation of "
-               "the scored targets.",
+               "the scored targets. A classifier gets its accuracy and a confusion matrix.",
     .operands = {"MODEL", "DATA"},
     .options = {matching_options, reading_options, plot_option, json_option, threads_option},
     .run = run,

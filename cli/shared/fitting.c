@@ -26,7 +26,8 @@ const option fitting_options[] = {
     {.name = "test",
      .type = OPTION_INPUT,
      .value = "FRACTION|FILE",
-     .help = "the share of rows at the end to hold out (default: 0.2), or a file to test on"},
+     .help = "the share of the last rows, or of the sequences, to hold out (default: 0.2); or a "
+             "file to test on"},
     {.name = "neurons",
      .type = OPTION_COUNT,
      .value = "N",
@@ -87,7 +88,7 @@ static bool read_test(const arguments *given, const char *path, fitting *opened)
     return dataset_match(given, path, &needs, WITH_TARGETS, &opened->test);
 }
 
-bool fitting_open(const arguments *given, fitting *opened) {
+bool fitting_settings(const arguments *given, fitting *opened, const char **test_path) {
     *opened = (fitting){.settings = {MERE_TASK_DEFAULTS, .progress = terminal_progress()}};
     mere_task_settings *settings = &opened->settings;
     settings->horizon = option_count(given, "horizon", settings->horizon);
@@ -97,14 +98,28 @@ bool fitting_open(const arguments *given, fitting *opened) {
     settings->missing = option_text(given, "missing");
 
     const char *test = option_text(given, "test");
-    const char *test_path = NULL;
     const char *description = option_text(given, "model");
-    if ((test && !parse_test(test, &settings->test_fraction, &test_path)) ||
-        (description && !read_description(description, &opened->description)) ||
-        !dataset_choose(given, given->operands[0], settings->horizon, &opened->data)) {
+    *test_path = NULL;
+    const bool ok = (!test || parse_test(test, &settings->test_fraction, test_path)) &&
+                    (!description || read_description(description, &opened->description));
+    settings->description = opened->description;
+    return ok;
+}
+
+bool fitting_open(const arguments *given, fitting *opened) {
+    mere_task_settings *settings = &opened->settings;
+    const char *path = given->operands[0];
+    const char *test_path = NULL;
+    if (!fitting_settings(given, opened, &test_path)) {
         return false;
     }
-    settings->description = opened->description;
+    if (holds_sequences(given, path)) {
+        return fail("%s holds whole sequences, for which mere fit chooses the settings",
+                    source_name(path));
+    }
+    if (!dataset_choose(given, path, settings->horizon, &opened->data)) {
+        return false;
+    }
     settings->input_names = opened->data.inputs.names;
     settings->target_names = opened->data.targets.names;
     return !test_path || read_test(given, test_path, opened);

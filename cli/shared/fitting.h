@@ -17,6 +17,9 @@ typedef struct {
 
 // Reads the first operand and the files that the options name. Close it even if this fails.
 bool fitting_open(const arguments *given, fitting *opened);
+
+// Only the settings and the description. *test_path is NULL unless --test names a file.
+bool fitting_settings(const arguments *given, fitting *opened, const char **test_path);
 void fitting_close(fitting *opened);
 
 // Writes the files of --output and --plot.

@@ -60,6 +60,10 @@ bool job_open_on(const arguments *given, const char *path, target_need need, job
     if (!load_model(given->operands[0], &opened->model)) {
         return false;
     }
+    if (path && takes_sequences(opened->model)) {
+        const sequence_options options = sequence_options_of(opened->model);
+        return read_sequences(given, path, &options, need == WITH_TARGETS, &opened->sequences);
+    }
     const column_needs needs = needs_of(opened->model);
     return !path || dataset_match(given, path, &needs, need, &opened->data);
 }
@@ -67,6 +71,7 @@ bool job_open_on(const arguments *given, const char *path, target_need need, job
 void job_close(job *opened) {
     mere_model_free(opened->model);
     dataset_free(&opened->data);
+    sequence_data_free(&opened->sequences);
 }
 
 size_t horizon_of(const mere_model *model) {

@@ -3,10 +3,12 @@
 #define CLI_SHARED_JOB_H
 
 #include "shared/dataset.h"
+#include "shared/sequence_data.h"
 
 typedef struct {
     mere_model *model;
     dataset data;
+    sequence_data sequences;  // in place of `data`, for a model that takes_sequences
 } job;
 
 // --inputs and --target, for a table whose columns are not named as the model's were.

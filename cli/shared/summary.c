@@ -8,6 +8,12 @@
 // A closed loop that gets this many ranges from the middle of the data has lost its way.
 static const double FAR_EXCURSION = 3;
 
+void print_text_list(const char *label, const char *const *names, size_t count) {
+    char *list = list_names(names, count);
+    print_text_field(label, "", list);
+    free(list);
+}
+
 void print_columns(const char *label, const char *const *names, size_t count) {
     char *list = list_names(names, count);
     const bool numbered = names[0][strspn(names[0], "0123456789")] == '\0';
@@ -91,7 +97,7 @@ void put_model(json_t *object, const mere_model *model) {
     }
 }
 
-static void print_score(const char *label, const mere_score *score, const char *remark) {
+void print_score(const char *label, const mere_score *score, const char *remark) {
     if (isnan(score->rmse)) {
         return;
     }
@@ -136,18 +142,26 @@ void print_scores(const mere_task_report *report, const dataset *scored) {
 json_t *score_json(const mere_score *score) {
     json_t *object = json_object();
     json_put(object, "rows", json_count(score->rows));
+    if (!isnan(score->accuracy)) {
+        json_put(object, "accuracy", json_number(score->accuracy));
+        return object;
+    }
     json_put(object, "nrmse", json_number(score->nrmse));
     json_put(object, "rmse", json_number(score->rmse));
     return object;
 }
 
-json_t *test_json(const mere_score *score, mere_scored which, size_t first_row,
-                  const dataset *scored) {
+const char *scored_name(mere_scored which) {
     static const char *const names[] = {[MERE_SCORED_HELD_OUT] = "held_out",
                                         [MERE_SCORED_FITTED] = "fitted",
                                         [MERE_SCORED_OTHER] = "other"};
+    return names[which];
+}
+
+json_t *test_json(const mere_score *score, mere_scored which, size_t first_row,
+                  const dataset *scored) {
     json_t *test = score_json(score);
-    json_put(test, "split", json_string(names[which]));
+    json_put(test, "split", json_string(scored_name(which)));
     json_put(test, "first_row", json_count(first_row + 1));
     json_put(test, "last_row", json_count(scored->series.rows));
     return test;

@@ -5,6 +5,8 @@
 #include "output/report.h"
 #include "shared/dataset.h"
 
+void print_text_list(const char *label, const char *const *names, size_t count);
+
 // Prints "column 1" rather than a bare number for a column that has no name.
 void print_columns(const char *label, const char *const *names, size_t count);
 
@@ -19,7 +21,11 @@ void put_model(json_t *object, const mere_model *model);
 // The rows that were scored and a table of scores: `test`, `baselines` and `closed_loop`.
 void print_scores(const mere_task_report *report, const dataset *scored);
 void put_scores(json_t *object, const mere_task_report *report, const dataset *scored);
+
+// One line of that table, and `rows` with either `accuracy`, or `nrmse` and `rmse`.
+void print_score(const char *label, const mere_score *score, const char *remark);
 json_t *score_json(const mere_score *score);
+const char *scored_name(mere_scored which);
 
 // Only the rows that were scored, and only `test`.
 void print_scored(mere_scored which, size_t first_row, const dataset *scored);

@@ -32,37 +32,46 @@ bool is_ts(span text) {
                      "equalLength seriesLength classLabel targetLabel data");
 }
 
-// Whether a line is a small whole number and then a longer run of measurements, between tabs.
-static bool is_ucr_line(span line, double *label) {
-    if (!parse_number(next_piece(&line, '\t'), label) || *label != floor(*label) ||
-        fabs(*label) > UCR_LARGEST_LABEL) {
-        return false;
+// The archive has used tabs, commas and spaces in turn.
+static char ucr_separator(position start) {
+    const span line = next_content(&start);
+    for (const char *separator = "\t;,"; *separator; separator++) {
+        if (memchr(line.start, *separator, span_length(line))) {
+            return *separator;
+        }
     }
-    size_t count = 0;
-    for (; line.start; count++) {
-        next_piece(&line, '\t');
-    }
-    return count >= UCR_SHORTEST;
+    return SEPARATOR_BLANKS;
+}
+
+// Whether a record is a small whole number and then a long run of measurements. Tables are commoner
+// with other separators than tabs, so there the run must be longer.
+static bool is_ucr_record(const record_reader *reader, double *label) {
+    const size_t shortest = reader->separator == '\t' ? UCR_SHORTEST : 2 * UCR_SHORTEST;
+    return reader->count > shortest && parse_number(reader->cells[0], label) &&
+           *label == floor(*label) && fabs(*label) <= UCR_LARGEST_LABEL;
 }
 
 bool is_ucr(span text) {
     skip_prefix(&text, "\xef\xbb\xbf");
-    position next = {text, 1};
-    bool repeats = false;
-    bool seen[2 * UCR_LARGEST_LABEL + 1] = {false};
-    for (size_t i = 0; i < UCR_SAMPLE; i++) {
-        const span line = next_content(&next);
-        double label = 0;
-        if (span_length(line) == 0) {
-            break;
+    const position start = {text, 1};
+    record_reader reader = {.next = start, .separator = ucr_separator(start)};
+    bool alike = true;
+    bool rising = true;
+    size_t count = 0;
+    for (double label = 0, before = -INFINITY;
+         alike && count < UCR_SAMPLE && has_records(&reader);) {
+        alike = read_record(&reader);
+        if (alike && !is_filler(&reader)) {
+            alike = is_ucr_record(&reader, &label);
+            rising &= label > before;
+            before = label;
+            count++;
         }
-        if (!is_ucr_line(line, &label)) {
-            return false;
-        }
-        repeats |= seen[(int)label + UCR_LARGEST_LABEL];
-        seen[(int)label + UCR_LARGEST_LABEL] = true;
     }
-    return repeats;
+    // a set with one sequence of each class may be sorted, but it is far wider than it is long
+    const bool wide = count > 1 && reader.count > 8 * count;
+    record_reader_free(&reader);
+    return alike && (!rising || wide);
 }
 
 // Adds a sequence, and returns the place for its values.
@@ -107,12 +116,14 @@ static bool add_label(sequence_set *set, span text, size_t line) {
     return span_length(text) > 0 || fail("line %zu: the label is missing", line);
 }
 
-static bool read_value(span text, size_t line, size_t number, double *value) {
-    const cell_style style = {0};
+static bool read_value(const sequence_set *set, span text, size_t line, size_t number,
+                       double *value) {
+    const cell_style style = {.missing = set->missing};
     unsigned clues = 0;
-    return read_cell(text, &style, value, &clues) <= CELL_NUMBER ||
-           fail("line %zu, column %zu: \"%s\" is not a number", line, number,
-                excerpt_of(text).text);
+    const cell_kind kind = read_cell(text, &style, value, &clues);
+    *value = *value == set->marker ? NAN : *value;
+    return kind <= CELL_NUMBER || fail("line %zu, column %zu: \"%s\" is not a number", line, number,
+                                       excerpt_of(text).text);
 }
 
 static size_t count_pieces(span text, char separator) {
@@ -128,7 +139,7 @@ static size_t line_before(position next) {
     return next.line - 1;
 }
 
-static bool parse_ts_header(position *next, sequence_set *set, bool *labelled) {
+static bool parse_ts_header(position *next, bool *labelled, bool *values) {
     for (;;) {
         span line = next_content(next);
         if (!skip_prefix(&line, "@")) {
@@ -144,7 +155,7 @@ static bool parse_ts_header(position *next, sequence_set *set, bool *labelled) {
             return fail("line %zu: sequences with time stamps cannot be read", line_before(*next));
         }
         *labelled |= on && is_one_of(key, "classLabel targetLabel");
-        set->regression |= on && is_one_of(key, "targetLabel");
+        *values |= on && is_one_of(key, "targetLabel");
     }
 }
 
@@ -179,17 +190,19 @@ static bool parse_ts_line(span text, size_t line, bool labelled, sequence_set *s
     for (size_t channel = 0; channel < channels; channel++) {
         span cells = next_piece(&text, ':');
         for (size_t row = 0; ok && row < rows; row++) {
-            ok = read_value(trimmed(next_piece(&cells, ',')), line, channel * rows + row + 1,
+            ok = read_value(set, trimmed(next_piece(&cells, ',')), line, channel * rows + row + 1,
                             &values[row * channels + channel]);
         }
     }
     return (!labelled || add_label(set, trimmed(text), line)) && ok && trim_padding(set, line);
 }
 
-static bool parse_ts(span text, sequence_set *set) {
+static bool parse_ts(span text, bool as_stated, sequence_set *set) {
     position next = {text, 1};
     bool labelled = false;
-    bool ok = parse_ts_header(&next, set, &labelled);
+    bool values = false;
+    bool ok = parse_ts_header(&next, &labelled, &values);
+    set->regression |= as_stated && values;
     for (span line; ok && span_length(line = next_content(&next)) > 0;) {
         ok = parse_ts_line(line, line_before(next), labelled, set);
     }
@@ -200,20 +213,9 @@ static bool parse_ucr_record(const record_reader *reader, sequence_set *set) {
     double *values = add_sequence(set, reader->count - 1);
     bool ok = add_label(set, reader->cells[0], reader->line);
     for (size_t i = 1; ok && i < reader->count; i++) {
-        ok = read_value(reader->cells[i], reader->line, i + 1, &values[i - 1]);
+        ok = read_value(set, reader->cells[i], reader->line, i + 1, &values[i - 1]);
     }
     return ok && trim_padding(set, reader->line);
-}
-
-// The archive has used tabs, commas and spaces in turn.
-static char ucr_separator(position start) {
-    const span line = next_content(&start);
-    for (const char *separator = "\t;,"; *separator; separator++) {
-        if (memchr(line.start, *separator, span_length(line))) {
-            return *separator;
-        }
-    }
-    return SEPARATOR_BLANKS;
 }
 
 static bool parse_ucr(span text, sequence_set *set) {
@@ -228,9 +230,15 @@ static bool parse_ucr(span text, sequence_set *set) {
     return ok;
 }
 
-bool sequences_parse(span bytes, sequence_set *parsed) {
-    *parsed = (sequence_set){0};
-    if (!require_text(&bytes) || !(is_ts(bytes) ? parse_ts : parse_ucr)(bytes, parsed)) {
+bool sequences_parse(span bytes, const sequence_options *options, sequence_set *parsed) {
+    *parsed =
+        (sequence_set){.regression = options->labels == LABELS_VALUES, .missing = options->missing};
+    if (!options->missing || !parse_number(span_of(options->missing), &parsed->marker)) {
+        parsed->marker = NAN;
+    }
+    if (!require_text(&bytes) ||
+        !(is_ts(bytes) ? parse_ts(bytes, options->labels == LABELS_AS_STATED, parsed)
+                       : parse_ucr(bytes, parsed))) {
         return false;
     }
     const double *values = parsed->values;

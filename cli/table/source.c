@@ -43,7 +43,30 @@ static bool read_stream(int file, source *opened) {
     return fail("it is longer than %zu MB, half of this machine's memory", limit / 1000000);
 }
 
+static struct {
+    const char *path;
+    source file;
+} peeked;
+
+bool source_peek(const char *path, span *bytes) {
+    source file;
+    const bool ok = source_open(path, &file);
+    source_close(ok ? &peeked.file : &file);
+    if (ok) {
+        peeked.path = path;
+        peeked.file = file;
+        *bytes = file.bytes;
+    }
+    return ok;
+}
+
 bool source_open(const char *path, source *opened) {
+    if (peeked.path && strcmp(path, peeked.path) == 0) {
+        *opened = peeked.file;
+        peeked.path = NULL;
+        peeked.file = (source){0};
+        return true;
+    }
     *opened = (source){0};
     const bool standard = strcmp(path, "-") == 0;
     const int file = standard ? STDIN_FILENO : open(path, O_RDONLY);

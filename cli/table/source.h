@@ -14,6 +14,9 @@ typedef struct {
 bool source_open(const char *path, source *opened);
 void source_close(source *opened);
 
+// Shows the bytes, and keeps them for the next source_open of that path: a pipe is read only once.
+bool source_peek(const char *path, span *bytes);
+
 // What to call the path in a message.
 const char *source_name(const char *path);
 

@@ -2,7 +2,7 @@
 #ifndef MERE_EXPORT_H
 #define MERE_EXPORT_H
 
-#include "task.h"
+#include "sequences.h"
 
 typedef struct {
     mere_precision precision;
@@ -12,6 +12,8 @@ typedef struct {
     // it loses accuracy, to refit the readout of the exported copy. May be NULL.
     const mere_data *check;
     size_t warmup;  // rows of each series that are not scored, for a model without a task
+    const mere_sequences *check_sequences;  // in place of `check`, for a model of whole sequences,
+                                            // which is not refitted
     const mere_progress *progress;
 } mere_export_options;
 

@@ -27,6 +27,10 @@ typedef struct {
     const char *checksum;        // of the fitted data
     const char *chosen;          // a line on the settings, if they were chosen from the data
     double fitted_nrmse;         // on the first rows that were fitted; 0 if it is not known
+
+    bool sequences;     // it was made by mere_sequences_fit, and answers once for each sequence
+    double sharpness;   // a classifier's probabilities are the softmax of this times its outputs
+    double validation;  // its cross-validated accuracy, or a regressor's NRMSE; 0 if not known
 } mere_task_options;
 
 // NULL for a model that mere_task_fit did not make. It lasts as long as the model is unchanged.

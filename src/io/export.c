@@ -2,6 +2,7 @@
 #include "io/rounding.h"
 #include "io/source.h"
 #include "train/loop.h"
+#include "train/sequences/examples.h"
 #include "train/training.h"
 
 #include <stdio.h>
@@ -171,10 +172,7 @@ static mere_status divide(check *c, const mere_export_options *options) {
     return MERE_OK;
 }
 
-static mere_status measure(check *c, const mere_export_options *options,
-                           mere_export_report *report) {
-    MERE_TRY(divide(c, options));
-    const mere_rows *test = &c->split.test;
+static mere_status measure(check *c, const mere_rows *test, mere_export_report *report) {
     MERE_TRY(mere_rows_score(c->original, test, c->progress, &report->original));
     if (report->original.rows == 0) {
         return mere_fail(MERE_EINVAL, "the check data has no targets among its last rows");
@@ -185,7 +183,8 @@ static mere_status measure(check *c, const mere_export_options *options,
         return MERE_OK;
     }
     const double original = error_of(report->original);
-    if (c->exported->readout && error_of(report->exported) > worth_refitting * original) {
+    if (c->exported->readout && test == &c->split.test &&
+        error_of(report->exported) > worth_refitting * original) {
         MERE_TRY(repair(c, report));
     }
     mere_score apart;
@@ -193,6 +192,26 @@ static mere_status measure(check *c, const mere_export_options *options,
     report->rounding = error_of(apart);
     report->worse = error_of(report->exported) > tolerated * original;
     return MERE_OK;
+}
+
+static mere_status measure_rows(check *c, const mere_export_options *options,
+                                mere_export_report *report) {
+    MERE_TRY(divide(c, options));
+    return measure(c, &c->split.test, report);
+}
+
+static mere_status measure_sequences(check *c, const mere_sequences *data,
+                                     mere_export_report *report) {
+    mere_examples examples;
+    mere_padded test = {0};
+    mere_status status = mere_examples_for(&examples, c->original, data);
+    if (status == MERE_OK) {
+        status = mere_examples_rows(&examples, mere_first_scored(&examples), examples.count, &test);
+    }
+    status = status == MERE_OK ? measure(c, &test.rows, report) : status;
+    mere_padded_release(&test);
+    mere_examples_release(&examples);
+    return status;
 }
 
 // ---- Reports
@@ -218,15 +237,23 @@ static const char *offset_advice(const mere_model *model, double rounding) {
 static mere_status check_on_data(const mere_model *model, mere_model *exported,
                                  const mere_export_options *options, mere_export_report *report) {
     check c = {.original = model, .exported = exported, .progress = options->progress};
-    const mere_status status = measure(&c, options, report);
+    const mere_status status = options->check_sequences
+                                   ? measure_sequences(&c, options->check_sequences, report)
+                                   : measure_rows(&c, options, report);
     mere_echo_release(&c.echo);
     mere_split_release(&c.split);
+    const mere_score before = report->original;
+    const bool classifies = !isnan(before.accuracy);
     snprintf(report->summary, sizeof report->summary,
-             "%sOn %zu rows, the code%s has %s %.3g, and the model %.3g.%s",
-             report->worse ? "Single precision is less accurate than the model. " : "",
-             report->original.rows, report->refitted ? ", with its readout refitted," : "",
-             isnan(report->original.nrmse) ? "RMSE" : "NRMSE", error_of(report->exported),
-             error_of(report->original),
+             "%sOn %zu %s, the code%s has %s %.3g, and the model %.3g.%s",
+             report->worse ? "Single precision is less accurate than the model. " : "", before.rows,
+             options->check_sequences ? "sequences" : "rows",
+             report->refitted ? ", with its readout refitted," : "",
+             classifies            ? "accuracy"
+             : isnan(before.nrmse) ? "RMSE"
+                                   : "NRMSE",
+             classifies ? report->exported.accuracy : error_of(report->exported),
+             classifies ? before.accuracy : error_of(before),
              report->worse ? offset_advice(model, report->rounding) : "");
     return status;
 }
@@ -268,7 +295,7 @@ mere_status mere_export(const mere_model *model, const char *path,
     mere_model *exported = NULL;
     MERE_TRY(copy_in(model, precision, &exported));
     mere_status status = MERE_OK;
-    if (options->check) {
+    if (options->check || options->check_sequences) {
         status = check_on_data(model, exported, options, &made);
     } else if (precision == MERE_F32) {
         status = check_without_data(model, exported, &made);

@@ -126,7 +126,7 @@ mere_status mere_exported_score(const mere_model *model, const mere_rows *rows,
     mere_tally tally;
     const mere_status status = tally_single(model, rows, progress, &tally);
     if (status == MERE_OK) {
-        *score = mere_tally_score(&tally);
+        *score = mere_tally_score_of(&tally, model);
     }
     free(tally.columns);
     return status;

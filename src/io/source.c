@@ -221,6 +221,14 @@ static void add_step_comment(mere_text *to, const mere_task_options *task) {
                       "// The first %zu steps after a reset are a warm-up, which was not fitted.\n",
                       task->warmup);
     }
+    if (task->sequences) {
+        mere_text_add(
+            to, "// Reset before each sequence. The output for its last row is the answer.\n");
+    }
+    if (task->classes) {
+        mere_text_add(to, "// Probabilities are in proportion to exp(%s * output).\n",
+                      mere_shortest(task->sharpness, MERE_F32).text);
+    }
     add_columns(to, "input", task->input_names);
     add_columns(to, "output", task->classes ? task->classes : task->target_names);
 }

@@ -20,6 +20,7 @@
     layer(parallel)                                                                                \
     layer(identity)                                                                                \
     layer(delay)                                                                                   \
+    layer(pool)                                                                                    \
     layer(extend)                                                                                  \
     layer(extended_square)                                                                         \
     layer(nlat1)                                                                                   \

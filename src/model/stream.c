@@ -83,6 +83,8 @@ static bool deliver(const job *j, worker *w, size_t index, size_t steps) {
 // Runs one block, which stops short of any lane's next event. Returns its steps: 0 at the end.
 static size_t run_block(const job *j, worker *w, size_t steps) {
     mere_pass pass = j->pass;
+    // unless it is fed back, only the output for a series' last row may be wanted
+    pass.readout &= !j->stream->last_only || j->model->feedback;
     const size_t lanes = w->memory.lanes;
     bool busy = false;
     for (size_t i = 0; i < lanes; i++) {
@@ -93,7 +95,7 @@ static size_t run_block(const job *j, worker *w, size_t steps) {
             const size_t event = l->row < l->piece->own ? l->piece->own : l->piece->end;
             steps = mere_min(steps, event - l->row);
             // a forecast may follow, from the last output
-            pass.readout |= j->stream->end && l->row + steps == l->piece->end;
+            pass.readout |= (j->stream->end || j->pass.readout) && l->row + steps == l->piece->end;
         }
     }
     for (size_t i = 0; i < lanes; i++) {

@@ -21,6 +21,11 @@ static const mere_option options[] = {
      .help = "the settings that were chosen from the data"},
     {MERE_OPTION(task, fitted_nrmse, MERE_REAL), .min = 0, .max = INFINITY,
      .help = "the error on the first rows that were fitted"},
+    {MERE_OPTION(task, sequences, MERE_FLAG), .help = "it answers once for each whole sequence"},
+    {MERE_OPTION(task, sharpness, MERE_REAL), .min = 0, .max = INFINITY,
+     .help = "the factor on a classifier's outputs whose softmax gives probabilities"},
+    {MERE_OPTION(task, validation, MERE_REAL), .min = 0, .max = INFINITY,
+     .help = "the cross-validated accuracy on sequences, or their NRMSE"},
     {0},
 };
 

@@ -36,6 +36,9 @@ mere_status mere_data_check(const mere_data *data) {
 }
 
 mere_status mere_data_check_widths(const mere_model *model, const mere_data *data, bool targets) {
+    if (model && mere_model_task(model) && mere_model_task(model)->sequences) {
+        return mere_fail(MERE_EINVAL, "the model answers for whole sequences, not row by row");
+    }
     if (!model || !data || !data->series || data->count == 0) {
         return mere_fail(MERE_EINVAL, "the model is NULL, or the data has no series");
     }
@@ -127,7 +130,7 @@ size_t mere_rows_total(const mere_rows *rows) {
 }
 
 // Equal values must hash alike, but NaN and zero each have several bit patterns.
-static uint64_t hash_values(const double *values, size_t count, uint64_t hash) {
+uint64_t mere_hash_values(const double *values, size_t count, uint64_t hash) {
     double plain[512];
     for (size_t done = 0; done < count; done += MERE_LENGTH(plain)) {
         const size_t length = mere_min(count - done, MERE_LENGTH(plain));
@@ -143,8 +146,8 @@ mere_checksum mere_data_checksum(const mere_data *data) {
     uint64_t hash = 0;
     for (size_t s = 0; s < data->count; s++) {
         const size_t rows = data->series[s].rows;
-        hash = hash_values(data->series[s].inputs, rows * data->inputs, hash);
-        hash = hash_values(mere_data_targets(data, s), rows * data->targets, hash);
+        hash = mere_hash_values(data->series[s].inputs, rows * data->inputs, hash);
+        hash = mere_hash_values(mere_data_targets(data, s), rows * data->targets, hash);
     }
     mere_checksum checksum;
     snprintf(checksum.text, sizeof checksum.text, "%016" PRIx64, hash);

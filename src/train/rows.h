@@ -51,4 +51,7 @@ typedef struct {
 } mere_checksum;
 mere_checksum mere_data_checksum(const mere_data *data);
 
+// Carries a hash on over more values.
+uint64_t mere_hash_values(const double *values, size_t count, uint64_t hash);
+
 #endif

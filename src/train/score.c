@@ -4,6 +4,14 @@
 
 #include <string.h>
 
+size_t mere_greatest(const double *values, size_t count) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++) {
+        best = values[i] > values[best] ? i : best;
+    }
+    return best;
+}
+
 void mere_tally_add(mere_tally *tally, const double *truth, const double *predicted) {
     bool any = false;
     for (size_t m = 0; m < tally->width; m++) {
@@ -28,6 +36,8 @@ void mere_tally_add(mere_tally *tally, const double *truth, const double *predic
         any = true;
     }
     tally->rows += any;
+    const size_t greatest = mere_greatest(predicted, tally->width);
+    tally->columns[greatest].found += truth[greatest] == 1;
 }
 
 void mere_tally_clear(mere_tally *tally) {
@@ -52,6 +62,19 @@ mere_score mere_tally_score(const mere_tally *tally) {
     }
     return (mere_score){tally->rows, varying > 0 ? sqrt(relative / varying) : NAN,
                         known > 0 ? absolute / sqrt(known) : NAN, NAN};
+}
+
+mere_score mere_tally_score_of(const mere_tally *tally, const mere_model *model) {
+    mere_score score = mere_tally_score(tally);
+    const mere_task_options *task = mere_model_task(model);
+    if (task && task->classes) {
+        size_t right = 0;
+        for (size_t m = 0; m < tally->width; m++) {
+            right += tally->columns[m].found;
+        }
+        score.accuracy = (double)right / (double)tally->rows;
+    }
+    return score;
 }
 
 typedef struct {
@@ -90,7 +113,7 @@ mere_status mere_rows_score(const mere_model *model, const mere_rows *rows,
         stream.skip = mere_min(stream.skip, rows->first[i]);
     }
     const mere_status status = mere_stream_run(model, &stream);
-    *score = status == MERE_OK ? mere_tally_score(&s.tally) : MERE_NO_SCORE;
+    *score = status == MERE_OK ? mere_tally_score_of(&s.tally, model) : MERE_NO_SCORE;
     free(s.tally.columns);
     return status;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     double unit;  // of the other fields, so that no square overflows
     double count, mean, spread, error;
+    size_t found;  // rows in which this output was the greatest, and its truth was 1
 } mere_tally_column;
 
 // Start with `columns` as zeros. A target that does not vary has no NRMSE, and is left out of it.
@@ -20,6 +21,12 @@ typedef struct {
 void mere_tally_add(mere_tally *tally, const double *truth, const double *predicted);
 void mere_tally_clear(mere_tally *tally);
 mere_score mere_tally_score(const mere_tally *tally);
+
+// The same, with the accuracy if the model is a classifier.
+mere_score mere_tally_score_of(const mere_tally *tally, const mere_model *model);
+
+// The first of the greatest values.
+size_t mere_greatest(const double *values, size_t count);
 
 mere_status mere_rows_score(const mere_model *model, const mere_rows *rows,
                             const mere_progress *progress, mere_score *score);

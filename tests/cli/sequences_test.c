@@ -13,7 +13,7 @@ static void reads_ts_with_unequal_lengths(void **state) {
     (void)state;
     const span text = span_of(TS_HEADER "1,2,3:4,5,6:up\r\n\r\n7,?,NaN:8,9,?: down");
     sequence_set set;
-    assert_that(is_ts(text) && sequences_parse(text, &set));
+    assert_that(is_ts(text) && sequences_parse(text, &(sequence_options){0}, &set));
     assert_that(set.count == 2 && set.channels == 2 && !set.regression);
     assert_int_equal(set.series[0].rows, 3);
     assert_memory_equal(set.series[0].inputs, ((double[]){1, 4, 2, 5, 3, 6}), 6 * sizeof(double));
@@ -28,11 +28,13 @@ static void reads_ts_with_unequal_lengths(void **state) {
 static void reads_ts_with_targets_or_no_labels(void **state) {
     (void)state;
     sequence_set set;
-    assert_that(sequences_parse(span_of("@targetlabel TRUE\n@data\n1,2:0.25\n"), &set));
+    assert_that(sequences_parse(span_of("@targetlabel TRUE\n@data\n1,2:0.25\n"),
+                                &(sequence_options){0}, &set));
     assert_that(set.regression && set.channels == 1);
     assert_string_equal(set.labels[0], "0.25");
     sequences_free(&set);
-    assert_that(sequences_parse(span_of("@classLabel false\n@data\n1,2:3,4\n"), &set));
+    assert_that(sequences_parse(span_of("@classLabel false\n@data\n1,2:3,4\n"),
+                                &(sequence_options){0}, &set));
     assert_that(!set.labels && set.channels == 2);
     sequences_free(&set);
 }
@@ -43,7 +45,7 @@ static void reads_ucr_with_any_separator(void **state) {
                                  "  -1.0000e+00  5.0e-01  2\n  1.0000e+00  3\n"};
     for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++) {
         sequence_set set;
-        assert_that(sequences_parse(span_of(texts[i]), &set));
+        assert_that(sequences_parse(span_of(texts[i]), &(sequence_options){0}, &set));
         assert_that(set.count == 2 && set.series[0].rows == 2 && set.series[1].rows == 1);
         assert_that(set.series[0].inputs[0] == 0.5 && set.series[1].inputs[0] == 3);
         assert_string_equal(set.labels[0], "-1");
@@ -75,7 +77,7 @@ static void refuses_with_the_line(void **state) {
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         sequence_set set;
-        assert_false(sequences_parse(span_of(cases[i][0]), &set));
+        assert_false(sequences_parse(span_of(cases[i][0]), &(sequence_options){0}, &set));
         assert_string_equal(failure_message(), cases[i][1]);
         sequences_free(&set);
     }

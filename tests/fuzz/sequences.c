@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const span bytes = {(const char *)data, (const char *)data + size};
     is_ucr(bytes);
     sequence_set parsed;
-    if (sequences_parse(bytes, &parsed)) {
+    if (sequences_parse(bytes, &(sequence_options){0}, &parsed)) {
         for (const mere_series *each = parsed.series; each < parsed.series + parsed.count; each++) {
             for (size_t k = 0; k < each->rows * parsed.channels; k++) {
                 require(!isinf(each->inputs[k]), "an infinite value");

@@ -52,6 +52,10 @@ static const char *const samples[] = {
             "threshold": 0.2}),
     LAYERS({"type": "chebyshev", "degree": 2, "min_degree": 0},
            {"type": "polynomial", "degree": 3, "min_degree": 3}),
+    LAYERS({"type": "parallel", "layers": [
+               {"type": "pool"}, {"type": "pool", "statistic": "max"},
+               {"type": "pool", "segments": 3, "steps": 4},
+               {"type": "pool", "statistic": "max", "segments": 2, "steps": 7}]}),
     LAYERS({"type": "rls", "weights": {"type": "uniform"}, "bias": 0.1}),
     LAYERS({"type": "lms", "weights": {"type": "uniform"}}),
 };

@@ -1,0 +1,68 @@
+#include "shared/sequence_data.h"
+
+#include "support/failure.h"
+#include "support/memory.h"
+#include "support/number.h"
+#include "table/source.h"
+
+// The first of the options that only a table can take, or NULL.
+static const char *table_option(const arguments *given) {
+    static const char *const names[] = {"target", "inputs", "horizon", "time"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        if (option_given(given, names[i])) {
+            return names[i];
+        }
+    }
+    return NULL;
+}
+
+bool holds_sequences(const arguments *given, const char *path) {
+    span bytes;
+    return option_given(given, "sequences") ||
+           (source_peek(path, &bytes) && (is_ts(bytes) || (!table_option(given) && is_ucr(bytes))));
+}
+
+static double *values_of(const sequence_set *set) {
+    double *values = allocate(set->count, sizeof *values);
+    for (size_t s = 0; s < set->count; s++) {
+        parse_number(span_of(set->labels[s]), &values[s]);
+    }
+    return values;
+}
+
+bool read_sequences(const arguments *given, const char *path, const sequence_options *options,
+                    bool labelled, sequence_data *read) {
+    *read = (sequence_data){.name = source_name(path)};
+    if (table_option(given)) {
+        return misuse("--%s is for tables, not for sequences", table_option(given));
+    }
+    sequence_options own = *options;
+    own.missing = option_given(given, "missing") ? option_text(given, "missing") : own.missing;
+    const sequence_set *set = &read->set;
+    source file;
+    const bool ok = source_open(path, &file) && sequences_parse(file.bytes, &own, &read->set) &&
+                    (set->labels || !labelled || fail("its sequences have no labels"));
+    source_close(&file);
+    if (!ok) {
+        return fail_in(read->name);
+    }
+    read->data =
+        (mere_sequences){.series = set->series, .count = set->count, .channels = set->channels};
+    if (set->labels && set->regression) {
+        read->data.values = values_of(set);
+        read->data.targets = 1;
+    } else {
+        read->data.labels = (const char *const *)set->labels;
+    }
+    return true;
+}
+
+void sequence_data_free(sequence_data *read) {
+    free((void *)read->data.values);
+    sequences_free(&read->set);
+}
+
+sequence_options sequence_options_of(const mere_model *model) {
+    const mere_task_options *task = mere_model_task(model);
+    return (sequence_options){task->missing, task->classes ? LABELS_CLASSES : LABELS_VALUES};
+}

@@ -1,0 +1,27 @@
+// What the commands show of a model of whole sequences: reports, answers and plots.
+#ifndef CLI_SHARED_SEQUENCE_REPORT_H
+#define CLI_SHARED_SEQUENCE_REPORT_H
+
+#include "output/report.h"
+#include "shared/sequence_data.h"
+
+// The file, and the number and shape of its sequences.
+void print_sequences(const sequence_data *read);
+json_t *sequences_json(const sequence_data *read);
+
+// Which sequences were scored, and `test`.
+void print_scored_sequences(mere_scored which, size_t count, const sequence_data *scored);
+json_t *sequence_test_json(const mere_score *score, mere_scored which);
+
+// The score that cross-validation gave the model, if it is known.
+void print_validation(const mere_model *model);
+void put_validation(json_t *object, const mere_model *model);
+
+// Scores a model, draws --plot and prints the report. `fitted` is NULL unless it has just been.
+bool report_on_sequences(const arguments *given, const mere_model *model,
+                         const sequence_data *fitted, const sequence_data *scored);
+
+// Writes a label or an estimate for each sequence, and draws --plot.
+bool predict_sequences(const arguments *given, const mere_model *model, const sequence_data *read);
+
+#endif

@@ -1,0 +1,42 @@
+#include "kernels/pool.h"
+#include "kernels/simd.h"
+
+INLINE vec pooled(bool greatest, vec before, vec in, vec gain) {
+    if (!greatest) {
+        return (1 - gain) * before + gain * in;
+    }
+    const vec_bits kept = (vec_bits)(gain == 0) | ((vec_bits)(gain < 1) & (vec_bits)(before > in));
+    return pick(kept, before, in);
+}
+
+INLINE void pool(bool greatest, real *out, const real *before, const real *in, const real *gains,
+                 size_t width, size_t lanes) {
+    const size_t count = width * lanes;
+    const vec even = lanes == 1 ? splat(*gains) : load(gains);
+    const vec odd = lanes > VECTOR ? load(gains + VECTOR) : even;
+    size_t k = 0;
+    for (; k + 2 * VECTOR <= count; k += 2 * VECTOR) {
+        const size_t next = k + VECTOR;
+        store(out + k, pooled(greatest, load(before + k), load(in + k), even));
+        store(out + next, pooled(greatest, load(before + next), load(in + next), odd));
+    }
+    // only one lane or one vector of them leaves a tail, and then all gains are the even ones
+    for (; k < count; k += VECTOR) {
+        const size_t some = count - k < VECTOR ? count - k : VECTOR;
+        const vec value =
+            pooled(greatest, load_some(before + k, some), load_some(in + k, some), even);
+        store_some(out + k, value, some);
+    }
+}
+
+static void mean(void *out, const void *before, const void *in, const void *gains, size_t width,
+                 size_t lanes) {
+    pool(false, out, before, in, gains, width, lanes);
+}
+
+static void maximum(void *out, const void *before, const void *in, const void *gains, size_t width,
+                    size_t lanes) {
+    pool(true, out, before, in, gains, width, lanes);
+}
+
+MERE_DEFINE_KERNELS(pool) = {.mean = mean, .maximum = maximum};

@@ -1,0 +1,168 @@
+// Fits a model to sequences: settles its layers, then its penalty, and then trains its readout.
+#include "layers/readouts/ridge.h"
+#include "train/sequences/family.h"
+
+// The penalty states how large the weights are expected to be, so a sample's serves for all.
+enum { LARGEST_SAMPLE = 1024, SAMPLE_STEPS = 1000000 };
+
+typedef struct {
+    mere_trial trial;
+    double *features, *scales, *kernel, *room;
+} calibration;
+
+// What cross-validation found. The score is 0 unless the readout is the ridge that was validated.
+typedef struct {
+    double penalty, sharpness, nrmse, score;
+} findings;
+
+static bool is_ridge(const mere_model *model) {
+    return model->readout->ops == &mere_ridge_ops;
+}
+
+static mere_status balance(const calibration *c, const mere_lineup *lineup, mere_model *model) {
+    size_t votes = 0;
+    for (size_t b = 0; b < (size_t)MERE_RESERVOIRS * MERE_POOLINGS; b++) {
+        votes += lineup->votes[b / MERE_POOLINGS][b % MERE_POOLINGS];
+    }
+    size_t first = 0;
+    for (size_t r = 0; r < MERE_RESERVOIRS; r++) {
+        for (size_t p = 0; p < MERE_POOLINGS; p++) {
+            const size_t width = mere_lineup_width(lineup, r, p);
+            if (width > 0) {
+                mere_trial_balance(&c->trial, c->features + first, width, model->features,
+                                   (double)lineup->votes[r][p] / (double)votes, c->scales + first);
+            }
+            first += width;
+        }
+    }
+    const mere_array column = {.rows = model->features, .cols = 1, .values = c->scales};
+    return mere_spec_set_spec(model->readout->spec, "penalty_scale",
+                              mere_spec_of_matrix(mere_matrix_copy(column)));
+}
+
+// The features' total variance, near which the search for a penalty starts.
+static double spread_of(const calibration *c) {
+    const size_t n = c->trial.count;
+    double spread = 0;
+    for (size_t i = 0; i < n; i++) {
+        spread += c->kernel[i * n + i] / (double)n;
+    }
+    return spread > 0 ? spread : 1;
+}
+
+// Other readouts than a ridge borrow the sharpness that a ridge would have.
+static mere_status validate(const calibration *c, mere_model *model, findings *found) {
+    for (size_t j = 0; j < model->features; j++) {
+        c->scales[j] = is_ridge(model) ? mere_ridge_penalty_scale(model->readout, j) : 1;
+    }
+    mere_trial_kernel(&c->trial, c->features, model->features, model->features, c->scales,
+                      c->kernel);
+    const mere_ridge_options *given = is_ridge(model) ? model->readout->options : NULL;
+    const bool stated = given && mere_spec_has(model->readout->spec, "penalty");
+    const mere_mixture kernel = {.added = c->kernel, .factor = 1};
+    const double spread = spread_of(c);
+    const double penalty =
+        stated ? fmax(given->penalty, 1e-8 * spread)
+               : mere_trial_descend(&c->trial, kernel, 0.1 * spread, sqrt(10), c->room).penalty;
+    *found = (findings){.penalty = penalty, .sharpness = 1};
+    if (isfinite(mere_trial_judge(&c->trial, kernel, penalty, c->room).loss)) {
+        found->sharpness = c->trial.classifies ? mere_trial_sharpness(&c->trial, c->room) : 0;
+        const bool exact = given && given->intercept && (!stated || penalty == given->penalty);
+        found->nrmse = mere_trial_nrmse(&c->trial, c->room);
+        found->score = !exact                ? 0
+                       : c->trial.classifies ? mere_trial_accuracy(&c->trial, c->room)
+                                             : found->nrmse;
+    }
+    return given && !stated ? mere_spec_set_real(model->readout->spec, "penalty", penalty)
+                            : MERE_OK;
+}
+
+static mere_status calibrate(calibration *c, mere_model *model, const mere_lineup *lineup,
+                             const mere_progress *progress, findings *found) {
+    c->scales = mere_alloc(model->features, sizeof(double));
+    c->kernel = mere_alloc(c->trial.count * c->trial.count, sizeof(double));
+    c->room = mere_alloc(mere_trial_room(&c->trial), sizeof(double));
+    if (!c->scales || !c->kernel || !c->room) {
+        return MERE_ENOMEM;
+    }
+    MERE_TRY(mere_trial_features(&c->trial, model, progress, &c->features));
+    MERE_TRY(lineup ? balance(c, lineup, model) : MERE_OK);
+    return validate(c, model, found);
+}
+
+static mere_status train(mere_model *model, const mere_examples *examples,
+                         const mere_lineup *lineup, const mere_progress *progress,
+                         findings *found) {
+    const mere_fit_options options = {.last_only = true, .progress = progress};
+    calibration c = {0};
+    mere_status status = mere_trial_init(&c.trial, examples, LARGEST_SAMPLE, SAMPLE_STEPS);
+    if (status == MERE_OK) {
+        status = mere_fit_scaling(model, examples->series, examples->training, &options);
+    }
+    status = status == MERE_OK ? calibrate(&c, model, lineup, progress, found) : status;
+    mere_trial_release(&c.trial);
+    free(c.features);
+    free(c.scales);
+    free(c.kernel);
+    free(c.room);
+    MERE_TRY(status);
+    return mere_fit(model, NULL, examples->series, examples->training, &options);
+}
+
+static mere_status record(mere_model *model, mere_task_options task, const mere_lineup *lineup,
+                          const findings *found) {
+    char *line = NULL;
+    if (lineup) {
+        mere_text text = {0};
+        mere_lineup_describe(lineup, &text);
+        mere_text_add(&text, "penalty %.2g", found->penalty);
+        MERE_TRY(mere_text_finish(&text, &line));
+    }
+    task.written = "";
+    task.sequences = true;
+    task.chosen = line;
+    task.sharpness = found->sharpness;
+    task.validation = found->score;
+    task.fitted_nrmse = found->nrmse;
+    const mere_status status =
+        mere_spec_set_spec(model->spec, "task", mere_spec_from_options("task", &task, sizeof task));
+    free(line);
+    return status;
+}
+
+static mere_status fit(const mere_sequences *data, const mere_examples *examples,
+                       const mere_sequences_settings *settings, mere_model **model) {
+    if (settings->description && settings->neurons) {
+        return mere_fail(MERE_EINVAL,
+                         "a description states its own neurons: give one or the other");
+    }
+    mere_lineup chosen;
+    const mere_lineup *lineup = settings->description ? NULL : &chosen;
+    MERE_TRY(lineup ? mere_lineup_choose(examples, settings, &chosen) : MERE_OK);
+    MERE_TRY(mere_sequences_build(
+        examples, settings,
+        lineup ? mere_lineup_network(lineup) : mere_spec_copy(settings->description), model));
+    findings found;
+    MERE_TRY(train(*model, examples, lineup, settings->progress, &found));
+    const mere_checksum checksum = mere_sequences_checksum(data);
+    const mere_task_options task = {.classes = examples->classes,
+                                    .missing = settings->missing,
+                                    .test_fraction = settings->test_fraction,
+                                    .checksum = checksum.text};
+    return record(*model, task, lineup, &found);
+}
+
+mere_status mere_sequences_fit(const mere_sequences *data, const mere_sequences_settings *settings,
+                               mere_model **model) {
+    *model = NULL;
+    const mere_sequences_settings given = settings ? *settings : (mere_sequences_settings){0};
+    mere_examples examples;
+    mere_status status = mere_examples_init(&examples, data, given.test_fraction);
+    status = status == MERE_OK ? fit(data, &examples, &given, model) : status;
+    if (status != MERE_OK) {
+        mere_model_free(*model);
+        *model = NULL;
+    }
+    mere_examples_release(&examples);
+    return status;
+}
