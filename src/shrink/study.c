@@ -182,7 +182,7 @@ static size_t usual_warmup(const mere_study *study) {
     for (size_t s = 0; s < study->count; s++) {
         rows += study->series[s].rows;
     }
-    return task ? task->warmup : mere_min(2 * study->memory, rows / study->count / 5);
+    return task ? task->warmup : mere_min(2 * study->memory, rows / mere_max(5 * study->count, 1));
 }
 
 static size_t most_rows(const mere_study *study) {
