@@ -29,6 +29,11 @@ static bool is_within(const mere_study *study, const mere_candidate *candidate) 
     return candidate->error <= (1 + study->options.tolerance) * study->reference;
 }
 
+// The share by which two validation errors may differ by luck alone.
+static double chance_of(const mere_study *study) {
+    return 2 / sqrt((double)study->lessons.validation.count);
+}
+
 // Cuts a model down to its survivors, refits it unless `how` is NULL, and judges it.
 static mere_status try_cut(const attempt *a, const mere_model *model,
                            const mere_survivors *survivors, const mere_refitting *how,
@@ -94,8 +99,8 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
     const mere_status status = mere_tune(study, a->stage, candidate->model, &tuned);
     // Tuning fits noise too, and is stopped where validation happens to look best. So a start that
     // is good enough gives way only to a gain that is more than chance.
-    const double chance = 2 / sqrt((double)study->lessons.validation.count);
-    const double to_beat = candidate->error / (is_within(study, candidate) ? 1 + chance : 1);
+    const double to_beat =
+        candidate->error / (is_within(study, candidate) ? 1 + chance_of(study) : 1);
     mere_candidate_offer(candidate, tuned, status == MERE_OK && tuned.error < to_beat);
     return status;
 }
@@ -175,16 +180,20 @@ static mere_status make_attempt(const mere_study *study, bool can_tune, mere_res
     return status;
 }
 
-static bool worth_retrying(const mere_study *study, const mere_result *result) {
-    const double hopeless = 2;
-    if (result->attempts == MOST_ATTEMPTS || mere_is_enough(study, &result->best)) {
-        return false;
+static bool worth_retrying(const mere_study *study, bool can_tune, const mere_result *result) {
+    const mere_candidate *best = &result->best;
+    const double limit = (1 + study->options.tolerance) * study->reference;
+    if (result->attempts == MOST_ATTEMPTS || !best->model) {
+        return result->attempts < MOST_ATTEMPTS;
     }
-    const bool searching = result->neurons != study->options.neurons;
-    return !searching || !result->best.model ||
-           (result->attempts + 1 < MOST_ATTEMPTS &&
-            (study->original->feedback ||
-             result->best.error < hopeless * (1 + study->options.tolerance) * study->reference));
+    if (result->neurons == study->options.neurons) {
+        // pruning takes the best of many noisy scores, so a narrow pass may be luck
+        return !mere_is_enough(study, best) ||
+               (!can_tune && best->error * (1 + 2 * chance_of(study)) > limit);
+    }
+    const double hopeless = 2;
+    return !mere_is_enough(study, best) && result->attempts + 1 < MOST_ATTEMPTS &&
+           (study->original->feedback || best->error < hopeless * limit);
 }
 
 mere_status mere_reach(const mere_study *study, size_t neurons, mere_result *result) {
@@ -200,6 +209,6 @@ mere_status mere_reach(const mere_study *study, size_t neurons, mere_result *res
     }
     do {
         MERE_TRY(make_attempt(study, can_tune, result));
-    } while (worth_retrying(study, result));
+    } while (worth_retrying(study, can_tune, result));
     return MERE_OK;
 }
