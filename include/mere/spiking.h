@@ -50,7 +50,8 @@ typedef struct {
     mere_spiking_features features;
     double feature_tau;
 
-    bool stdp;  // the weights learn during mere_adapt
+    bool stdp;  // the weights learn during mere_fit and mere_adapt
+    size_t stdp_epochs;
     double stdp_rate, stdp_asymmetry, stdp_tau_plus, stdp_tau_minus, stdp_mu_plus, stdp_mu_minus;
     double stdp_inhibitory_rate, stdp_inhibitory_tau, stdp_target_rate, stdp_max_weight;
 

@@ -105,9 +105,9 @@ typedef struct {
     // neither. Children adapt through mere_layer_forward.
     mere_status (*adapt)(mere_layer *layer, const mere_block *block);
 
-    // Goes back to the weights before any adapting. A layer with this slot has the option "epochs":
-    // fitting the model starts with as many passes of `adapt` over the inputs.
-    mere_status (*unlearn)(mere_layer *layer);
+    // Fitting the model starts with so many passes of `adapt` over the inputs, from the weights
+    // that the layer had before any learning (see layers/unlearned.h).
+    size_t (*epochs)(const mere_layer *layer);
 
     // Restates the layer as a circuit, as layers/trace.h describes, so that it can be fine-tuned.
     void (*trace)(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring);

@@ -1,5 +1,6 @@
 // Lets the layers that learn from their input alone do so, one after another, before a readout is
 // fitted. As in ReservoirPy, warm-up rows are passed over and the state is never reset.
+#include "layers/unlearned.h"
 #include "train/training.h"
 
 typedef struct {
@@ -45,8 +46,7 @@ static mere_status run_series(lesson *l, mere_series series) {
 }
 
 static size_t epochs_of(const mere_layer *layer) {
-    const mere_option *option = mere_find_option(&layer->ops->kind, "epochs");
-    return layer->ops->unlearn ? *(const size_t *)mere_option_field(layer->spec, option) : 0;
+    return layer->ops->epochs ? layer->ops->epochs(layer) : 0;
 }
 
 static bool freeze(mere_layer *layer, size_t depth, void *context) {
@@ -72,7 +72,7 @@ static bool teach(mere_layer *layer, size_t depth, void *context) {
     if (passes == 0) {
         return true;
     }
-    l->status = layer->ops->unlearn(layer);
+    l->status = mere_unlearn(layer);
     l->status = l->status == MERE_OK ? mere_reset(l->model, l->state) : l->status;
     layer->frozen = false;
     for (size_t pass = 0; l->status == MERE_OK && pass < passes; pass++, l->done++) {

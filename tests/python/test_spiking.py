@@ -22,8 +22,21 @@ def test_spikes_need_a_spiking_layer(model):
         model.spikes()
 
 
-def test_only_adapt_learns_and_a_later_fit_keeps_what_it_learned(waves):
-    model = mere.Model(mere.Spiking(40, stdp=True, weights=abs(mere.sparse()(40))), mere.Ridge(1.0))
+def plastic(**options):
+    layer = mere.Spiking(40, stdp=True, weights=abs(mere.sparse()(40)), **options)
+    return mere.Model(layer, mere.Ridge(1.0))
+
+
+def test_each_fit_learns_what_one_adapt_from_rest_does(waves):
+    adapted, fitted = plastic(), plastic()
+    adapted.adapt(waves)
+    for _ in range(2):
+        fitted.fit(waves, waves[:, 0], warmup=0)
+        assert_array_equal(fitted.weights(0), adapted.weights(0))
+
+
+def test_without_epochs_only_adapt_learns_and_a_later_fit_keeps_that(waves):
+    model = plastic(stdp_epochs=0)
     model.features(waves)
     drawn = model.weights(0)
     assert model.adapt(waves).shape == (len(waves), 40)

@@ -94,16 +94,12 @@ static mere_status adapt(mere_layer *layer, const mere_block *block) {
     return mere_plastic_adapt(layer, block, &rule);
 }
 
-static mere_status unlearn(mere_layer *layer) {
-    return mere_plastic_unlearn(layer, &rule);
-}
-
 const mere_layer_ops mere_intrinsic_plasticity_ops = {
     .kind = {MERE_KIND(intrinsic_plasticity, MERE_FAMILY_LAYER, options), .check = check,
              .help = "a cell whose neurons learn a gain and a shift that shape their output"},
     .build = build,
     .pack = pack,
     .adapt = adapt,
-    .unlearn = unlearn,
+    .epochs = mere_plastic_epochs,
     MERE_CELL_SLOTS,
 };

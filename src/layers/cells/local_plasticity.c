@@ -89,16 +89,12 @@ static mere_status adapt(mere_layer *layer, const mere_block *block) {
     return mere_plastic_adapt(layer, block, &rule);
 }
 
-static mere_status unlearn(mere_layer *layer) {
-    return mere_plastic_unlearn(layer, &rule);
-}
-
 const mere_layer_ops mere_local_plasticity_ops = {
     .kind = {MERE_KIND(local_plasticity, MERE_FAMILY_LAYER, options), .check = check,
              .help = "a cell whose recurrent weights learn by Oja's, Hebb's or the BCM rule"},
     .build = mere_plastic_build,
     .pack = pack,
     .adapt = adapt,
-    .unlearn = unlearn,
+    .epochs = mere_plastic_epochs,
     MERE_CELL_SLOTS,
 };

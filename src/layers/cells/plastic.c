@@ -3,6 +3,7 @@
 #include "layers/cells/plastic.h"
 
 #include "kernels/transfer.h"
+#include "layers/unlearned.h"
 
 #include <float.h>
 #include <string.h>
@@ -10,27 +11,10 @@
 // after the row for the potentials, room for three vectors of doubles in either precision
 enum { ACTIVITY_ROW = 1, WORK_ROWS = ACTIVITY_ROW + 3 * 2 };
 
-static mere_phrase unlearned_name(const char *name) {
-    return mere_phrase_of("unlearned_%s", name);
-}
-
-// A cell that was shrunk has no weights from before its learning, so it goes on from what it has.
-static void drop_outgrown(const mere_layer *layer) {
-    for (const mere_option *o = layer->ops->kind.options; o->name; o++) {
-        const mere_phrase name = unlearned_name(o->name);
-        const mere_matrix *then = mere_spec_held(layer->spec, name.text);
-        const mere_matrix *now = mere_spec_held(layer->spec, o->name);
-        if (then && !(now && then->rows == now->rows && then->cols == now->cols &&
-                      !then->starts == !now->starts)) {
-            mere_spec_drop(layer->spec, name.text);
-        }
-    }
-}
-
 mere_status mere_plastic_build(mere_layer *layer, mere_builder *builder) {
     MERE_TRY(mere_cell_build(layer, builder, WORK_ROWS));
     layer->needs.state = 2 * layer->neurons;
-    drop_outgrown(layer);
+    mere_drop_outgrown(layer);
     return mere_layer_draw_vector(layer, "leak", layer->neurons);
 }
 
@@ -49,15 +33,9 @@ typedef struct {
 } loan;
 
 static mere_status borrow(mere_spec *spec, const char *name, loan *lent) {
-    const mere_phrase unlearned = unlearned_name(name);
-    if (!mere_spec_held(spec, unlearned.text)) {
-        MERE_TRY(
-            mere_spec_hold(spec, unlearned.text, mere_matrix_share(mere_spec_held(spec, name))));
-    }
-    lent->matrix = mere_spec_own(spec, name);
-    lent->backup = lent->matrix ? mere_clone(lent->matrix->values,
-                                             mere_matrix_entries(lent->matrix), sizeof(double))
-                                : NULL;
+    MERE_TRY(mere_start_learning(spec, name, &lent->matrix));
+    lent->backup =
+        mere_clone(lent->matrix->values, mere_matrix_entries(lent->matrix), sizeof(double));
     return lent->backup ? MERE_OK : MERE_ENOMEM;
 }
 
@@ -146,18 +124,7 @@ mere_status mere_plastic_adapt(mere_layer *layer, const mere_block *block,
     return status;
 }
 
-static mere_status put_back(mere_layer *layer, const char *name) {
-    const mere_phrase kept = unlearned_name(name);
-    mere_matrix *unlearned = mere_spec_held(layer->spec, kept.text);
-    if (unlearned) {
-        MERE_TRY(mere_spec_hold(layer->spec, name, mere_matrix_share(unlearned)));
-    }
-    mere_spec_drop(layer->spec, kept.text);
-    return MERE_OK;
-}
-
-mere_status mere_plastic_unlearn(mere_layer *layer, const mere_plastic_rule *rule) {
-    MERE_TRY(put_back(layer, rule->matrix_name));
-    MERE_TRY(rule->bias_name ? put_back(layer, rule->bias_name) : MERE_OK);
-    return mere_layer_repack(layer);
+size_t mere_plastic_epochs(const mere_layer *layer) {
+    const mere_option *option = mere_find_option(&layer->ops->kind, "epochs");
+    return *(const size_t *)mere_option_field(layer->spec, option);
 }

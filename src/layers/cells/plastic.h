@@ -36,9 +36,9 @@ mere_status mere_plastic_build(mere_layer *layer, mere_builder *builder);
 void mere_plastic_add_stages(const mere_layer *layer, mere_cell *cell, mere_operand before,
                              const mere_matrix *gain, const mere_matrix *shift);
 
-// These fill the slots `adapt` and `unlearn`.
+// These fill the slots `adapt` and `epochs`.
 mere_status mere_plastic_adapt(mere_layer *layer, const mere_block *block,
                                const mere_plastic_rule *rule);
-mere_status mere_plastic_unlearn(mere_layer *layer, const mere_plastic_rule *rule);
+size_t mere_plastic_epochs(const mere_layer *layer);
 
 #endif

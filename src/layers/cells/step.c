@@ -1,4 +1,5 @@
 // Runs the general cell.
+#include "base/crowding.h"
 #include "base/threads.h"
 #include "kernels/noise.h"
 #include "layers/cells/cell.h"
@@ -43,8 +44,10 @@ static inline void run_stage(const mere_layer *layer, const mere_stage *stage,
     // threads pass the whole state between their caches at every step, which only much work repays
     const int workers =
         layer->neurons > window ? mere_workers_for((double)stage->affine->multiply_adds / 4) : 1;
-    if (workers > 1) {
+    if (workers > 1 && mere_crowding_begin() > 0) {
         run_on_threads(&run, workers);
+        mere_crowding_end((double)(stage->affine->multiply_adds + 8 * layer->neurons) *
+                          (double)lanes);
         return;
     }
     for (size_t first = 0; first < layer->neurons; first += window) {

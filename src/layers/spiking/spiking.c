@@ -3,6 +3,7 @@
 
 #include "layers/keep.h"
 #include "layers/spiking/population.h"
+#include "layers/unlearned.h"
 
 #include <string.h>
 
@@ -88,7 +89,10 @@ static const mere_option options[] = {
      .help = "the time constant of filtered spikes, in steps"},
 
     {MERE_OPTION(spiking, stdp, MERE_FLAG),
-     .help = "let the weights, which must obey Dale's law, learn from spike timing while adapting"},
+     .help = "let the weights, which must obey Dale's law, learn from spike timing"},
+    {MERE_OPTION(spiking, stdp_epochs, MERE_COUNT), .fallback = 1, .min = 0, .max = 1e6,
+     .help =
+         "the passes over the inputs when the model is fitted; 0 leaves the weights as they are"},
     {NOT_NEGATIVE(stdp_rate), .fallback = 0.01, .help = "how fast excitatory weights learn"},
     {NOT_NEGATIVE(stdp_asymmetry), .fallback = 1, .help = "depression relative to potentiation"},
     {POSITIVE(stdp_tau_plus), .fallback = 17, .help = "the window of potentiation, in steps"},
@@ -181,17 +185,29 @@ static double input_gain(const mere_layer *layer) {
     return given->encoding == MERE_AS_CURRENT ? given->input_strength : 0;
 }
 
+static mere_status build(mere_layer *layer, mere_builder *builder) {
+    MERE_TRY(mere_population_build(layer, builder));
+    mere_drop_outgrown(layer);
+    return MERE_OK;
+}
+
+static size_t epochs(const mere_layer *layer) {
+    const mere_spiking_options *given = layer->options;
+    return given->stdp ? given->stdp_epochs : 0;
+}
+
 static const mere_neuron_ops neuron_ops = {keep, sent, input_gain};
 
 const mere_layer_ops mere_spiking_ops = {
     .kind = {MERE_KIND(spiking, MERE_FAMILY_LAYER, options), .check = check,
              .help = "a population of leaky integrate-and-fire neurons"},
-    .build = mere_population_build,
+    .build = build,
     .pack = mere_population_pack,
     .release = mere_population_release,
     .rest = mere_population_rest,
     .forward = mere_population_forward,
     .write = mere_population_write,
     .adapt = mere_population_adapt,
+    .epochs = epochs,
     .neuron_ops = &neuron_ops,
 };

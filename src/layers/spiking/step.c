@@ -3,6 +3,7 @@
 #include "base/crowding.h"
 #include "base/threads.h"
 #include "layers/spiking/stdp.h"
+#include "layers/unlearned.h"
 
 #include <omp.h>
 #include <string.h>
@@ -301,9 +302,7 @@ mere_status mere_population_adapt(mere_layer *layer, const mere_block *block) {
         mere_population_forward(layer, block);
         return MERE_OK;
     }
-    if (!(r.learning = mere_spec_own(layer->spec, "weights"))) {
-        return MERE_ENOMEM;
-    }
+    MERE_TRY(mere_start_learning(layer->spec, "weights", &r.learning));
     run_parts(&r, 0, block->in.steps * r.given->micro_steps, 0, 1);
     return MERE_OK;
 }
