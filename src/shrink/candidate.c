@@ -108,7 +108,7 @@ static mere_status try_penalty(const mere_study *study, bool check, const mere_m
     MERE_TRY(mere_validate(&study->lessons, trial->model, &trial->error));
     MERE_TRY(fit_readout(study, study->series, trial->model));
     bool holds = true;
-    MERE_TRY(check ? mere_check_loops(study, trial->model, &holds) : MERE_OK);
+    MERE_TRY(check ? mere_check_loops(study, trial->model, &holds, &trial->pinned) : MERE_OK);
     trial->loses_loop = !holds;
     return MERE_OK;
 }
@@ -117,7 +117,8 @@ mere_status mere_finish(const mere_study *study, bool check, mere_candidate *can
     mere_candidate best = MERE_NO_CANDIDATE;
     mere_status status = MERE_OK;
     for (int raise = 0; status == MERE_OK && raise <= MOST_RAISES; raise++) {
-        mere_candidate trial = {NULL, INFINITY, candidate->penalty * pow(10, raise), false, true};
+        mere_candidate trial = {NULL,  INFINITY, candidate->penalty * pow(10, raise),
+                                false, true,     0};
         status = try_penalty(study, check, candidate->model, &trial);
         const bool better =
             status == MERE_OK && isfinite(trial.error) &&

@@ -10,6 +10,7 @@ typedef struct {
     double error;              // on validation
     double penalty;            // that gives it
     bool forgets, loses_loop;  // once it is finished
+    double pinned;             // likewise: the share of its forecasts that rests on its limits
 } mere_candidate;
 
 #define MERE_NO_CANDIDATE ((mere_candidate){.error = INFINITY})

@@ -132,7 +132,7 @@ static void say_how_it_compares(const char *start, const char *rows, double afte
     say(report, sentence);
 }
 
-static void summarise(const mere_study *study, mere_shrink_report *report) {
+static void summarise(const mere_study *study, double pinned, mere_shrink_report *report) {
     if (report->outcome == MERE_SHRINK_NO_NEURONS || report->outcome == MERE_SHRINK_NO_SIZE) {
         say(report, report->outcome == MERE_SHRINK_NO_NEURONS
                         ? "The model has no neurons to remove, so it is unchanged."
@@ -155,6 +155,15 @@ static void summarise(const mere_study *study, mere_shrink_report *report) {
     }
     if (report->loses_loop) {
         say(report, "Its closed loop leaves the data's range, which the original's does not.");
+    }
+    const double noticeable = 0.01;
+    if (!report->loses_loop && pinned > study->pinned + noticeable) {
+        char sentence[96];
+        snprintf(sentence, sizeof sentence,
+                 "Its forecasts rest on the output limits for %.0f%% of their steps.",
+                 100 * pinned);
+        say(report, sentence);
+        report->worse = true;
     }
     if (remembers) {
         say(report, "It does not forget its start state.");
@@ -192,7 +201,7 @@ static mere_status fill_report(const mere_study *study, const mere_split *split,
         report->scored = split->scored;
         report->first_row = test->first[0] + split->horizon;
     }
-    summarise(study, report);
+    summarise(study, best->pinned, report);
     return MERE_OK;
 }
 

@@ -114,8 +114,8 @@ static const struct {
 // in ranges of the data, from its middle
 static const double widest_excursion = 1;
 
-// the share of a forecast that may rest on a bounded readout's limits
-static const double most_pinned = 0.01;
+// Forecasts that rest on a bounded readout's limits for more than this share of steps have failed.
+static const double most_pinned = 0.1;
 
 static bool predicts_next_input(const mere_study *study) {
     const size_t width = study->original->inputs;
@@ -137,7 +137,7 @@ static void add_runs(const mere_lesson *lesson, mere_rows *rows) {
 }
 
 static mere_status try_loop(const mere_study *study, const mere_model *model, size_t trial,
-                            bool *holds) {
+                            bool *holds, double *pinned) {
     const mere_lessons *lessons = &study->lessons;
     const size_t count = lessons->training.runs.count + lessons->validation.runs.count;
     mere_rows rows = {mere_alloc(count, sizeof(mere_series)), mere_alloc(count, sizeof(size_t)), 0};
@@ -151,24 +151,26 @@ static mere_status try_loop(const mere_study *study, const mere_model *model, si
     }
     *holds = status == MERE_OK && outcome.excursion <= widest_excursion &&
              !(outcome.pinned > most_pinned);
+    *pinned = fmax(*pinned, outcome.pinned);
     free(rows.series);
     free(rows.first);
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
-mere_status mere_measure_loops(const mere_study *study, bool *loops) {
+mere_status mere_measure_loops(const mere_study *study, bool *loops, double *pinned) {
     bool holds = predicts_next_input(study);
     for (size_t trial = 0; trial < MERE_LOOP_TRIALS; trial++) {
-        MERE_TRY(holds ? try_loop(study, study->original, trial, &holds) : MERE_OK);
+        MERE_TRY(holds ? try_loop(study, study->original, trial, &holds, pinned) : MERE_OK);
         loops[trial] = holds;
     }
     return MERE_OK;
 }
 
-mere_status mere_check_loops(const mere_study *study, const mere_model *model, bool *holds) {
+mere_status mere_check_loops(const mere_study *study, const mere_model *model, bool *holds,
+                             double *pinned) {
     *holds = true;
     for (size_t trial = 0; *holds && trial < MERE_LOOP_TRIALS && study->loops[trial]; trial++) {
-        MERE_TRY(try_loop(study, model, trial, holds));
+        MERE_TRY(try_loop(study, model, trial, holds, pinned));
     }
     return MERE_OK;
 }

@@ -10,10 +10,12 @@ mere_status mere_measure_memory(const mere_study *study, size_t *steps, bool *fo
 mere_status mere_check_forgets(const mere_study *study, const mere_model *model, bool *forgets);
 
 // Says for each trial whether the original's closed loop stays near the data. None does unless the
-// targets are the next inputs.
-mere_status mere_measure_loops(const mere_study *study, bool *loops);
+// targets are the next inputs. *pinned rises to the share of steps that rest on the limits of a
+// bounded readout.
+mere_status mere_measure_loops(const mere_study *study, bool *loops, double *pinned);
 
 // Whether a model passes all the trials that the original did.
-mere_status mere_check_loops(const mere_study *study, const mere_model *model, bool *holds);
+mere_status mere_check_loops(const mere_study *study, const mere_model *model, bool *holds,
+                             double *pinned);
 
 #endif

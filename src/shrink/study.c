@@ -228,7 +228,7 @@ mere_status mere_study_measure(mere_study *study) {
         const mere_spec *spec = mere_model_find_layer(study->original, r->layer)->spec;
         MERE_TRY(mere_matrix_radius(mere_spec_held(spec, "weights"), &r->radius));
     }
-    return study->neurons > 0 ? mere_measure_loops(study, study->loops) : MERE_OK;
+    return study->neurons > 0 ? mere_measure_loops(study, study->loops, &study->pinned) : MERE_OK;
 }
 
 void mere_study_release(mere_study *study) {

@@ -31,6 +31,7 @@ typedef struct {
     size_t memory;  // the steps in which it all but forgets its start, or a limit if it does not
     bool forgets;
     bool loops[MERE_LOOP_TRIALS];
+    double pinned;
 } mere_study;
 
 // Finds the reservoirs, and refuses what cannot be shrunk. Release the study even after a failure.
