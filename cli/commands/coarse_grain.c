@@ -76,15 +76,19 @@ static double *count_sizes(const mere_coarse_result *result, size_t *largest) {
 
 static bool plot_result(const char *path, const comparison *all) {
     double errors[MOST_ENTRIES];
+    double least = INFINITY;
+    double most = 0;
     for (size_t i = 0; i < all->count; i++) {
         errors[i] = all->entries[i]->test.nrmse;
+        least = fmin(least, errors[i]);
+        most = fmax(most, errors[i]);
     }
     size_t largest = 0;
     double *counts = count_sizes(all->result, &largest);
     const plot_panel panels[] = {
         {.title = "Error of each model",
          .y_label = "test NRMSE",
-         .log_y = true,
+         .log_y = most > 20 * least,
          .categories = all->names,
          .series = {{.style = PLOT_BARS, .count = all->count, .y = errors}}},
         {.title = "Sizes of the groups",

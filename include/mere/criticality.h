@@ -55,7 +55,8 @@ typedef struct {
     double activity_ratio;
 
     // The mean number of spikes that differ, within the window, after one is added to a running
-    // state; and its standard error. This decides the regime.
+    // state; and its standard error. This decides the regime. Where the window holds several
+    // generations of spikes, as with micro steps, it is the r whose r + r^2 + ... gives that mean.
     double perturbation_ratio, perturbation_error;
     mere_regime regime;
 

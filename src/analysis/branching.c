@@ -9,6 +9,7 @@ enum {
     LONGEST_USUAL_WINDOW = 20,
     MOST_TRIALS = 10000000,
     MOST_STEPS = 1000000,
+    HALVINGS = 80,
     TRIES = 64,        // to find a neuron that has not just fired
     FIRST_FITTED = 2,  // the law of a branching process holds only from a few spikes on
 };
@@ -36,12 +37,16 @@ static mere_status find_layer(const mere_model *model, size_t *index) {
                : mere_fail(MERE_EINVAL, "the model has %zu spiking layers: choose a layer", found);
 }
 
-// A filtered spike arrives over the synapse's time. One that lifts a voltage brings the next spike
-// forward by some part of the membrane's time, and a longer count would take in its descendants.
-static size_t usual_window(const mere_layer *layer) {
+// The steps from a spike to those that it causes. A filtered spike arrives over the synapse's time,
+// and one that lifts a voltage brings the next spike forward by some part of the membrane's time.
+static double generation_time(const mere_layer *layer) {
+    const mere_spiking_options *given = layer->options;
     const mere_time_scales scales = mere_spiking_time_scales(layer);
-    return (size_t)fmin(fmax(round(fmax(scales.synapse, scales.membrane / 5)), 1),
-                        LONGEST_USUAL_WINDOW);
+    return fmax(fmax(scales.synapse, scales.membrane / 5), 1 / (double)given->micro_steps);
+}
+
+static size_t usual_window(const mere_layer *layer) {
+    return (size_t)fmin(fmax(round(generation_time(layer)), 1), LONGEST_USUAL_WINDOW);
 }
 
 static mere_status check_count(const char *name, size_t value, size_t least, size_t most) {
@@ -185,11 +190,37 @@ static mere_status drive(experiment *e, mere_criticality_report *report) {
     return MERE_OK;
 }
 
+static size_t generations_in(const mere_layer *layer, size_t window) {
+    const mere_spiking_options *given = layer->options;
+    const bool starts_late = given->neuron == MERE_LIF_FIRE_FIRST && given->micro_steps > 1;
+    const double steps = (double)window - (starts_late ? 1 / (double)given->micro_steps : 0);
+    return (size_t)fmin(fmax(round(steps / generation_time(layer)), 1), MOST_STEPS);
+}
+
+// The r for which r + r^2 + ..., over so many generations, is `total`.
+static double per_generation(double total, size_t generations) {
+    if (generations == 1 || !(total > 0)) {
+        return total;
+    }
+    double low = 0;
+    double high = total;
+    for (int i = 0; i < HALVINGS; i++) {
+        const double r = (low + high) / 2;
+        const double sum =
+            r == 1 ? (double)generations : r * expm1((double)generations * log(r)) / (r - 1);
+        *(sum < total ? &low : &high) = r;
+    }
+    return high;
+}
+
 static mere_status conclude(const experiment *e, mere_criticality_report *report) {
+    const size_t generations = generations_in(e->layer, e->options->window);
     const double count = (double)report->avalanches;
-    const double ratio = report->perturbation_ratio = count > 0 ? e->direct / count : NAN;
-    report->perturbation_error =
-        count > 1 ? sqrt(fmax(e->direct_squares / count - ratio * ratio, 0) / (count - 1)) : NAN;
+    const double mean = count > 0 ? e->direct / count : NAN;
+    const double error =
+        count > 1 ? sqrt(fmax(e->direct_squares / count - mean * mean, 0) / (count - 1)) : NAN;
+    const double ratio = report->perturbation_ratio = per_generation(mean, generations);
+    report->perturbation_error = per_generation(mean + error, generations) - ratio;
     report->regime = count == 0                    ? MERE_SATURATED
                      : ratio < 1 - critical_margin ? MERE_SUBCRITICAL
                      : ratio > 1 + critical_margin ? MERE_SUPERCRITICAL

@@ -69,7 +69,8 @@ static void a_critical_branching_process_gives_three_halves(void **unused) {
 // ---- Networks whose answer is known
 
 // Silent neurons without memory, in which a spike of j makes i fire if parent(i) is j.
-static mere_model *forest(size_t n, size_t (*parent)(size_t), mere_neuron neuron) {
+static mere_model *forest(size_t n, size_t (*parent)(size_t), mere_neuron neuron,
+                          size_t micro_steps) {
     double *w = zeros(n * n);
     for (size_t i = 0; i < n; i++) {
         if (parent(i) < n) {
@@ -78,10 +79,10 @@ static mere_model *forest(size_t n, size_t (*parent)(size_t), mere_neuron neuron
     }
     mere_spec *weights = mere_weights_from(&(mere_array){.rows = n, .cols = n, .values = w});
     free(w);
-    return built(
-        mere_network(mere_list(mere_spiking(n, .weights = weights, .neuron = neuron,
-                                            .bias = mere_constant(0), .leak = mere_constant(0.5))),
-                     .inputs = 1));
+    return built(mere_network(
+        mere_list(mere_spiking(n, .weights = weights, .neuron = neuron, .micro_steps = micro_steps,
+                               .bias = mere_constant(0), .leak = mere_constant(0.5))),
+        .inputs = 1));
 }
 
 static size_t in_a_ring(size_t i) {
@@ -96,13 +97,14 @@ static void a_ring_is_exactly_critical(void **unused) {
     (void)unused;
     double *silence = zeros(ROWS);
     const mere_neuron kinds[] = {MERE_LIF_DISCRETE, MERE_LIF_FIRE_FIRST};
-    for (size_t k = 0; k < 2; k++) {
-        mere_model *model = forest(20, in_a_ring, kinds[k]);
+    for (size_t k = 0; k < 4; k++) {
+        mere_model *model = forest(20, in_a_ring, kinds[k % 2], k < 2 ? 1 : 4);
         mere_criticality_report report = measured(model, silence, 50);
-        assert_that(report.perturbation_ratio == 1 && report.regime == MERE_CRITICAL);
+        assert_close(report.perturbation_ratio, 1, 1e-9);
+        assert_that(report.regime == MERE_CRITICAL);
         assert_that(report.firing_rate == 0 && isnan(report.activity_ratio));
         assert_that(report.avalanches == 50 && report.unfinished == 50);
-        assert_that(report.sizes[0] == 31 && isnan(report.size_law.exponent));
+        assert_that((k >= 2 || report.sizes[0] == 31) && isnan(report.size_law.exponent));
         mere_criticality_release(&report);
         mere_model_free(model);
     }
@@ -112,7 +114,7 @@ static void a_ring_is_exactly_critical(void **unused) {
 static void avalanches_in_chains_reach_their_ends(void **unused) {
     (void)unused;
     double *silence = zeros(ROWS);
-    mere_model *model = forest(20, in_chains_of_four, MERE_LIF_DISCRETE);
+    mere_model *model = forest(20, in_chains_of_four, MERE_LIF_DISCRETE, 1);
     mere_criticality_report report = measured(model, silence, 4000);
     assert_close(report.perturbation_ratio, 0.75, 0.025);
     assert_close(report.perturbation_error / sqrt(0.75 * 0.25 / 4000), 1, 0.05);

@@ -1,0 +1,117 @@
+// Coarse-graining: whether an inherited readout works below, at and above criticality; or, given
+// "large", the time and memory that 100,000 neurons take.
+#include "timing.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+enum { NEURONS = 400, ROWS = 5000, HORIZON = 10, SEEDS = 5 };
+enum { RATE, RATIO, GROUPS, ORIGINAL, INHERITED, RETRAINED, FRESH, FIGURES };
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static mere_model *fitted(const mere_data *data, double radius, size_t seed) {
+    mere_spec *description = mere_network(
+        mere_list(mere_spiking(NEURONS, .bias = mere_constant(0.1),
+                               .weights = mere_erdos_renyi(.density = 0.1, .radius = radius,
+                                                           .dale = true, .ei_ratio = 0.5)),
+                  mere_ridge()),
+        .seed = seed);
+    const mere_task_settings settings = {
+        .horizon = HORIZON, .test_fraction = 0.2, .description = description};
+    mere_model *model = NULL;
+    must(mere_task_fit(data, &settings, &model, NULL));
+    mere_spec_free(description);
+    return model;
+}
+
+static void print_medians(double radius, double top, double figures[FIGURES][SEEDS]) {
+    printf("| %g | %g%% |", radius, 100 * top);
+    for (size_t f = 0; f < FIGURES; f++) {
+        qsort(figures[f], SEEDS, sizeof(double), ascending);
+        printf(f == GROUPS ? " %.0f |" : " %.2f |", figures[f][SEEDS / 2]);
+    }
+    putchar('\n');
+}
+
+static void compare_at(const mere_data *data, double radius) {
+    const double tops[] = {0.001, 0.01};
+    double figures[2][FIGURES][SEEDS];
+    for (size_t seed = 0; seed < SEEDS; seed++) {
+        mere_model *model = fitted(data, radius, seed);
+        mere_criticality_options briefly = {MERE_CRITICALITY_DEFAULTS};
+        briefly.longest = 1;
+        mere_criticality_report report;
+        must(mere_criticality(model, ROWS, data->series->inputs, &briefly, &report));
+        for (size_t k = 0; k < 2; k++) {
+            const mere_coarse_options options = {.top = tops[k], .warmup = MERE_AUTO_WARMUP};
+            mere_coarse_result r;
+            must(mere_task_coarse_grain(model, data, &options, &r));
+            const double row[FIGURES] = {report.firing_rate,          report.perturbation_ratio,
+                                         (double)r.retrained.neurons, r.original.test.nrmse,
+                                         r.inherited.test.nrmse,      r.retrained.test.nrmse,
+                                         r.fresh.test.nrmse};
+            for (size_t f = 0; f < FIGURES; f++) {
+                figures[k][f][seed] = row[f];
+            }
+            mere_coarse_release(&r);
+        }
+        mere_criticality_release(&report);
+        mere_model_free(model);
+    }
+    for (size_t k = 0; k < 2; k++) {
+        print_medians(radius, tops[k], figures[k]);
+    }
+}
+
+static void compare(const mere_data *data) {
+    puts("| Radius | Top | Firing rate | Perturbation ratio | Neurons | Original | "
+         "Inherited | Retrained | Fresh |\n|---|---|---|---|---|---|---|---|---|");
+    const double radii[] = {0.3, 0.6, 1.6};
+    for (size_t i = 0; i < sizeof radii / sizeof *radii; i++) {
+        compare_at(data, radii[i]);
+    }
+}
+
+static void print_stage(const char *stage, const mere_model *model, double *start) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("| %s | %zu | %.1f | %.0f |\n", stage, mere_model_about(model).neurons,
+           seconds_now() - *start, (double)usage.ru_maxrss * 1024 / 1e6);
+    *start = seconds_now();
+}
+
+static void go_large(const double *inputs) {
+    puts("| Stage | Neurons | Seconds | Peak so far, MB |\n|---|---|---|---|");
+    double start = seconds_now();
+    mere_model *model = NULL;
+    must(mere_model_new(
+        mere_network(mere_list(mere_spiking(
+                         100000, .weights = mere_erdos_renyi(.degree = 100, .dale = true,
+                                                             .ei_ratio = 0.8, .radius = 0.9))),
+                     .inputs = 1),
+        &model));
+    print_stage("create", model, &start);
+    double rate = 0;
+    must(mere_firing_rate(model, 0, 100, inputs, &rate));
+    print_stage("run 100 steps", model, &start);
+    mere_coarse_result result;
+    must(mere_coarse_grain(model, NULL, NULL, &result));
+    print_stage("coarse-grain, top 1%", result.model, &start);
+    mere_coarse_release(&result);
+    mere_model_free(model);
+}
+
+int main(int count, char **words) {
+    mere_dataset *series = NULL;
+    must(mere_generate(mere_generator("mackey-glass"), ROWS, 0, &series));
+    if (count > 1 && strcmp(words[1], "large") == 0) {
+        go_large(series->values);
+    } else {
+        compare(&(mere_data){&(mere_series){ROWS, series->values, NULL}, 1, 1, 1});
+    }
+    mere_dataset_free(series);
+    return 0;
+}
