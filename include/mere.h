@@ -17,12 +17,14 @@ extern "C" {
 #include "mere/layers.h"
 #include "mere/metrics.h"
 #include "mere/model.h"
+#include "mere/pieces.h"
 #include "mere/readouts.h"
 #include "mere/shrink.h"
 #include "mere/spec.h"
 #include "mere/spiking.h"
 #include "mere/task.h"
 #include "mere/train.h"
+#include "mere/tune.h"
 #include "mere/weights.h"
 
 #ifdef __cplusplus

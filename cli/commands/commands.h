@@ -8,6 +8,7 @@
 // clang-format off
 #define EACH_COMMAND(X) \
     X(fit)              \
+    X(tune)             \
     X(predict)          \
     X(forecast)         \
     X(score)            \

@@ -12,7 +12,7 @@ enum { BAR_WIDTH = 24 };
 static const double QUIET_SECONDS = 0.25;
 static const double REDRAW_SECONDS = 0.1;
 
-static atomic_bool drawn, holding;
+static atomic_bool drawn, holding, interruptible, interrupted;
 static atomic_int held_signal;
 static _Atomic(const char *) partial_file;
 static double next_draw = INFINITY;
@@ -34,6 +34,9 @@ void leave_tidy(void) {
 
 // dies of the signal itself, so that a shell loop around the command stops too
 static void end_by_signal(int number) {
+    if (number == SIGINT && interruptible && !atomic_exchange(&interrupted, true)) {
+        return;
+    }
     if (holding) {
         held_signal = number;
         return;
@@ -78,12 +81,22 @@ void show_progress(const char *stage, double fraction) {
 static bool report(void *context, const char *stage, double fraction) {
     (void)context;
     show_progress(stage, fraction);
-    return true;
+    return !interrupted;
 }
 
 const mere_progress *terminal_progress(void) {
     static const mere_progress progress = {.report = report};
     return &progress;
+}
+
+const mere_progress *interruptible_progress(void) {
+    interruptible = true;
+    return terminal_progress();
+}
+
+bool end_interruptible(void) {
+    interruptible = false;
+    return atomic_exchange(&interrupted, false);
 }
 
 void note(const char *format, ...) {

@@ -11,6 +11,10 @@ const mere_progress *terminal_progress(void);
 void show_progress(const char *stage, double fraction);
 void clear_progress(void);
 
+// Between these two, the first Ctrl-C only cancels the call. The second says whether one came.
+const mere_progress *interruptible_progress(void);
+bool end_interruptible(void);
+
 // Tells the user something that is no part of the result.
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

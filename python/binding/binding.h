@@ -34,6 +34,8 @@
     topic(metrics)                                                                                 \
     topic(task)                                                                                    \
     topic(coarse)                                                                                  \
+    topic(tune)                                                                                    \
+    topic(pieces)                                                                                  \
     topic(shrink)                                                                                  \
     topic(criticality)                                                                             \
     topic(export)

@@ -19,7 +19,8 @@ const char *scored_name(mere_scored scored) {
                                           : "other";
 }
 
-static PyObject *report_to_python(const mere_task_report *r) {
+PyObject *task_report_to_python(const mere_task_report *report) {
+    const mere_task_report *r = report;
     // clang-format off
     return Py_BuildValue("{ss sn sN sN sN sN sn sd sn sn sn}",
                          "scored", scored_name(r->scored),
@@ -47,33 +48,43 @@ static PyObject *fit(const series_list *list, mere_task_settings settings, PyObj
     mere_task_report report;
     const mere_status status = mere_task_fit(&data, &settings, &model, &report);
     PyObject *result = end_with_engine(&c, status, model);
-    return result ? Py_BuildValue("NN", result, report_to_python(&report)) : NULL;
+    return result ? Py_BuildValue("NN", result, task_report_to_python(&report)) : NULL;
+}
+
+bool task_arguments_from_python(PyObject *tuple, task_arguments *task) {
+    mere_task_settings *settings = &task->settings;
+    PyObject *inputs = NULL, *targets = NULL, *names[2], *description = NULL, *seed = NULL;
+    series_list list;
+    if (!PyArg_ParseTuple(tuple, "OOOOO&dOO&O", &inputs, &targets, &names[0], &names[1], as_size,
+                          &settings->horizon, &settings->test_fraction, &description, as_size,
+                          &settings->neurons, &seed) ||
+        (description != Py_None && !as_spec(description, &settings->description)) ||
+        (seed != Py_None && !as_size(seed, &settings->seed)) ||
+        !texts_from_python(names[0], &task->names[0]) ||
+        !texts_from_python(names[1], &task->names[1]) ||
+        !series_from_python(inputs, targets, false, &list)) {
+        return false;
+    }
+    task->list = list;
+    settings->has_seed = seed != Py_None;
+    settings->input_names = task->names[0];
+    settings->target_names = task->names[1];
+    return true;
+}
+
+void task_arguments_release(task_arguments *task) {
+    series_release(&task->list);
+    PyMem_Free(task->names[0]);
+    PyMem_Free(task->names[1]);
 }
 
 FUNCTION(task_fit) {
-    mere_task_settings settings = {MERE_TASK_DEFAULTS};
-    PyObject *inputs = NULL, *targets = NULL, *names[2], *description = NULL, *seed = NULL;
-    PyObject *progress = NULL;
-    if (!PyArg_ParseTuple(args, "OOOOO&dOO&OO", &inputs, &targets, &names[0], &names[1], as_size,
-                          &settings.horizon, &settings.test_fraction, &description, as_size,
-                          &settings.neurons, &seed, &progress) ||
-        (description != Py_None && !as_spec(description, &settings.description)) ||
-        (seed != Py_None && !as_size(seed, &settings.seed))) {
-        return NULL;
-    }
-    settings.has_seed = seed != Py_None;
-    const char **input_names = NULL, **target_names = NULL;
-    series_list list;
-    PyObject *result = NULL;
-    if (texts_from_python(names[0], &input_names) && texts_from_python(names[1], &target_names) &&
-        series_from_python(inputs, targets, false, &list)) {
-        settings.input_names = input_names;
-        settings.target_names = target_names;
-        result = fit(&list, settings, progress);
-        series_release(&list);
-    }
-    PyMem_Free(input_names);
-    PyMem_Free(target_names);
+    PyObject *given = NULL, *progress = NULL;
+    task_arguments task = {0};
+    const bool ok =
+        PyArg_ParseTuple(args, "OO", &given, &progress) && task_arguments_from_python(given, &task);
+    PyObject *result = ok ? fit(&task.list, task.settings, progress) : NULL;
+    task_arguments_release(&task);
     return result;
 }
 
@@ -91,7 +102,7 @@ FUNCTION(task_score) {
     const bool ok = call_begin(&c, &self->calls, READS, progress) &&
                     call_end(&c, mere_task_score(self->model, &data, &c.progress, &report));
     series_release(&list);
-    return ok ? report_to_python(&report) : NULL;
+    return ok ? task_report_to_python(&report) : NULL;
 }
 
 // Predicts a row for each row of inputs or, given a number of steps, forecasts them.

@@ -132,15 +132,24 @@ static PyObject *sums_to_python(bool ok, const written_sums *written) {
                          take_bytes(written->bytes, written->size));
 }
 
-FUNCTION(sums) {
+// From rest, or onward from the engine's state, which then moves to the end.
+static PyObject *sums_of(PyObject *args, bool onward) {
     fitting fit;
-    if (!begin_fitting(&fit, args, READS)) {
+    if (!begin_fitting(&fit, args, onward ? CHANGES : READS)) {
         return NULL;
     }
     mere_sums *sums = NULL;
     written_sums written;
-    const mere_status status = sum_up(&fit, NULL, &sums);
+    const mere_status status = sum_up(&fit, onward ? fit.engine->state : NULL, &sums);
     return sums_to_python(end_fitting(&fit, write_sums(status, sums, &written)), &written);
+}
+
+FUNCTION(sums) {
+    return sums_of(args, false);
+}
+
+FUNCTION(sums_onward) {
+    return sums_of(args, true);
 }
 
 FUNCTION(merge_sums) {
@@ -178,6 +187,7 @@ FUNCTION(solve) {
 }
 
 PyMethodDef train_functions[] = {
-    ENTRY(fit),  ENTRY(fit_scaling), ENTRY(fit_plasticity), ENTRY(partial_fit),
-    ENTRY(sums), ENTRY(merge_sums),  ENTRY(solve),          {0},
+    ENTRY(fit),         ENTRY(fit_scaling), ENTRY(fit_plasticity),
+    ENTRY(partial_fit), ENTRY(sums),        ENTRY(sums_onward),
+    ENTRY(merge_sums),  ENTRY(solve),       {0},
 };

@@ -38,17 +38,23 @@ __version__ = _core.version()
 _LAZY = {
     "Forecaster": ("._forecaster", None),
     "Regressor": ("._regressor", "sklearn"),
+    "Tuning": ("._tuning", None),
+    "tune": ("._tuning", None),
+    "dask": (".dask", "dask"),
     "datasets": (".datasets", None),
     "metrics": (".metrics", None),
     "plot": (".plot", "matplotlib"),
 }
 
 if _typing.TYPE_CHECKING:
+    from . import dask as dask
     from . import datasets as datasets
     from . import metrics as metrics
     from . import plot as plot
     from ._forecaster import Forecaster as Forecaster
     from ._regressor import Regressor as Regressor
+    from ._tuning import Tuning as Tuning
+    from ._tuning import tune as tune
 else:
     __all__ = [name for name in globals() if not name.startswith("_")]
     __all__ += [name for name, (_, needs) in _LAZY.items() if not needs]

@@ -75,6 +75,9 @@ def fit_plasticity(
 def sums(
     engine: Engine, inputs: Series, targets: Series, warmup: int, last_only: bool, report: Report, /
 ) -> tuple[int, bytes]: ...
+def sums_onward(
+    engine: Engine, inputs: Series, targets: Series, warmup: int, last_only: bool, report: Report, /
+) -> tuple[int, bytes]: ...
 def merge_sums(first: bytes, second: bytes, /) -> tuple[int, bytes]: ...
 def solve(engine: Engine, sums: bytes, /) -> None: ...
 
@@ -107,19 +110,9 @@ def accuracy(truth: Array, predicted: Array, /) -> float: ...
 def valid_steps(truth: Array, predicted: Array, threshold: float, /) -> int: ...
 
 # task.c
-def task_fit(
-    inputs: Series,
-    targets: Series | None,
-    input_names: tuple[str, ...] | None,
-    target_names: tuple[str, ...] | None,
-    horizon: int,
-    test_fraction: float,
-    description: Spec | None,
-    neurons: int,
-    seed: int | None,
-    report: Report,
-    /,
-) -> tuple[Engine, dict[str, Any]]: ...
+Task: TypeAlias = tuple[Any, ...]
+
+def task_fit(task: Task, report: Report, /) -> tuple[Engine, dict[str, Any]]: ...
 def task_score(
     engine: Engine, inputs: Series, targets: Series | None, report: Report, /
 ) -> dict[str, Any]: ...
@@ -138,6 +131,34 @@ def coarse_grain(
     report: Report,
     /,
 ) -> tuple[Engine, dict[str, Any]]: ...
+
+# tune.c
+class Tuner: ...
+
+def tuner_new(
+    task: Task,
+    ranges: tuple[tuple[str, float, float, int, Array | None], ...],
+    goal: int,
+    trials: int,
+    seconds: float,
+    generation: int,
+    report: Report,
+    /,
+) -> Tuner: ...
+def tuner_search(tuner: Tuner, report: Report, /) -> None: ...
+def tuner_ask(tuner: Tuner, /) -> tuple[list[tuple[Any, ...] | bytes], float, float]: ...
+def tune_run(task: Task, goal: int, order: tuple[Any, ...], report: Report, /) -> bytes: ...
+def tuner_tell(tuner: Tuner, outcomes: tuple[bytes | None, ...], /) -> None: ...
+def tuner_finish(
+    tuner: Tuner, report: Report, /
+) -> tuple[Engine, dict[str, Any], tuple[Any, ...]]: ...
+
+# pieces.c
+def seek(engine: Engine, row: int, /) -> None: ...
+def drive(
+    engine: Engine, inputs: Series, targets: Series, warmup: int, last_only: bool, report: Report, /
+) -> None: ...
+def states_meet(a: Engine, b: Engine, /) -> bool: ...
 
 # shrink.c
 def shrink(

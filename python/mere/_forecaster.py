@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -91,21 +93,21 @@ class Forecaster:
         `target` and `inputs` pick columns: by name in a DataFrame, and otherwise by number. The
         targets are by default all columns, and the inputs the targets.
         """
+        settings = {name: getattr(self, name) for name in vars(Forecaster())}
+        return self._fit_with(
+            partial(fit_task, **settings, progress=progress), data, target, inputs
+        )
+
+    def _fit_with(
+        self, job: Callable[..., tuple[Model, Report]], data: Data, target: Columns, inputs: Columns
+    ) -> Self:
+        """`job` takes the inputs, the targets and their names, as fit_task does."""
         table = Table(data)
         columns = (listed(target if inputs is None else inputs), listed(target))
         wanted = table.select(columns[1])
         given = wanted if columns[0] == columns[1] else table.select(columns[0])
-        self.model_, self.report_ = fit_task(
-            given.series,
-            None if given is wanted else wanted.series,
-            (given.names, wanted.names),
-            horizon=self.horizon,
-            test=self.test,
-            model=self.model,
-            neurons=self.neurons,
-            seed=self.seed,
-            progress=progress,
-        )
+        targets = None if given is wanted else wanted.series
+        self.model_, self.report_ = job(given.series, targets, (given.names, wanted.names))
         self._columns, self._labels = columns, wanted.labels
         self._history = _History(given.series[-1].copy(), table.index(), table.flat)
         self.shrink_report = self.coarse_report = None

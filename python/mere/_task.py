@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeAlias
 
 from . import _core
 from ._arrays import Array, as_count
@@ -11,11 +11,32 @@ from ._progress import Progress, Reporting
 from ._reports import Report, with_scores
 from ._shipping import optional_count
 
+Names: TypeAlias = tuple[tuple[str, ...] | None, tuple[str, ...] | None]
+
+
+def task_arguments(
+    inputs: tuple[Array, ...],
+    targets: tuple[Array, ...] | None,
+    names: Names,
+    horizon: int,
+    test: float,
+    model: Model | None,
+    neurons: int | None,
+    seed: int | None,
+) -> _core.Task:
+    """Targets of None are the inputs. `names` are those of the inputs and of the targets."""
+    if model is not None and not isinstance(model, Model):
+        raise TypeError(f"model must be a mere.Model or None, not {model!r}")
+    description = None if model is None else model._start()
+    horizon, seed = as_count(horizon, "horizon"), None if seed is None else as_count(seed, "seed")
+    size = optional_count(neurons, "neurons")
+    return inputs, targets, *names, horizon, test, description, size, seed
+
 
 def fit_task(
     inputs: tuple[Array, ...],
     targets: tuple[Array, ...] | None,
-    names: tuple[tuple[str, ...] | None, tuple[str, ...] | None],
+    names: Names,
     *,
     horizon: int,
     test: float,
@@ -24,16 +45,9 @@ def fit_task(
     seed: int | None,
     progress: Progress,
 ) -> tuple[Model, Report]:
-    """Targets of None are the inputs. `names` are those of the inputs and of the targets."""
-    if model is not None and not isinstance(model, Model):
-        raise TypeError(f"model must be a mere.Model or None, not {model!r}")
-    description = None if model is None else model._start()
-    horizon, seed = as_count(horizon, "horizon"), None if seed is None else as_count(seed, "seed")
-    size = optional_count(neurons, "neurons")
+    task = task_arguments(inputs, targets, names, horizon, test, model, neurons, seed)
     with Reporting(progress) as callback:
-        engine, fields = _core.task_fit(
-            inputs, targets, *names, horizon, test, description, size, seed, callback
-        )
+        engine, fields = _core.task_fit(task, callback)
     return Model._of(engine), Report(**with_scores(fields))
 
 

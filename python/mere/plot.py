@@ -18,8 +18,17 @@ except ImportError as error:
 from ._arrays import Array, Data, as_matrix, is_pandas
 from ._criticality import CriticalityReport
 from ._reports import ShrinkReport
+from ._tuning import Tuning
 
-__all__ = ["attractor", "avalanches", "error_against_size", "forecast", "raster", "states"]
+__all__ = [
+    "attractor",
+    "avalanches",
+    "error_against_size",
+    "forecast",
+    "importance",
+    "raster",
+    "states",
+]
 
 _MOST_PANELS = 8
 _GREY = "0.6"
@@ -175,4 +184,13 @@ def error_against_size(shrunk: Any, *, ax: Any = None) -> Any:
     ax.xaxis.set_major_formatter("{x:g}")
     ax.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
     ax.legend()
+    return ax
+
+
+def importance(tuning: Tuning, *, ax: Any = None) -> Any:
+    """Draws which settings mattered in a search: each one's share of the variation in the score."""
+    ax = _axes(ax, (6, 3.5))
+    names = sorted(tuning.importance, key=tuning.importance.__getitem__)
+    ax.barh([_label(name) for name in names], [tuning.importance[name] for name in names])
+    ax.set_xlabel("share of the variation")
     return ax

@@ -143,7 +143,7 @@ size_t spires_num_neurons(const spires_reservoir *reservoir);
 size_t spires_num_inputs(const spires_reservoir *reservoir);
 size_t spires_num_outputs(const spires_reservoir *reservoir);
 
-// ---- The types of the optimiser
+// ---- The optimiser
 
 enum spires_metric_kind { SPIRES_METRIC_AUROC, SPIRES_METRIC_AUPRC };
 
@@ -164,6 +164,19 @@ struct spires_opt_result {
     spires_reservoir_config best_config;
     double best_log10_ridge, best_score, metric_mean, metric_std;
 };
+
+// Searches the size, topology, spectral_radius, input_strength, connectivity, ei_ratio, ridge
+// penalty and, for a fractional neuron, alpha. Each budget in turn gets 48 trials or its time
+// limit, and starts from the best so far. A trial trains on the first data_fraction of the rows,
+// resets, and takes 1 / (1 + MSE) on the rest, whatever `metric` says, for the seeds from the
+// base's on. It scores mean - lambda_var std - lambda_cost connections / 1e7.
+//
+// best_config shares the base's arrays, so on success the best alpha is written into the base's
+// neuron_params. It gives 0, -1 for a bad argument or if nothing was feasible, or -2 for no memory.
+int spires_optimize(const spires_reservoir_config *base_config,
+                    const struct spires_opt_budget *budgets, int num_budgets,
+                    const struct spires_opt_score *score, struct spires_opt_result *out,
+                    const double *inputs, const double *targets, size_t rows);
 
 // ---- Additions, which Spires itself lacks
 

@@ -2,10 +2,9 @@
 // beside them, one at a time, then its size. A change stands only if its gain is more than noise.
 #include "train/choose.h"
 
+#include "train/compare.h"
 #include "train/sample.h"
 #include "train/steady.h"
-
-#include <assert.h>
 
 enum {
     USUAL_TAPS = 24,
@@ -43,33 +42,15 @@ static mere_status validate(search *s, mere_candidate *candidate) {
                                 candidate);
 }
 
-// The share of the mean square error that chance alone may win or lose.
-static double noise_share(const search *s) {
-    return fmin(0.005 + 1.2 / sqrt((double)s->sample.rows), 0.5);
-}
-
-// How one error compares with another: the worse of the folds' median ratio and their geometric
-// mean, so that one rare event can neither carry a change nor be overlooked.
 static double error_ratio(const mere_candidate *next, const mere_candidate *best) {
     if (isinf(next->error) || isinf(best->error)) {
         return isinf(next->error) ? INFINITY : 0;
     }
-    const double rounding = 1e-13;
-    double sum = 0;
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
-        const double ratio = log((next->folds[fold] + rounding) / (best->folds[fold] + rounding));
-        sum += ratio;
-        least = fmin(least, ratio);
-        most = fmax(most, ratio);
-    }
-    static_assert(MERE_MOST_FOLDS == 3, "the median is what the extremes leave");
-    return exp(fmax(sum - least - most, sum / MERE_MOST_FOLDS));
+    return mere_error_ratio(next->folds, best->folds);
 }
 
 static bool beats(const search *s, const mere_candidate *next, const mere_candidate *best) {
-    return error_ratio(next, best) < 1 - noise_share(s);
+    return error_ratio(next, best) < 1 - mere_noise_share(s->sample.rows);
 }
 
 // Makes a recipe the best if it beats that. `won` may be NULL.

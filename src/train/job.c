@@ -171,10 +171,14 @@ static bool find_reach(mere_layer *layer, size_t depth, void *context) {
     return true;
 }
 
-static mere_status fit(mere_job *job, mere_model *model) {
+size_t mere_job_warmup_for(const mere_job *job, const mere_model *model) {
     size_t reach = 0;
     mere_model_walk(model, find_reach, &reach);
-    mere_split_set_warmup(&job->split, mere_job_warmup(job, reach));
+    return mere_job_warmup(job, reach);
+}
+
+static mere_status fit(mere_job *job, mere_model *model) {
+    mere_split_set_warmup(&job->split, mere_job_warmup_for(job, model));
     MERE_TRY(check_targets(job));
     return mere_train(model, &(mere_training){.series = job->split.training.series,
                                               .count = job->split.training.count,

@@ -28,6 +28,7 @@ size_t mere_job_length(const mere_job *job);
 // The warm-up for a model whose delay taps reach that many rows back. It depends on nothing else
 // but the data, so that a description that is given back is fitted as it was when it was chosen.
 size_t mere_job_warmup(const mere_job *job, size_t reach);
+size_t mere_job_warmup_for(const mere_job *job, const mere_model *model);
 
 // Builds a network, which it owns, and fits it to the training rows, whose warm-up it sets. On
 // failure *model is NULL.

@@ -186,6 +186,24 @@ static double excursion_of(const trial *t, const start *s) {
     return farthest;
 }
 
+static double mean_valid_steps(const trial *t) {
+    const size_t width = t->model->outputs;
+    double sum = 0;
+    double count = 0;
+    for (const start *s = t->starts; s < t->starts + t->count; s++) {
+        const mere_series *series = &t->rows->series[s->series];
+        const size_t ahead = mere_min(t->steps, series->rows - s->row);
+        const size_t most = mere_min(t->steps, series->rows - t->rows->first[s->series]);
+        size_t steps = 0;
+        if (2 * ahead >= most && mere_valid_steps(ahead, width, series->targets + s->row * width,
+                                                  s->forecast, 0.4, &steps) == MERE_OK) {
+            sum += (double)steps;
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
 static mere_status judge(const trial *t, mere_loop_outcome *outcome) {
     const size_t width = t->model->outputs;
     mere_tally tally = {mere_alloc(width, sizeof(mere_tally_column)), width, 0};
@@ -193,6 +211,7 @@ static mere_status judge(const trial *t, mere_loop_outcome *outcome) {
         return MERE_ENOMEM;
     }
     outcome->pinned = pinned_share(t);
+    outcome->valid_steps = mean_valid_steps(t);
     outcome->excursion = 0;
     for (const start *s = t->starts; s < t->starts + t->count; s++) {
         const mere_series *series = &t->rows->series[s->series];
@@ -219,7 +238,7 @@ bool mere_task_loops(const mere_model *model) {
 
 mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t starts,
                           size_t steps, const mere_progress *progress, mere_loop_outcome *outcome) {
-    *outcome = (mere_loop_outcome){MERE_NO_SCORE, NAN, 0};
+    *outcome = (mere_loop_outcome){MERE_NO_SCORE, NAN, 0, NAN};
     const size_t total = mere_rows_total(rows);
     if (total == 0) {
         return MERE_OK;

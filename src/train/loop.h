@@ -19,7 +19,15 @@ typedef struct {
 
     // For a bounded readout, the share of forecast values at a limit, less that of the data's.
     double pinned;
+
+    // The mean of mere_valid_steps at 0.4, over the starts that have enough rows ahead; or NaN.
+    double valid_steps;
 } mere_loop_outcome;
+
+// Up to 1, the forecasts stay within half a range of the data and seldom rest on a bound.
+static inline double mere_wildness(const mere_loop_outcome *outcome) {
+    return fmax(outcome->excursion, outcome->pinned / 0.01);
+}
 
 // Whether the model's task is autoregressive with horizon 1.
 bool mere_task_loops(const mere_model *model);

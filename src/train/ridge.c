@@ -146,7 +146,9 @@ static mere_status divide_rows(group *g) {
     if (mere_spec_has(g->model->readout->spec, "penalty")) {
         return MERE_OK;
     }
-    const bool large = mere_min(g->folds.rows, g->model->features) > MOST_FEATURES_FOR_ALL_FOLDS;
+    // fits that are to be compared need the same folds
+    const bool large = !g->training->validation &&
+                       mere_min(g->folds.rows, g->model->features) > MOST_FEATURES_FOR_ALL_FOLDS;
     free(g->folds.borders);
     return mere_folds_init(&g->folds, g->training, g->model->outputs, output,
                            large ? 1 : MERE_MOST_FOLDS);

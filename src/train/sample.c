@@ -70,10 +70,11 @@ static mere_series tail_of(const selection *chosen, const mere_series *series, s
 }
 
 // Takes the same share of each series, or of the series themselves where they are short.
-static size_t take_tails(mere_sample *sample, const mere_job *job, const selection *chosen) {
+static size_t take_tails(mere_sample *sample, const mere_job *job, const selection *chosen,
+                         size_t most_rows) {
     const mere_rows *rows = &job->split.training;
     const double share =
-        fmin(MOST_ROWS / (double)count_known(chosen, rows->series, rows->count), 1);
+        fmin((double)most_rows / (double)count_known(chosen, rows->series, rows->count), 1);
     double allowed = 0;
     size_t total = 0;
     for (const mere_series *s = rows->series; s < rows->series + rows->count; s++) {
@@ -90,16 +91,26 @@ static size_t take_tails(mere_sample *sample, const mere_job *job, const selecti
     return total;
 }
 
-mere_status mere_sample_init(mere_sample *sample, const mere_job *job) {
-    const selection chosen = select_columns(&job->split.training, job->data->targets);
+static mere_status begin(mere_sample *sample, const mere_job *job) {
     *sample = (mere_sample){.series = mere_alloc(job->data->count, sizeof(mere_series)),
                             .job = {.data = &sample->data, .settings = job->settings}};
-    if (!sample->series) {
-        return MERE_ENOMEM;
-    }
-    sample->data = (mere_data){sample->series, 0, job->data->inputs, chosen.count};
+    sample->data = (mere_data){sample->series, 0, job->data->inputs, job->data->targets};
+    return sample->series ? MERE_OK : MERE_ENOMEM;
+}
+
+mere_status mere_sample_tails(mere_sample *sample, const mere_job *job, size_t most_rows) {
+    const selection chosen = select_columns(&job->split.training, job->data->targets);
+    MERE_TRY(begin(sample, job));
+    take_tails(sample, job, &chosen, most_rows);
+    return MERE_OK;
+}
+
+mere_status mere_sample_init(mere_sample *sample, const mere_job *job) {
+    const selection chosen = select_columns(&job->split.training, job->data->targets);
+    MERE_TRY(begin(sample, job));
+    sample->data.targets = chosen.count;
     memcpy(sample->columns, chosen.columns, sizeof sample->columns);
-    const size_t total = take_tails(sample, job, &chosen);
+    const size_t total = take_tails(sample, job, &chosen, MOST_ROWS);
     double *next = sample->targets = mere_alloc(total * chosen.count, sizeof *next);
     if (!next) {
         return MERE_ENOMEM;

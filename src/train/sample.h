@@ -22,6 +22,9 @@ typedef struct {
 mere_status mere_sample_init(mere_sample *sample, const mere_job *job);
 void mere_sample_release(mere_sample *sample);
 
+// The same with about so many rows, and all the targets as they are.
+mere_status mere_sample_tails(mere_sample *sample, const mere_job *job, size_t most_rows);
+
 // The lag, from `shortest` on, at which the changes of the first target best repeat; 0 if none
 // stands out from chance.
 mere_status mere_sample_period(const mere_sample *sample, size_t shortest, size_t *period);

@@ -26,12 +26,10 @@ static mere_status try_latest(const mere_job *job, const mere_model *model,
     return mere_try_loop(model, &rows, STARTS, MERE_LOOP_STEPS, job->settings->progress, outcome);
 }
 
-// Up to 1, the forecasts stay within half a range of the data and seldom rest on a bound.
-static mere_status measure_wildness(const mere_job *job, const mere_model *model,
-                                    double *wildness) {
+mere_status mere_measure_wildness(const mere_job *job, const mere_model *model, double *wildness) {
     mere_loop_outcome outcome;
     MERE_TRY(try_latest(job, model, &outcome));
-    *wildness = fmax(outcome.excursion, outcome.pinned / 0.01);
+    *wildness = mere_wildness(&outcome);
     return MERE_OK;
 }
 
@@ -61,7 +59,7 @@ static mere_status offer(mere_job *job, mere_recipe next, mere_recipe *recipe, m
     mere_model *fitted = NULL;
     double next_wildness = INFINITY;
     MERE_TRY(mere_job_fit(job, mere_recipe_network(&next, job->data->inputs), &fitted));
-    const mere_status status = measure_wildness(job, fitted, &next_wildness);
+    const mere_status status = mere_measure_wildness(job, fitted, &next_wildness);
     // a cure costs accuracy, so one that only makes the forecasts less wild is not worth it
     if (next_wildness <= 1 || (next.bounded && (!recipe->bounded || next_wildness < *wildness))) {
         mere_model_swap(*model, fitted);
@@ -77,7 +75,7 @@ static mere_status offer(mere_job *job, mere_recipe next, mere_recipe *recipe, m
 mere_status mere_steady(mere_job *job, double error, const mere_recipe *fallback,
                         mere_recipe *recipe, mere_model **model) {
     double wildness = 0;
-    MERE_TRY(measure_wildness(job, *model, &wildness));
+    MERE_TRY(mere_measure_wildness(job, *model, &wildness));
     if (wildness > 1 && fallback) {
         MERE_TRY(offer(job, *fallback, recipe, model, &wildness));
     }

@@ -5,6 +5,9 @@
 #include "train/job.h"
 #include "train/recipe.h"
 
+// The mere_wildness of forecasts from the job's latest training rows.
+mere_status mere_measure_wildness(const mere_job *job, const mere_model *model, double *wildness);
+
 // Takes a fitted model, its recipe and its validation NRMSE, and replaces the first two if its
 // forecasts run wild. `fallback` is a recipe that is nearly as good and to be preferred then, or
 // NULL. On failure *model may still need freeing.

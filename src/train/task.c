@@ -1,4 +1,6 @@
 // The public calls on raw data.
+#include "train/task.h"
+
 #include "model/stream.h"
 #include "train/choose.h"
 #include "train/loop.h"
@@ -81,7 +83,7 @@ static mere_status score_linear(mere_job *job, const mere_rows *rows, mere_score
     return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
-static mere_status report_fit(mere_job *job, const mere_model *model, mere_task_report *report) {
+mere_status mere_job_report(mere_job *job, const mere_model *model, mere_task_report *report) {
     const mere_data *test = job->settings->test;
     mere_split split;
     mere_status status = mere_split_for(&split, model, test ? test : job->data);
@@ -99,19 +101,23 @@ static mere_status report_fit(mere_job *job, const mere_model *model, mere_task_
     return status;
 }
 
+mere_status mere_job_fit_chosen(mere_job *job, mere_recipe *recipe, mere_model **model) {
+    MERE_TRY(mere_choose_and_fit(job, recipe, model));
+    char *line = NULL;
+    MERE_TRY(mere_recipe_describe(recipe, *model, &line));
+    const mere_status status = mere_job_record(job, line, *model);
+    free(line);
+    MERE_TRY(status);
+    return mere_job_loops(job) ? mere_loop_note_range(*model, &job->split.training) : MERE_OK;
+}
+
 static mere_status fit_job(mere_job *job, mere_model **model) {
     if (job->settings->description) {
         MERE_TRY(mere_job_fit(job, mere_spec_copy(job->settings->description), model));
         return mere_job_record(job, NULL, *model);
     }
     mere_recipe recipe;
-    MERE_TRY(mere_choose_and_fit(job, &recipe, model));
-    char *line = NULL;
-    MERE_TRY(mere_recipe_describe(&recipe, *model, &line));
-    const mere_status status = mere_job_record(job, line, *model);
-    free(line);
-    MERE_TRY(status);
-    return mere_job_loops(job) ? mere_loop_note_range(*model, &job->split.training) : MERE_OK;
+    return mere_job_fit_chosen(job, &recipe, model);
 }
 
 mere_status mere_task_fit(const mere_data *data, const mere_task_settings *settings,
@@ -121,7 +127,7 @@ mere_status mere_task_fit(const mere_data *data, const mere_task_settings *setti
     mere_job job;
     mere_status status = mere_job_init(&job, data, settings ? settings : &defaults);
     status = status == MERE_OK ? fit_job(&job, model) : status;
-    status = status == MERE_OK && report ? report_fit(&job, *model, report) : status;
+    status = status == MERE_OK && report ? mere_job_report(&job, *model, report) : status;
     if (status != MERE_OK) {
         mere_model_free(*model);
         *model = NULL;

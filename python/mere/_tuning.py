@@ -1,0 +1,186 @@
+"""The search for better settings."""
+
+from __future__ import annotations
+
+import csv
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array, Data, as_count, as_series, as_targets
+from ._forecaster import Forecaster
+from ._holder import FilePath
+from ._model import Model
+from ._progress import Callback, Progress, Reporting
+from ._reports import Report, with_scores
+from ._shipping import optional_count
+from ._table import Columns
+from ._task import Names, task_arguments
+
+Range: TypeAlias = tuple[float, float] | tuple[float, float, str] | Sequence[float]
+
+_GOALS = ("nrmse", "valid_time")
+_SPACINGS = {(): 0, ("linear",): 1, ("log",): 2}
+
+
+class Trial(NamedTuple):
+    """One validation. Only stage 2 is at full size, and a `score` of NaN is a failure.
+
+    `start` marks the settings that the search began with, and `wild` forecasts that left the data's
+    range, which counted against the trial.
+    """
+
+    stage: int
+    neurons: int
+    rows: int
+    start: bool
+    wild: bool
+    score: float
+    values: dict[str, float]
+
+
+@dataclass
+class Tuning:
+    """What tune found: a fitted `model`, with its `report` on the test rows.
+
+    `best` and `start` are the two trials that were compared, and `kept_start` says that the best
+    was not safely better. `importance` is each setting's share of the variation in the score.
+    `forecaster` wraps the model, unless the targets were given apart.
+    """
+
+    model: Model = field(repr=False)
+    report: Report = field(repr=False)
+    score: str
+    trials: list[Trial] = field(repr=False)
+    best: Trial | None
+    start: Trial | None
+    kept_start: bool
+    interrupted: bool
+    importance: dict[str, float]
+    test_valid_steps: float = field(repr=False)
+    forecaster: Forecaster | None = field(default=None, repr=False)
+
+    @property
+    def description(self) -> str:
+        """The JSON from which Model.from_json, or `mere fit --model`, builds the model again."""
+        return self.model.to_json()
+
+    def to_csv(self, path: FilePath) -> None:
+        """Writes the trials, with the columns that `mere tune --csv` has."""
+        score = "valid_steps" if self.score == "valid_time" else self.score
+        header = ["trial", "stage", "trial_neurons", "trial_rows", "start", "wild", score]
+        with Path(os.fsdecode(path)).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file, lineterminator="\n")
+            writer.writerow([*header, *self.importance])
+            for number, trial in enumerate(self.trials, 1):
+                cells = [number, *map(int, trial[:5]), trial.score, *trial.values.values()]
+                writer.writerow("" if math.isnan(cell) else cell for cell in cells)
+
+
+def _range(name: str, given: Any) -> tuple[str, float, float, int, Array | None]:
+    if isinstance(given, tuple) and len(given) >= 2 and given[2:] in _SPACINGS:
+        return name, given[0], given[1], _SPACINGS[given[2:]], None
+    if isinstance(given, list | range | np.ndarray):
+        return name, 0, 0, 0, np.array(given, dtype=np.float64).reshape(1, -1)
+    raise TypeError(
+        f'the range of {name!r} must be (low, high), (low, high, "log" or "linear") or a list of '
+        f"values, not {given!r}"
+    )
+
+
+def _tuning(tuner: _core.Tuner, score: str, interrupted: bool, report: Callback | None) -> Tuning:
+    engine, fields, (ranges, trials, best, start, kept, steps) = _core.tuner_finish(tuner, report)
+    importance = dict(ranges)
+
+    def named(trial: Any) -> Trial:
+        return Trial._make([*trial[:-1], dict(zip(importance, trial[-1][0].tolist(), strict=True))])
+
+    return Tuning(
+        model=Model._of(engine),
+        report=Report(**with_scores(fields)),
+        score=score,
+        trials=[named(trial) for trial in trials],
+        best=best and named(best),
+        start=start and named(start),
+        kept_start=kept,
+        interrupted=interrupted,
+        importance=importance,
+        test_valid_steps=steps,
+    )
+
+
+def tune(
+    data: Data,
+    targets: Data | None = None,
+    *,
+    target: Columns = None,
+    inputs: Columns = None,
+    horizon: int | None = None,
+    test: float = 0.2,
+    model: Model | None = None,
+    neurons: int | None = None,
+    seed: int | None = None,
+    ranges: Mapping[str, Range] | None = None,
+    score: Literal["nrmse", "valid_time"] = "nrmse",
+    trials: int | None = None,
+    seconds: float | None = None,
+    generation: int | None = None,
+    client: Any = None,
+    progress: Progress = False,
+) -> Tuning:
+    """Searches for better settings than those of `model`, or than the automatic ones, and fits.
+
+    The data, `target`, `inputs`, `horizon`, `test`, `model`, `neurons` and `seed` are as for
+    Forecaster. Given separate `targets`, the data is the inputs and the horizon is by default 0.
+
+    `ranges` maps the names of options, such as "radius" or "spiking.threshold", to (low, high),
+    to (low, high, "log" or "linear"), or to a list of values. The budget is `trials` (100), which
+    gives the same result on any threads or workers, or `seconds`. Up to `generation` trials run
+    side by side: here, or on the workers of a Dask `client`. Ctrl-C keeps the best so far.
+    """
+    if score not in _GOALS:
+        raise ValueError(f"score must be one of {_GOALS}, not {score!r}")
+    if seconds is not None and not seconds > 0:
+        raise ValueError(f"seconds must be above 0, not {seconds!r}")
+    goal = _GOALS.index(score)
+    spans = tuple(_range(name, given) for name, given in (ranges or {}).items())
+    count, width = optional_count(trials, "trials"), optional_count(generation, "generation")
+    ahead = as_count(int(targets is None) if horizon is None else horizon, "horizon")
+    found: list[Tuning] = []
+
+    def search(
+        series: tuple[Array, ...], wanted: tuple[Array, ...] | None, names: Names
+    ) -> tuple[Model, Report]:
+        task = task_arguments(series, wanted, names, ahead, test, model, neurons, seed)
+        interrupted = False
+        with Reporting(progress) as report:
+            tuner = _core.tuner_new(task, spans, goal, count, seconds or 0, width, report)
+            try:
+                if client is None:
+                    _core.tuner_search(tuner, report)
+                else:
+                    from ._cluster import search_on
+
+                    shared = task_arguments(series, wanted, names, ahead, test, None, None, None)
+                    search_on(client, tuner, shared, goal, report)
+            except KeyboardInterrupt:
+                interrupted = True
+            found.append(_tuning(tuner, score, interrupted, None if interrupted else report))
+        return found[0].model, found[0].report
+
+    if targets is None:
+        forecaster = Forecaster(neurons, horizon=ahead, model=model, test=test, seed=seed)
+        forecaster._fit_with(search, data, target, inputs)
+        found[0].forecaster = forecaster
+    elif target is None and inputs is None:
+        series, many = as_series(data, "the inputs", None)
+        search(series, as_targets(targets, series, many, False), (None, None))
+    else:
+        raise TypeError("with separate targets, there are no columns for target or inputs to pick")
+    return found[0]

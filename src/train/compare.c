@@ -1,0 +1,23 @@
+#include "train/compare.h"
+
+#include <assert.h>
+#include <math.h>
+
+double mere_noise_share(size_t rows) {
+    return fmin(0.005 + 1.2 / sqrt((double)rows), 0.5);
+}
+
+double mere_error_ratio(const double *next, const double *best) {
+    const double rounding = 1e-13;
+    double sum = 0;
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
+        const double ratio = log((next[fold] + rounding) / (best[fold] + rounding));
+        sum += ratio;
+        least = fmin(least, ratio);
+        most = fmax(most, ratio);
+    }
+    static_assert(MERE_MOST_FOLDS == 3, "the median is what the extremes leave");
+    return exp(fmax(sum - least - most, sum / MERE_MOST_FOLDS));
+}

@@ -1,0 +1,14 @@
+// Tells a real gain in validation from luck.
+#ifndef MERE_TRAIN_COMPARE_H
+#define MERE_TRAIN_COMPARE_H
+
+#include "train/penalty.h"
+
+// The share of the mean square error that chance alone may win or lose on so many rows.
+double mere_noise_share(size_t rows);
+
+// How the folds' finite errors compare with others: the worse of their median ratio and their
+// geometric mean, so that one rare event can neither carry a change nor be overlooked.
+double mere_error_ratio(const double *next, const double *best);
+
+#endif

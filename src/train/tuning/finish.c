@@ -1,0 +1,169 @@
+// Picks a search's winner, and fits it.
+#include "base/text.h"
+#include "train/compare.h"
+#include "train/loop.h"
+#include "train/steady.h"
+#include "train/task.h"
+#include "train/tuning/tuner.h"
+
+enum { MOST_FINALISTS = 4 };
+
+// The trial of a stage with the least loss above `above`, other than the start; or SIZE_MAX.
+static size_t next_best(const mere_tuner *t, size_t stage, double above) {
+    size_t best = SIZE_MAX;
+    double least = INFINITY;
+    for (size_t i = 0; i < t->search.count; i++) {
+        const mere_point *point = &t->search.points[i];
+        if (point->place.stage == stage && !point->is_rival && point->loss > above &&
+            point->loss < least) {
+            best = i;
+            least = point->loss;
+        }
+    }
+    return best;
+}
+
+static size_t rival_of(const mere_tuner *t, size_t stage) {
+    for (size_t i = 0; i < t->search.count; i++) {
+        if (t->search.points[i].place.stage == stage && t->search.points[i].is_rival) {
+            return i;
+        }
+    }
+    return SIZE_MAX;
+}
+
+// The last stage that has something to compare, which is not the last if the search was cut short.
+static size_t deciding_stage(const mere_tuner *t) {
+    size_t stage = MERE_TRIAL_STAGES - 1;
+    while (stage > 0 && (next_best(t, stage, -INFINITY) == SIZE_MAX ||
+                         (t->search.has_rival && rival_of(t, stage) == SIZE_MAX))) {
+        stage--;
+    }
+    return stage;
+}
+
+// The best of many is luckier than one, so it must gain twice the noise, and lose on no fold.
+static bool beats_start(const mere_tuner *t, size_t trial) {
+    if (t->rival == SIZE_MAX || t->outcomes[t->rival].status != MERE_OK) {
+        return !t->search.has_rival || t->rival != SIZE_MAX;
+    }
+    const mere_tune_outcome *next = &t->outcomes[trial];
+    const mere_tune_outcome *start = &t->outcomes[t->rival];
+    const double noise = mere_noise_share(next->rows);
+    bool beats = mere_error_ratio(next->losses, start->losses) < (1 - noise) * (1 - noise);
+    for (size_t fold = 0; fold < MERE_TRIAL_FOLDS; fold++) {
+        beats &= next->losses[fold] <= (1 + noise) * start->losses[fold];
+    }
+    return beats;
+}
+
+static mere_status record(const mere_tuner *t, const mere_point *point, mere_model *model) {
+    mere_text text = {0};
+    mere_text_add(&text, "the best of %zu trials", t->search.count);
+    for (size_t k = 0; k < t->search.space.count; k++) {
+        mere_text_add(&text, "%s %s %s", k ? "," : ":", t->search.space.ranges[k].name,
+                      mere_shortest(point->values[k], MERE_F64).text);
+    }
+    char *line = NULL;
+    MERE_TRY(mere_text_finish(&text, &line));
+    const mere_status status = mere_job_record(&t->job, point->is_rival ? NULL : line, model);
+    free(line);
+    return status;
+}
+
+static mere_status fit_point(mere_tuner *t, const mere_point *point, mere_model **model) {
+    MERE_TRY(mere_job_fit(&t->job, mere_tuner_describe(t, point, 1), model));
+    MERE_TRY(record(t, point, *model));
+    const bool fenced = t->automatic && mere_job_loops(&t->job);
+    return fenced ? mere_loop_note_range(*model, &t->job.split.training) : MERE_OK;
+}
+
+// The automatic settings see to it that forecasts stay tame, and tuning must not undo that.
+static mere_status check_tame(const mere_tuner *t, const mere_model *model) {
+    double wildness = 0;
+    double allowed = 1;
+    MERE_TRY(t->pattern.tries_loop ? mere_measure_wildness(&t->job, model, &wildness) : MERE_OK);
+    MERE_TRY(wildness > 1 ? mere_measure_wildness(&t->job, t->automatic, &allowed) : MERE_OK);
+    return wildness > 1 && wildness > allowed ? mere_fail(MERE_ENUMERIC, "its forecasts run wild")
+                                              : MERE_OK;
+}
+
+// Leaves *model NULL if no trial is to be preferred to the start.
+static mere_status fit_winner(mere_tuner *t, size_t stage, mere_model **model) {
+    size_t tried = 0;
+    for (size_t i = t->best; i != SIZE_MAX && tried < MOST_FINALISTS;
+         i = next_best(t, stage, t->search.points[i].loss)) {
+        if (!beats_start(t, i)) {
+            continue;
+        }
+        tried++;
+        mere_status status = fit_point(t, &t->search.points[i], model);
+        status = status == MERE_OK ? check_tame(t, *model) : status;
+        if (status != MERE_ENUMERIC) {
+            t->best = i;
+            return status;
+        }
+        mere_model_free(*model);
+        *model = NULL;
+    }
+    return MERE_OK;
+}
+
+static mere_status fit_start(mere_tuner *t, mere_model **model) {
+    if (t->automatic) {
+        mere_split_set_warmup(&t->job.split, mere_model_task(t->automatic)->warmup);
+        return mere_model_copy(t->automatic, model);
+    }
+    if (t->search.has_rival) {
+        return fit_point(t, &(mere_point){.is_rival = true}, model);
+    }
+    if (t->search.count == 0) {
+        mere_point nearest = {.place = t->search.start};
+        mere_space_snap(&t->search.space, &nearest.place, nearest.values);
+        return fit_point(t, &nearest, model);
+    }
+    const mere_tune_outcome *last = &t->outcomes[t->search.count - 1];
+    return last->status == MERE_OK
+               ? mere_fail(MERE_ENUMERIC, "the best trials diverge on all the training rows")
+               : mere_fail(last->status, "no trial could be fitted: %.255s", last->message);
+}
+
+static mere_status test_valid_time(mere_tuner *t, const mere_model *model) {
+    const mere_task_settings *task = &t->settings.task;
+    mere_loop_outcome loop = {.valid_steps = NAN};
+    mere_split split;
+    mere_status status = mere_split_for(&split, model, task->test ? task->test : t->job.data);
+    if (status == MERE_OK) {
+        status = mere_try_loop(model, &split.test, MERE_LOOP_STARTS, MERE_VALID_TIME_STEPS,
+                               task->progress, &loop);
+    }
+    t->found.test_valid_steps = loop.valid_steps;
+    mere_split_release(&split);
+    return status;
+}
+
+static mere_status finish(mere_tuner *t, mere_model **model, mere_task_report *report) {
+    const size_t stage = deciding_stage(t);
+    t->best = next_best(t, stage, -INFINITY);
+    t->rival = rival_of(t, stage);
+    mere_search_importance(&t->search, t->found.importance);
+    MERE_TRY(fit_winner(t, stage, model));
+    t->found.kept_start = !*model;
+    MERE_TRY(*model ? MERE_OK : fit_start(t, model));
+    MERE_TRY(t->settings.goal == MERE_GOAL_VALID_TIME ? test_valid_time(t, *model) : MERE_OK);
+    return report ? mere_job_report(&t->job, *model, report) : MERE_OK;
+}
+
+mere_status mere_tuner_finish(mere_tuner *tuner, const mere_progress *progress, mere_model **model,
+                              mere_task_report *report) {
+    *model = NULL;
+    tuner->settings.task.progress = progress;
+    const size_t threads = mere_tuner_limit_threads(tuner);
+    const mere_status status = finish(tuner, model, report);
+    mere_set_threads(threads);
+    if (status != MERE_OK) {
+        mere_model_free(*model);
+        *model = NULL;
+    }
+    return status;
+}

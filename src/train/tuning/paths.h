@@ -1,0 +1,21 @@
+// Reads and changes a description's numbers by the names that ranges give them.
+#ifndef MERE_TRAIN_TUNING_PATHS_H
+#define MERE_TRAIN_TUNING_PATHS_H
+
+#include "spec/spec.h"
+
+// The first value of that name, or NaN if it is no plain number. Fails if the name leads nowhere.
+mere_status mere_path_read(mere_spec *network, const char *name, double *value, bool *whole);
+
+// Sets every option that the names lead to. A failure may leave the description changed.
+mere_status mere_paths_write(mere_spec *network, const mere_range *ranges, size_t count,
+                             const double *values);
+
+// Visits a description's layers, each before those inside it, until one fails.
+typedef mere_status mere_spec_visitor(mere_spec *layer, void *context);
+mere_status mere_each_layer(mere_spec *spec, mere_spec_visitor *visit, void *context);
+
+// Gives each layer that share of its neurons, down to 50, unless it has arrays of the user's.
+mere_status mere_scale_down(mere_spec *network, double share);
+
+#endif

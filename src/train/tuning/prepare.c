@@ -1,0 +1,187 @@
+// What a search starts from, and the ranges that it takes unless it is given others.
+#include "train/task.h"
+#include "train/tuning/paths.h"
+#include "train/tuning/tuner.h"
+
+#include <string.h>
+
+mere_spec *mere_tuner_describe(const mere_tuner *tuner, const mere_point *point, double share) {
+    const mere_space *space = &tuner->search.space;
+    mere_spec *network = mere_spec_copy(point->is_rival ? tuner->start : tuner->base);
+    mere_status status = mere_spec_check(network);
+    if (status == MERE_OK && !point->is_rival) {
+        status = mere_paths_write(network, space->ranges, space->count, point->values);
+    }
+    status = status == MERE_OK && share < 1 ? mere_scale_down(network, share) : status;
+    return status == MERE_OK ? network : mere_spec_failed(network, status);
+}
+
+// The description as fitting completes it, without anything drawn or learned.
+static mere_status keep_description(const mere_model *model, mere_spec **description) {
+    *description = mere_spec_copy(model->spec);
+    MERE_TRY(mere_spec_check(*description));
+    mere_spec_forget(*description);
+    return mere_spec_unset(*description, "task");
+}
+
+static mere_status complete(const mere_job *job, mere_spec *network, mere_spec **description) {
+    mere_model *model = NULL;
+    MERE_TRY(mere_job_build(job, network, &model));
+    const mere_status status = keep_description(model, description);
+    mere_model_free(model);
+    return status;
+}
+
+static mere_status find_start(mere_tuner *t) {
+    if (t->settings.task.description) {
+        MERE_TRY(complete(&t->job, mere_spec_copy(t->settings.task.description), &t->start));
+        t->base = mere_spec_copy(t->start);
+        return mere_spec_check(t->base);
+    }
+    mere_recipe recipe;
+    MERE_TRY(mere_job_fit_chosen(&t->job, &recipe, &t->automatic));
+    MERE_TRY(keep_description(t->automatic, &t->start));
+    if (recipe.neurons == 0) {
+        recipe.neurons = 100;
+        recipe.radius = 0.9;
+        recipe.input_scale = 0.1;
+        recipe.slowest_leak = recipe.fastest_leak = 1;
+    }
+    return complete(&t->job, mere_recipe_network(&recipe, t->job.data->inputs), &t->base);
+}
+
+// ---- Ranges
+
+static mere_status try_value(const mere_tuner *t, const mere_range *range, double value) {
+    mere_spec *network = mere_spec_copy(t->base);
+    mere_status status = mere_spec_check(network);
+    status = status == MERE_OK ? mere_paths_write(network, range, 1, &value) : status;
+    mere_spec_free(network);
+    return status;
+}
+
+static mere_status add_range(mere_tuner *t, const mere_range *given) {
+    mere_space space = t->search.space;
+    double value = NAN;
+    bool whole = false;
+    MERE_TRY(mere_path_read(t->base, given->name, &value, &whole));
+    MERE_TRY(mere_space_add(&space, given, whole));
+    const mere_range *range = &space.ranges[space.count - 1];
+    for (size_t k = 0; k < (range->choices ? range->choice_count : 2); k++) {
+        MERE_TRY(try_value(t, range,
+                           range->choices ? range->choices[k]
+                           : k            ? range->high
+                                          : range->low));
+    }
+    t->start_values[space.count - 1] = value;
+    t->search.space = space;
+    return MERE_OK;
+}
+
+static mere_status add_usual_ranges(mere_tuner *t) {
+    static const double degrees[] = {3, 10, 30};
+    static const double sizes[] = {100, 200, 500, 1000};
+    static const double modifiers[] = {0, 1, 2};
+    const mere_task_settings *task = &t->settings.task;
+    const double inputs = sqrt((double)t->job.data->inputs);
+    // a reservoir with more neurons than half the rows costs much and gains little
+    size_t size_count = 1;
+    while (size_count < MERE_LENGTH(sizes) &&
+           2 * sizes[size_count] <= (double)mere_rows_total(&t->job.split.training)) {
+        size_count++;
+    }
+    const bool chosen = !task->description;
+    const struct {
+        bool wanted;
+        mere_range range;
+    } usual[] = {
+        {true, {"radius", 0.1, 1.5, .spacing = MERE_SPACING_LINEAR}},
+        {true, {"leak", 0.05, .high = 1}},
+        {true, {"input_scale", round(100 / inputs + 0.49) / 1e4, .high = ceil(30 / inputs) / 10}},
+        {true, {"bias_scale", 0.02, .high = 2}},
+        {chosen, {"leak_spread", 1, .high = 20}},
+        {chosen && (!task->neurons || task->neurons >= 30),
+         {"degree", .choices = degrees, .choice_count = MERE_LENGTH(degrees)}},
+        {chosen && !task->neurons && size_count > 1,
+         {"neurons", .choices = sizes, .choice_count = size_count}},
+        {chosen, {"modifier", .choices = modifiers, .choice_count = MERE_LENGTH(modifiers)}},
+        {t->settings.goal == MERE_GOAL_VALID_TIME, {"input_noise", 1e-6, .high = 0.1}},
+    };
+    for (size_t k = 0; k < MERE_LENGTH(usual); k++) {
+        // a description need not have them all
+        const mere_status status = usual[k].wanted ? add_range(t, &usual[k].range) : MERE_OK;
+        MERE_TRY(status == MERE_EINVAL ? MERE_OK : status);
+    }
+    return t->search.space.count ? MERE_OK
+                                 : mere_fail(MERE_EINVAL, "the description has none of the usual "
+                                                          "settings to tune: give some ranges");
+}
+
+static mere_status find_ranges(mere_tuner *t) {
+    const mere_tune_settings *settings = &t->settings;
+    MERE_TRY(settings->range_count ? MERE_OK : add_usual_ranges(t));
+    for (size_t k = 0; k < settings->range_count; k++) {
+        MERE_TRY(add_range(t, &settings->ranges[k]));
+    }
+    mere_search *search = &t->search;
+    double values[MERE_MOST_RANGES];
+    for (size_t k = 0; k < search->space.count; k++) {
+        // the automatic leaks are a spread that ends at or near 1
+        const bool leak = t->automatic && strcmp(search->space.ranges[k].name, "leak") == 0;
+        values[k] = leak && isnan(t->start_values[k]) ? 1 : t->start_values[k];
+    }
+    search->start = mere_space_place(&search->space, values);
+    search->has_rival =
+        t->automatic || !settings->range_count || mere_space_holds(&search->space, values);
+    for (size_t k = 0; k < search->space.count; k++) {
+        bool whole = false;
+        if (mere_path_read(t->start, search->space.ranges[k].name, &t->start_values[k], &whole) !=
+            MERE_OK) {
+            t->start_values[k] = NAN;
+        }
+    }
+    return MERE_OK;
+}
+
+// ---- All trials get the same warm-up and kind of validation: what the extremes need.
+
+static mere_status allow_for(mere_tuner *t, const mere_point *point) {
+    mere_model *model = NULL;
+    const mere_status status =
+        mere_model_new(mere_tuner_describe(t, point, t->search.stages > 1 ? 0 : 1), &model);
+    if (status == MERE_OK) {
+        t->pattern.warmup = mere_max(t->pattern.warmup, mere_job_warmup_for(&t->job, model));
+        t->pattern.by_running |= mere_needs_running(model);
+        t->in_order |= model->in_order;
+    }
+    mere_model_free(model);
+    return status;
+}
+
+static void allow_for_extremes(mere_tuner *t) {
+    mere_point extremes[3] = {{.is_rival = true}};
+    for (size_t k = 0; k < t->search.space.count; k++) {
+        extremes[1].values[k] = t->search.space.ranges[k].low;
+        extremes[2].values[k] = t->search.space.ranges[k].high;
+    }
+    // a structure that cannot be built at another size is tried at its own alone
+    t->search.stages = MERE_TRIAL_STAGES;
+    t->search.stages = allow_for(t, &extremes[0]) == MERE_OK ? MERE_TRIAL_STAGES : 1;
+    for (size_t k = t->search.stages > 1; k < MERE_LENGTH(extremes); k++) {
+        allow_for(t, &extremes[k]);  // a corner that cannot be built is only a failed trial
+    }
+}
+
+mere_status mere_tuner_prepare(mere_tuner *t) {
+    const bool valid_time = t->settings.goal == MERE_GOAL_VALID_TIME;
+    if (valid_time && !mere_job_loops(&t->job)) {
+        return mere_fail(MERE_EINVAL, "valid time needs a closed loop: the inputs must be the "
+                                      "targets, and the horizon 1");
+    }
+    MERE_TRY(find_start(t));
+    MERE_TRY(find_ranges(t));
+    t->pattern.by_running = valid_time;
+    allow_for_extremes(t);
+    t->pattern.tries_loop = t->automatic && mere_job_loops(&t->job) && !valid_time;
+    return MERE_OK;
+}

@@ -1,0 +1,194 @@
+// A tuner's life, and its generations of trials.
+#include "train/tuning/tuner.h"
+
+#include <omp.h>
+#include <string.h>
+
+static const struct {
+    double neurons;
+    size_t rows;
+} stages[MERE_TRIAL_STAGES] = {{0.25, 4000}, {0.5, 8000}, {1, MERE_MOST_TRIAL_ROWS}};
+
+size_t mere_tuner_limit_threads(const mere_tuner *tuner) {
+    const size_t threads = mere_threads();
+    const bool small = mere_rows_total(&tuner->job.split.training) <= MERE_MOST_TRIAL_ROWS;
+    mere_set_threads(small && tuner->settings.budget.seconds == 0 ? 1 : threads);
+    return threads;
+}
+
+static mere_status begin(mere_tuner *t, const mere_data *data) {
+    const mere_tune_settings *settings = &t->settings;
+    if (settings->goal > MERE_GOAL_VALID_TIME || (settings->range_count && !settings->ranges)) {
+        return mere_fail(MERE_EINVAL, "the goal is not known, or the ranges are NULL");
+    }
+    MERE_TRY(mere_budget_check(&settings->budget));
+    MERE_TRY(mere_job_init(&t->job, data, &settings->task));
+    const size_t threads = mere_tuner_limit_threads(t);
+    const mere_status status = mere_tuner_prepare(t);
+    mere_set_threads(threads);
+    MERE_TRY(status);
+    const size_t seed = ((const mere_network_options *)t->start->options)->seed;
+    MERE_TRY(mere_search_open(&t->search, seed));
+    t->orders = mere_alloc(t->search.budget.generation, sizeof *t->orders);
+    return t->orders ? MERE_OK : MERE_ENOMEM;
+}
+
+mere_status mere_tuner_new(const mere_data *data, const mere_tune_settings *settings,
+                           mere_tuner **tuner) {
+    mere_tuner *t = *tuner = mere_alloc(1, sizeof *t);
+    if (!t) {
+        return MERE_ENOMEM;
+    }
+    t->settings = settings ? *settings : (mere_tune_settings){.task = {MERE_TASK_DEFAULTS}};
+    t->search = (mere_search){.budget = t->settings.budget, .began = omp_get_wtime()};
+    t->draws = MERE_NO_DRAWS;
+    t->best = t->rival = SIZE_MAX;
+    t->found.test_valid_steps = NAN;
+    const mere_status status = begin(t, data);
+    if (status != MERE_OK) {
+        mere_tuner_free(t);
+        *tuner = NULL;
+    }
+    return status;
+}
+
+static void drop_orders(mere_tuner *t) {
+    for (size_t k = 0; t->orders && k < t->search.pending_count; k++) {
+        mere_spec_free((mere_spec *)t->orders[k].description);
+        t->orders[k].description = NULL;
+    }
+    t->search.pending_count = 0;
+}
+
+void mere_tuner_free(mere_tuner *t) {
+    if (t) {
+        drop_orders(t);
+        mere_job_release(&t->job);
+        mere_search_release(&t->search);
+        mere_draws_release(&t->draws);
+        mere_model_free(t->automatic);
+        mere_spec_free(t->start);
+        mere_spec_free(t->base);
+        free(t->orders);
+        free(t->trials);
+        free(t->outcomes);
+        free(t);
+    }
+}
+
+static mere_status make_room(mere_tuner *t) {
+    if (t->room >= t->search.room) {
+        return MERE_OK;
+    }
+    mere_tune_trial *trials = mere_alloc(t->search.room, sizeof *trials);
+    mere_tune_outcome *outcomes = trials ? mere_alloc(t->search.room, sizeof *outcomes) : NULL;
+    if (!outcomes) {
+        free(trials);
+        return MERE_ENOMEM;
+    }
+    for (size_t i = 0; i < t->search.count; i++) {
+        trials[i] = t->trials[i];
+        outcomes[i] = t->outcomes[i];
+    }
+    free(t->trials);
+    free(t->outcomes);
+    t->trials = trials;
+    t->outcomes = outcomes;
+    t->room = t->search.room;
+    return MERE_OK;
+}
+
+static mere_status next_generation(mere_tuner *t) {
+    MERE_TRY(mere_search_next(&t->search));
+    MERE_TRY(make_room(t));
+    for (size_t k = 0; k < t->search.pending_count; k++) {
+        const mere_point *point = &t->search.pending[k];
+        t->orders[k] = t->pattern;
+        t->orders[k].rows = stages[point->place.stage].rows;
+        t->orders[k].description =
+            mere_tuner_describe(t, point, stages[point->place.stage].neurons);
+    }
+    return MERE_OK;
+}
+
+mere_status mere_tuner_ask(mere_tuner *t, const mere_tune_order **orders, size_t *count) {
+    const mere_status status = t->search.pending_count ? MERE_OK : next_generation(t);
+    if (status != MERE_OK) {
+        drop_orders(t);
+    }
+    *orders = t->orders;
+    *count = t->search.pending_count;
+    return status;
+}
+
+static double loss_of(const mere_tune_outcome *outcome) {
+    double sum = 0;
+    for (size_t fold = 0; fold < MERE_TRIAL_FOLDS; fold++) {
+        sum += outcome->losses[fold];
+    }
+    return outcome->status == MERE_OK ? log(outcome->wild ? 2 * sum : sum) : INFINITY;
+}
+
+mere_status mere_tuner_tell(mere_tuner *t, const mere_tune_outcome *outcomes, size_t count) {
+    if (count != t->search.pending_count) {
+        return mere_fail(MERE_EINVAL, "%zu outcomes were told for %zu orders", count,
+                         t->search.pending_count);
+    }
+    for (size_t k = 0; k < count; k++) {
+        const mere_point *point = &t->search.pending[k];
+        const mere_tune_outcome outcome = outcomes[k];
+        if (outcome.status == MERE_ECANCELLED) {
+            continue;
+        }
+        mere_tune_trial *trial = &t->trials[t->search.count];
+        *trial = (mere_tune_trial){point->place.stage, outcome.neurons, outcome.rows,
+                                   point->is_rival,    outcome.wild,    .score = outcome.score};
+        memcpy(trial->values, point->is_rival ? t->start_values : point->values,
+               sizeof trial->values);
+        t->outcomes[t->search.count] = outcome;
+        mere_search_accept(&t->search, k, loss_of(&outcome));
+    }
+    drop_orders(t);
+    return MERE_OK;
+}
+
+static void run_order(void *context, size_t index, const mere_progress *progress) {
+    mere_tuner *t = context;
+    mere_validate_order(&t->job, t->settings.goal, &t->orders[index], &t->draws, progress,
+                        &t->outcomes[t->search.count + index]);
+}
+
+mere_status mere_tuner_search(mere_tuner *t, const mere_progress *progress) {
+    for (;;) {
+        const mere_tune_order *orders = NULL;
+        size_t count = 0;
+        MERE_TRY(mere_tuner_ask(t, &orders, &count));
+        if (count == 0) {
+            return MERE_OK;
+        }
+        mere_tune_outcome *outcomes = t->outcomes + t->search.count;
+        for (size_t k = 0; k < count; k++) {
+            outcomes[k].status = MERE_ECANCELLED;
+        }
+        const mere_status status =
+            mere_search_run(&t->search, !t->in_order, run_order, t, progress);
+        MERE_TRY(mere_tuner_tell(t, outcomes, count));
+        MERE_TRY(status);
+    }
+}
+
+double mere_tuner_spent(const mere_tuner *t, double *seconds_left) {
+    *seconds_left = fmax(t->search.deadline - omp_get_wtime(), 0);
+    return mere_search_spent(&t->search);
+}
+
+mere_tuning mere_tuner_about(const mere_tuner *t) {
+    mere_tuning about = t->found;
+    about.ranges = t->search.space.ranges;
+    about.range_count = t->search.space.count;
+    about.trials = t->trials;
+    about.trial_count = t->search.count;
+    about.best = t->best == SIZE_MAX ? NULL : &t->trials[t->best];
+    about.start = t->rival == SIZE_MAX ? NULL : &t->trials[t->rival];
+    return about;
+}

@@ -1,0 +1,17 @@
+// One trial: forward validation of a description on a job's latest training rows.
+#ifndef MERE_TRAIN_TUNING_VALIDATE_H
+#define MERE_TRAIN_TUNING_VALIDATE_H
+
+#include "train/job.h"
+#include "train/tuning/draws.h"
+
+enum { MERE_VALID_TIME_STEPS = 1000 };  // of each forecast
+
+// Whether validation from the sums of its features would misjudge a model, or cannot be had.
+bool mere_needs_running(const mere_model *model);
+
+void mere_validate_order(const mere_job *job, mere_goal goal, const mere_tune_order *order,
+                         mere_draws *draws, const mere_progress *progress,
+                         mere_tune_outcome *outcome);
+
+#endif
