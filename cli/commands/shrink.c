@@ -2,6 +2,7 @@
 #include "output/plot.h"
 #include "shared/common_options.h"
 #include "shared/job.h"
+#include "shared/sequence_report.h"
 #include "shared/summary.h"
 #include "support/failure.h"
 #include "support/terminal.h"
@@ -59,7 +60,7 @@ static bool plot_sizes(const char *path, const mere_shrink_report *report, doubl
 }
 
 static json_t *entry_json(const mere_shrink_entry *entry, const mere_shrink_report *report,
-                          const dataset *data) {
+                          const job *work) {
     json_t *validation = json_object();
     json_put(validation, "rows", json_count(report->validation_rows));
     json_put(validation, "nrmse", json_number(entry->validation));
@@ -68,7 +69,10 @@ static json_t *entry_json(const mere_shrink_entry *entry, const mere_shrink_repo
     json_put(object, "multiply_adds", json_count(entry->multiply_adds));
     json_put(object, "bytes", json_count(entry->bytes));
     json_put(object, "validation", validation);
-    json_put(object, "test", test_json(&entry->test, report->scored, report->first_row, data));
+    json_put(object, "test",
+             takes_sequences(work->model)
+                 ? sequence_test_json(&entry->test, report->scored)
+                 : test_json(&entry->test, report->scored, report->first_row, &work->data));
     return object;
 }
 
@@ -77,10 +81,10 @@ static bool print_as_json(const mere_shrink_report *report, const job *work) {
                                            [MERE_SHRUNK_WORSE] = "worse",
                                            [MERE_SHRINK_NO_SIZE] = "no_size",
                                            [MERE_SHRINK_NO_NEURONS] = "no_neurons"};
-    json_t *object = entry_json(&report->shrunk, report, &work->data);
-    json_put(object, "original", entry_json(&report->original, report, &work->data));
+    json_t *object = entry_json(&report->shrunk, report, work);
+    json_put(object, "original", entry_json(&report->original, report, work));
     if (report->fresh.neurons > 0) {
-        json_put(object, "fresh", entry_json(&report->fresh, report, &work->data));
+        json_put(object, "fresh", entry_json(&report->fresh, report, work));
     }
     json_t *sizes = json_array();
     for (size_t i = 0; i < report->point_count; i++) {
@@ -96,7 +100,9 @@ static bool print_as_json(const mere_shrink_report *report, const job *work) {
     json_put(object, "forgets", json_boolean(report->forgets));
     json_put(object, "loses_loop", json_boolean(report->loses_loop));
     json_put(object, "summary", json_string(report->summary));
-    json_put(object, "data", data_json(&work->data, horizon_of(work->model)));
+    json_put(object, "data",
+             takes_sequences(work->model) ? sequences_json(&work->sequences)
+                                          : data_json(&work->data, horizon_of(work->model)));
     return print_json(object);
 }
 

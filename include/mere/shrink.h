@@ -5,7 +5,7 @@
 #ifndef MERE_SHRINK_H
 #define MERE_SHRINK_H
 
-#include "task.h"
+#include "sequences.h"
 
 // Zero is a value like any other here, so start from MERE_SHRINK_DEFAULTS.
 typedef struct {
@@ -74,5 +74,11 @@ MERE_API mere_status mere_shrink(const mere_model *model, const mere_series *ser
 MERE_API mere_status mere_task_shrink(const mere_model *model, const mere_data *data,
                                       const mere_shrink_options *options, mere_model **small,
                                       mere_shrink_report *report);
+
+// The same for a model from mere_sequences_fit. Each sequence counts as one row, and a classifier's
+// NRMSE is that of its outputs against their 1 or 0.
+MERE_API mere_status mere_sequences_shrink(const mere_model *model, const mere_sequences *data,
+                                           const mere_shrink_options *options, mere_model **small,
+                                           mere_shrink_report *report);
 
 #endif

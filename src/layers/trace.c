@@ -138,8 +138,19 @@ static void note(mere_tracer *tracer, const mere_layer *layer, bool opaque, bool
     if (tracer->layer_count > 0 && tracer->layers[tracer->layer_count - 1].layer == layer) {
         tracer->layer_count--;  // a slot has found that its layer is opaque after all
     }
-    const mere_traced traced = {layer, opaque, fed_by_neurons};
+    const mere_traced traced = {.layer = layer, .opaque = opaque, .fed_by_neurons = fed_by_neurons};
     APPEND(tracer, tracer->layers, tracer->layer_count, traced);
+}
+
+mere_signal mere_trace_timed(mere_tracer *tracer, const mere_layer *layer, size_t count,
+                             mere_timetable *timetable) {
+    const mere_signal first = {(uint32_t)tracer->circuit.node_count, 0};
+    const mere_traced traced = {.layer = layer, .timed = count, .timetable = timetable};
+    APPEND(tracer, tracer->layers, tracer->layer_count, traced);
+    for (size_t i = 0; i < count; i++) {
+        add_node(tracer, (mere_node){.given = true});
+    }
+    return first;
 }
 
 // Notes the layers of neurons inside an opaque one, and says whether there are any.

@@ -19,10 +19,17 @@ typedef struct {
     size_t first;
 } mere_tunable;
 
+// Writes values for the step that follows `clock` others since rest.
+typedef void mere_timetable(const mere_layer *layer, uint64_t clock, double *values);
+
 typedef struct {
     const mere_layer *layer;
     bool opaque;          // if so, its outputs are the next given nodes
     bool fed_by_neurons;  // some of its inputs depend on neurons
+
+    // The next given nodes may instead be so many values that depend only on the time.
+    size_t timed;
+    mere_timetable *timetable;
 } mere_traced;
 
 // A failure to allocate is kept in `status`, and makes every later call do nothing.
@@ -33,7 +40,7 @@ struct mere_tracer {
 
     mere_tunable *tunables;
     size_t tunable_count, parameter_count;
-    mere_traced *layers;  // those that are opaque or have neurons
+    mere_traced *layers;  // those that are opaque, have neurons or have a timetable
     size_t layer_count;
     bool blocked;  // an opaque layer depends on neurons
 
@@ -71,6 +78,10 @@ mere_signal *mere_trace_signals(mere_tracer *tracer, size_t count);
 // Adds a node, to which the links that follow belong.
 mere_signal mere_trace_node(mere_tracer *tracer, mere_activation function);
 void mere_trace_link(mere_tracer *tracer, mere_signal from, double weight);
+
+// Adds `count` given nodes in a row for a timetable's values, and returns the first.
+mere_signal mere_trace_timed(mere_tracer *tracer, const mere_layer *layer, size_t count,
+                             mere_timetable *timetable);
 
 // Adds a link for each entry in a row. `from` has a signal for each column.
 void mere_trace_row(mere_tracer *tracer, const mere_matrix *matrix, size_t row,

@@ -36,8 +36,12 @@ static void record(void *context, const mere_moment *moment) {
     append(r, moment->feedback, r->tracer->feedback ? r->model->outputs : 0);
     const mere_glimpse *glimpse = moment->layers;
     for (size_t i = 0; i < r->tracer->layer_count; i++) {
-        if (r->tracer->layers[i].opaque) {
-            append(r, glimpse++->out, r->tracer->layers[i].layer->outputs);
+        const mere_traced *traced = &r->tracer->layers[i];
+        if (traced->opaque) {
+            append(r, glimpse++->out, traced->layer->outputs);
+        } else if (traced->timetable) {
+            traced->timetable(traced->layer, moment->clock, r->next);
+            r->next += traced->timed;
         }
     }
 }

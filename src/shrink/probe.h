@@ -10,6 +10,7 @@ typedef struct {
 } mere_glimpse;
 
 typedef struct {
+    size_t clock;   // the steps before it in its segment
     size_t scored;  // the row's place in the lesson, or SIZE_MAX
     const double *inputs, *features;
     const double *feedback;  // the targets of the step before, if the model feeds them back

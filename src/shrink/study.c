@@ -10,6 +10,8 @@
 
 enum {
     SHORTEST_LEAD = 100,
+    SEQUENCE_STEPS = 40000,
+    FEWEST_SEQUENCES = 48,
     FEWEST_ROWS = 2048,     // that are used where there are more
     USUAL_ROWS = 8192,      // for up to some 2000 weights; twice as many are used for more
     MANY_NEURONS = 160,     // have that many weights
@@ -212,14 +214,45 @@ static mere_status measure_reference(mere_study *study) {
     return status;
 }
 
+static bool takes_sequences(const mere_study *study) {
+    const mere_task_options *task = mere_model_task(study->original);
+    return task && task->sequences;
+}
+
+// A model of whole sequences is not meant to forget, so each is run from its start.
+static mere_status find_memory(mere_study *study) {
+    if (!takes_sequences(study)) {
+        return mere_measure_memory(study, &study->memory, &study->forgets);
+    }
+    for (size_t s = 0; s < study->count; s++) {
+        study->memory = mere_max(study->memory, study->series[s].rows);
+    }
+    return MERE_OK;
+}
+
+// Each has one scored row, but all its steps are on the tape.
+static size_t most_sequences(const mere_study *study) {
+    size_t steps = 0;
+    for (size_t s = 0; s < study->count; s++) {
+        steps += study->series[s].rows;
+    }
+    return mere_min(mere_max(SEQUENCE_STEPS * study->count / steps, FEWEST_SEQUENCES),
+                    most_rows(study));
+}
+
 mere_status mere_study_measure(mere_study *study) {
-    MERE_TRY(mere_measure_memory(study, &study->memory, &study->forgets));
+    MERE_TRY(find_memory(study));
     study->memory = mere_max(study->memory, SHORTEST_LEAD);
     if (study->options.warmup == MERE_AUTO_WARMUP) {
         study->options.warmup = usual_warmup(study);
     }
-    const mere_syllabus syllabus = {study->series,         study->count,  study->original->outputs,
-                                    study->options.warmup, study->memory, most_rows(study)};
+    const mere_syllabus syllabus = {study->series,
+                                    study->count,
+                                    study->original->outputs,
+                                    study->options.warmup,
+                                    study->memory,
+                                    takes_sequences(study) ? most_sequences(study)
+                                                           : most_rows(study)};
     MERE_TRY(mere_lessons_init(&study->lessons, &syllabus));
     MERE_TRY(mere_report(study->options.progress, "measuring the original", 0));
     MERE_TRY(measure_reference(study));

@@ -102,10 +102,73 @@ static void write_code(const mere_layer *layer, mere_code *code) {
     mere_code_end(code);
 }
 
+// ---- As a circuit
+
+// For each segment: its gain, and what shuts off a maximum's rise and its fall.
+enum { GAIN, NO_RISE, NO_FALL, TIMED };
+
+static void timetable(const mere_layer *layer, uint64_t clock, double *values) {
+    const double shut = 1e18;
+    for (size_t k = 0; k < layer->outputs / layer->inputs; k++, values += TIMED) {
+        values[GAIN] = gain(layer, k, clock);
+        values[NO_RISE] = values[GAIN] == 0 ? shut : 0;
+        values[NO_FALL] = values[GAIN] < 1 ? shut : 0;
+    }
+}
+
+static mere_signal difference(mere_tracer *tracer, mere_activation function, mere_signal a,
+                              mere_signal b) {
+    const mere_signal node = mere_trace_node(tracer, function);
+    mere_trace_link(tracer, a, 1);
+    mere_trace_link(tracer, b, -1);
+    return node;
+}
+
+// The node that holds the outcome is the last of so many.
+static mere_signal earlier_value(const mere_tracer *tracer, uint32_t nodes) {
+    return (mere_signal){(uint32_t)tracer->circuit.node_count + nodes - 1, 1};
+}
+
+static mere_signal trace_mean(mere_tracer *tracer, mere_signal in, uint32_t timed) {
+    const mere_signal before = earlier_value(tracer, 5);
+    const mere_signal change = mere_trace_product(
+        tracer, difference(tracer, MERE_IDENTITY, in, before), (mere_signal){timed + GAIN, 0});
+    const mere_signal out = mere_trace_node(tracer, MERE_IDENTITY);
+    mere_trace_link(tracer, before, 1);
+    mere_trace_link(tracer, change, 1);
+    return out;
+}
+
+static mere_signal trace_maximum(mere_tracer *tracer, mere_signal in, uint32_t timed) {
+    const mere_signal before = earlier_value(tracer, 3);
+    const mere_signal rise = difference(tracer, MERE_RELU, in, before);
+    mere_trace_link(tracer, (mere_signal){timed + NO_RISE, 0}, -1);
+    const mere_signal fall = difference(tracer, MERE_RELU, before, in);
+    mere_trace_link(tracer, (mere_signal){timed + NO_FALL, 0}, -1);
+    const mere_signal out = difference(tracer, MERE_IDENTITY, rise, fall);
+    mere_trace_link(tracer, before, 1);
+    return out;
+}
+
+static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
+    const mere_pool_options *given = layer->options;
+    // a link to a later node would make even pooled inputs count as neurons
+    if (tracer->outline || !tracer->circuit.nodes[wiring.in[layer->inputs - 1].node].neural) {
+        mere_trace_opaque(tracer, layer, wiring);
+        return;
+    }
+    const uint32_t first = mere_trace_timed(tracer, layer, TIMED * given->segments, timetable).node;
+    for (size_t i = 0; i < layer->outputs; i++) {
+        wiring.out[i] = (given->statistic == MERE_MAX ? trace_maximum : trace_mean)(
+            tracer, wiring.in[i % layer->inputs], first + TIMED * (uint32_t)(i / layer->inputs));
+    }
+}
+
 const mere_layer_ops mere_pool_ops = {
     .kind = {MERE_KIND(pool, MERE_FAMILY_LAYER, options), .check = check,
              .help = "the mean or maximum of each input since rest, whole or segment by segment"},
     .build = build,
     .forward = forward,
     .write = write_code,
+    .trace = trace,
 };
