@@ -107,8 +107,10 @@ static bool print_as_json(const mere_shrink_report *report, const job *work) {
 }
 
 static void print_entry(const char *label, const mere_shrink_entry *entry) {
-    print_field(label, "%-8zu %-14zu %-9zu %-#11.4g %s", entry->neurons, entry->multiply_adds,
-                entry->bytes, entry->validation, figure_of(entry->test.nrmse).text);
+    print_field(
+        label, "%-8zu %-14zu %-9zu %-#11.4g %s", entry->neurons, entry->multiply_adds, entry->bytes,
+        entry->validation,
+        figure_of(isnan(entry->test.accuracy) ? entry->test.nrmse : entry->test.accuracy).text);
 }
 
 static bool print_report(const arguments *given, const mere_shrink_report *report,
@@ -120,14 +122,19 @@ static bool print_report(const arguments *given, const mere_shrink_report *repor
         }
         return print_as_json(report, work);
     }
-    print_data(&work->data, horizon_of(work->model));
-    print_scored(report->scored, report->first_row, &work->data);
+    if (takes_sequences(work->model)) {
+        print_sequences(&work->sequences);
+        print_scored_sequences(report->scored, report->original.test.rows, &work->sequences);
+    } else {
+        print_data(&work->data, horizon_of(work->model));
+        print_scored(report->scored, report->first_row, &work->data);
+    }
     if (report->scored == MERE_SCORED_OTHER) {
         print_field("", "these rows shaped the small model too: expect worse on new data");
     }
     putchar('\n');
     print_field("", "%-8s %-14s %-9s %-11s %s", "neurons", "multiply-adds", "bytes", "validation",
-                "test NRMSE");
+                isnan(report->original.test.accuracy) ? "test NRMSE" : "test accuracy");
     print_entry("original", &report->original);
     if (report->shrunk.neurons < report->original.neurons) {
         print_entry("shrunk", &report->shrunk);
@@ -151,7 +158,10 @@ static bool run(const arguments *given) {
     mere_shrink_report report;
     const bool ok =
         job_open(given, WITH_TARGETS, &work) &&
-        check(mere_task_shrink(work.model, &work.data.data, &wanted, &small, &report)) &&
+        check(
+            takes_sequences(work.model)
+                ? mere_sequences_shrink(work.model, &work.sequences.data, &wanted, &small, &report)
+                : mere_task_shrink(work.model, &work.data.data, &wanted, &small, &report)) &&
         save_model(given, small) &&
         plot_sizes(option_text(given, "plot"), &report, wanted.tolerance) &&
         print_report(given, &report, &work);

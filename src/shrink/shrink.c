@@ -31,7 +31,7 @@ static void add_point(const mere_result *result, mere_shrink_report *report) {
 
 // Halves or doubles the size until the outcome changes, and then bisects. Returns 0 at the end.
 static size_t next_size(const mere_study *study, size_t failed, size_t passed) {
-    const size_t least = study->reservoir_count;
+    const size_t least = mere_study_least(study);
     if (passed <= least || passed - failed <= mere_max(passed / SEARCH_PRECISION, 1)) {
         return 0;
     }

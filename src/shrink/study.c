@@ -12,6 +12,7 @@ enum {
     SHORTEST_LEAD = 100,
     SEQUENCE_STEPS = 40000,
     FEWEST_SEQUENCES = 48,
+    AMPLE_SEQUENCES = 200,
     FEWEST_ROWS = 2048,     // that are used where there are more
     USUAL_ROWS = 8192,      // for up to some 2000 weights; twice as many are used for more
     MANY_NEURONS = 160,     // have that many weights
@@ -262,6 +263,12 @@ mere_status mere_study_measure(mere_study *study) {
         MERE_TRY(mere_matrix_radius(mere_spec_held(spec, "weights"), &r->radius));
     }
     return study->neurons > 0 ? mere_measure_loops(study, study->loops, &study->pinned) : MERE_OK;
+}
+
+// Among few validation sequences, some tiny model always passes by luck.
+size_t mere_study_least(const mere_study *study) {
+    const bool thin = takes_sequences(study) && study->lessons.validation.count < AMPLE_SEQUENCES;
+    return mere_max(study->reservoir_count, thin ? study->neurons / 8 : 0);
 }
 
 void mere_study_release(mere_study *study) {

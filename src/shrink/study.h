@@ -45,6 +45,9 @@ void mere_study_release(mere_study *study);
 // A reservoir's share of so many neurons in all, which is at least 1.
 size_t mere_study_share(const mere_study *study, size_t reservoir, size_t neurons);
 
+// The fewest neurons that a search may end with.
+size_t mere_study_least(const mere_study *study);
+
 // Says for each feature whether it depends on neurons. The caller frees *neural.
 mere_status mere_neural_features(const mere_model *model, bool **neural);
 

@@ -23,6 +23,9 @@ static const char *const networks[] = {
     NETWORK({"type": "polynomial"}, {"type": "esn", "neurons": 4}, {"type": "es2n", "neurons": 3}),
     NETWORK({"type": "eiesn", "neurons": 4, "bias": {"type": "uniform"}}, {"type": "eusn", "neurons": 3}),
     NETWORK({"type": "intrinsic_plasticity", "neurons": 4, "leak": 0.7}),
+    NETWORK({"type": "esn", "neurons": 3}, {"type": "parallel", "layers": [
+            {"type": "pool", "segments": 3, "steps": 9},
+            {"type": "pool", "statistic": "max", "segments": 2, "steps": 7}]}),
 };
 // clang-format on
 
