@@ -5,41 +5,14 @@
 #include "shared/sequence_report.h"
 #include "support/failure.h"
 
-static const option options[] = {
-    {.name = "sequences",
-     .type = OPTION_CHOICE,
-     .value = "classes|values",
-     .help = "DATA holds a sequence on each line, after its class or a value to estimate (default: "
-             "found from the file)"},
-    {0},
-};
-
-// The test file is read first, so that a fault in it shows before the long work.
-static bool read_both(const arguments *given, const char *test_path, sequence_data *training,
-                      sequence_data *test) {
-    const char *kind = option_text(given, "sequences");
-    sequence_options reading = {.labels = !kind                         ? LABELS_AS_STATED
-                                          : strcmp(kind, "values") == 0 ? LABELS_VALUES
-                                                                        : LABELS_CLASSES};
-    if (!read_sequences(given, given->operands[0], &reading, true, training)) {
-        return false;
-    }
-    reading.labels = training->set.regression ? LABELS_VALUES : LABELS_CLASSES;
-    return !test_path ||
-           (read_sequences(given, test_path, &reading, true, test) &&
-            (test->data.channels == training->data.channels ||
-             fail("%s has %zu channel%s, but %s has %zu", test->name, test->data.channels,
-                  plural(test->data.channels), training->name, training->data.channels)));
-}
-
 static bool fit_sequences(const arguments *given) {
     fitting work;
     const char *test_path = NULL;
     sequence_data training = {0};
     sequence_data test = {0};
     mere_model *model = NULL;
-    bool ok =
-        fitting_settings(given, &work, &test_path) && read_both(given, test_path, &training, &test);
+    bool ok = fitting_settings(given, &work, &test_path) &&
+              read_sequences_to_fit(given, test_path, &training, &test);
     const mere_sequences_settings settings = {.test_fraction = work.settings.test_fraction,
                                               .description = work.description,
                                               .neurons = work.settings.neurons,
@@ -49,7 +22,7 @@ static bool fit_sequences(const arguments *given) {
                                               .progress = work.settings.progress};
     ok = ok && check(mere_sequences_fit(&training.data, &settings, &model)) &&
          save_model(given, model) &&
-         report_on_sequences(given, model, &training, test_path ? &test : &training);
+         report_on_sequences(given, model, &training, test_path ? &test : &training, NULL);
     mere_model_free(model);
     sequence_data_free(&training);
     sequence_data_free(&test);
@@ -86,7 +59,7 @@ const command fit_command = {
                "is a table of text, a .npy file, or - for standard input. A UEA .ts or UCR .tsv "
                "file of labelled sequences gives a classifier.",
     .operands = {"DATA"},
-    .options = {fitting_options, options, reading_options, plot_option, json_option,
+    .options = {fitting_options, sequences_option, reading_options, plot_option, json_option,
                 threads_option},
     .run = run,
 };

@@ -31,10 +31,10 @@ static bool score_rows(const arguments *given, const job *work) {
 
 static bool run(const arguments *given) {
     job work;
-    const bool ok =
-        job_open(given, WITH_TARGETS, &work) &&
-        (takes_sequences(work.model) ? report_on_sequences(given, work.model, NULL, &work.sequences)
-                                     : score_rows(given, &work));
+    const bool ok = job_open(given, WITH_TARGETS, &work) &&
+                    (takes_sequences(work.model)
+                         ? report_on_sequences(given, work.model, NULL, &work.sequences, NULL)
+                         : score_rows(given, &work));
     job_close(&work);
     return ok;
 }

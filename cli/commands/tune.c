@@ -6,6 +6,7 @@
 #include "shared/fitting.h"
 #include "shared/job.h"
 #include "shared/ranges.h"
+#include "shared/sequence_report.h"
 #include "shared/summary.h"
 #include "support/failure.h"
 #include "support/memory.h"
@@ -34,8 +35,9 @@ static const option tune_options[] = {
      .help = "what to search, such as radius=0.5:1.5,penalty=1e-9:1:log,neurons=100/300/1000"},
     {.name = "score",
      .type = OPTION_CHOICE,
-     .value = "nrmse|valid-time",
-     .help = "the error, or how long closed-loop forecasts stay right (default: nrmse)"},
+     .value = "nrmse|accuracy|valid-time",
+     .help = "what to improve; valid time is how long closed-loop forecasts stay right (default: "
+             "accuracy for classes, otherwise nrmse)"},
     {.name = "generation",
      .type = OPTION_COUNT,
      .value = "N",
@@ -54,6 +56,10 @@ typedef struct {
     mere_tuning about;
     const char *score;  // its name
     bool interrupted;
+    mere_tuner *tuner;
+    mere_model *model;
+    mere_task_report report;
+    char *description;
 } outcome;
 
 static bool write_trials(const char *path, const outcome *done) {
@@ -146,7 +152,7 @@ static json_t *tuning_json(const outcome *done) {
     return object;
 }
 
-static void print_tuning(const outcome *done, const char *description) {
+static void print_tuning(const outcome *done) {
     const mere_tuning *about = &done->about;
     putchar('\n');
     print_field("Trials", "%zu%s", about->trial_count, done->interrupted ? ", then Ctrl-C" : "");
@@ -166,69 +172,103 @@ static void print_tuning(const outcome *done, const char *description) {
         print_field(k ? "" : "Mattered", "%3.0f%%  %s", 100 * about->importance[k],
                     about->ranges[k].name);
     }
-    printf("\n%s\n", description);
+    char *brief = NULL;
+    if (mere_spec_summarise(mere_model_spec(done->model), &brief) == MERE_OK) {
+        printf("\n%s\n", brief);
+    }
+    free(brief);
 }
 
-static bool conclude(const arguments *given, const fitting *work, const mere_model *model,
-                     const mere_task_report *report, const outcome *done) {
+static mere_tune_settings settings_of(const arguments *given, const fitting *work,
+                                      const range_list *ranges, bool classes, outcome *done) {
+    static const char *const names[] = {[MERE_GOAL_NRMSE] = "nrmse",
+                                        [MERE_GOAL_VALID_TIME] = "valid_steps",
+                                        [MERE_GOAL_ACCURACY] = "accuracy"};
+    const char *score = option_text(given, "score");
+    score = score ? score : names[classes ? MERE_GOAL_ACCURACY : MERE_GOAL_NRMSE];
+    const mere_goal goal = strcmp(score, "nrmse") == 0      ? MERE_GOAL_NRMSE
+                           : strcmp(score, "accuracy") == 0 ? MERE_GOAL_ACCURACY
+                                                            : MERE_GOAL_VALID_TIME;
+    done->score = names[goal];
+    return (mere_tune_settings){work->settings, ranges->ranges, ranges->count, goal,
+                                .budget = {option_count(given, "trials", 0),
+                                           option_real(given, "seconds", 0),
+                                           option_count(given, "generation", 0)}};
+}
+
+static bool search_and_save(const arguments *given, outcome *done) {
+    const mere_status status = mere_tuner_search(done->tuner, interruptible_progress());
+    done->interrupted = end_interruptible();
+    if ((status != MERE_ECANCELLED && !check(status)) ||
+        !check(mere_tuner_finish(done->tuner, terminal_progress(), &done->model, &done->report))) {
+        return false;
+    }
+    done->about = mere_tuner_about(done->tuner);
     const char *csv = option_text(given, "csv");
     const char *plot = option_text(given, "plot");
     const char *path = option_text(given, "description");
-    char *description = NULL;
-    bool ok = check(mere_spec_print(mere_model_spec(model), &description)) &&
-              save_model(given, model) && (!path || write_description(path, description)) &&
-              (!csv || write_trials(csv, done)) && (!plot || plot_trials(plot, done));
+    return check(mere_spec_print(mere_model_spec(done->model), &done->description)) &&
+           save_model(given, done->model) &&
+           (!path || write_description(path, done->description)) &&
+           (!csv || write_trials(csv, done)) && (!plot || plot_trials(plot, done));
+}
+
+static json_t *with_tuning(json_t *object, const outcome *done) {
+    json_put(object, "description", description_json(done->model));
+    json_put(object, "tuning", tuning_json(done));
+    return object;
+}
+
+static bool tune_rows(const arguments *given, const range_list *ranges, outcome *done) {
+    fitting work;
+    bool ok = fitting_open(given, &work);
+    const mere_tune_settings settings = settings_of(given, &work, ranges, false, done);
+    ok = ok && check(mere_tuner_new(&work.data.data, &settings, &done->tuner)) &&
+         search_and_save(given, done);
     if (ok && option_given(given, "json")) {
-        json_t *object = fitted_json(work, model, report);
-        json_put(object, "description", description_json(model));
-        json_put(object, "tuning", tuning_json(done));
-        ok = print_json(object);
+        ok = print_json(with_tuning(fitted_json(&work, done->model, &done->report), done));
     } else if (ok) {
-        print_fitted(work, model, report);
-        print_tuning(done, description);
+        print_fitted(&work, done->model, &done->report);
     }
-    free(description);
+    fitting_close(&work);
     return ok;
 }
 
-static bool search(mere_tuner *tuner, bool *interrupted) {
-    const mere_status status = mere_tuner_search(tuner, interruptible_progress());
-    *interrupted = end_interruptible();
-    return status == MERE_ECANCELLED || check(status);
-}
-
-static bool tune(const arguments *given, const fitting *work, const range_list *ranges) {
-    const char *score = option_text(given, "score");
-    const bool valid_time = score && strcmp(score, "valid-time") == 0;
-    const mere_tune_settings settings = {
-        .task = work->settings,
-        .ranges = ranges->ranges,
-        .range_count = ranges->count,
-        .goal = valid_time ? MERE_GOAL_VALID_TIME : MERE_GOAL_NRMSE,
-        .budget = {option_count(given, "trials", 0), option_real(given, "seconds", 0),
-                   option_count(given, "generation", 0)}};
-    outcome done = {.score = valid_time ? "valid_steps" : "nrmse"};
-    mere_tuner *tuner = NULL;
-    mere_model *model = NULL;
-    mere_task_report report;
-    bool ok = check(mere_tuner_new(&work->data.data, &settings, &tuner)) &&
-              search(tuner, &done.interrupted) &&
-              check(mere_tuner_finish(tuner, terminal_progress(), &model, &report));
+static bool tune_sequences(const arguments *given, const range_list *ranges, outcome *done) {
+    fitting work;
+    const char *test_path = NULL;
+    sequence_data training = {0};
+    sequence_data test = {0};
+    bool ok = fitting_settings(given, &work, &test_path) &&
+              read_sequences_to_fit(given, test_path, &training, &test);
+    const mere_tune_settings settings =
+        settings_of(given, &work, ranges, !training.set.regression, done);
+    ok = ok && check(mere_tuner_for_sequences(&training.data, &settings, &done->tuner)) &&
+         search_and_save(given, done);
     if (ok) {
-        done.about = mere_tuner_about(tuner);
-        ok = conclude(given, work, model, &report, &done);
+        json_t *more = with_tuning(json_object(), done);
+        ok =
+            report_on_sequences(given, done->model, &training, test_path ? &test : &training, more);
+        json_decref(more);
     }
-    mere_model_free(model);
-    mere_tuner_free(tuner);
+    sequence_data_free(&training);
+    sequence_data_free(&test);
+    fitting_close(&work);
     return ok;
 }
 
 static bool run(const arguments *given) {
     range_list ranges;
-    fitting work = {0};
+    outcome done = {0};
     const bool ok = parse_ranges(option_text(given, "ranges"), &ranges) &&
-                    fitting_open(given, &work) && tune(given, &work, &ranges);
-    fitting_close(&work);
+                    (holds_sequences(given, given->operands[0]) ? tune_sequences
+                                                                : tune_rows)(given, &ranges, &done);
+    if (ok && !option_given(given, "json")) {
+        print_tuning(&done);
+    }
+    free(done.description);
+    mere_model_free(done.model);
+    mere_tuner_free(done.tuner);
     free_ranges(&ranges);
     return ok;
 }
@@ -240,7 +280,7 @@ const command tune_command = {
                "the training rows, and keeps the best if it wins by more than noise. Ctrl-C ends "
                "the search and keeps the best so far. The plot shows which settings mattered.",
     .operands = {"DATA"},
-    .options = {fitting_options, tune_options, reading_options, plot_option, json_option,
-                threads_option},
+    .options = {fitting_options, tune_options, sequences_option, reading_options, plot_option,
+                json_option, threads_option},
     .run = run,
 };

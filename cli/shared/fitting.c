@@ -113,10 +113,6 @@ bool fitting_open(const arguments *given, fitting *opened) {
     if (!fitting_settings(given, opened, &test_path)) {
         return false;
     }
-    if (holds_sequences(given, path)) {
-        return fail("%s holds whole sequences, for which mere fit chooses the settings",
-                    source_name(path));
-    }
     if (!dataset_choose(given, path, settings->horizon, &opened->data)) {
         return false;
     }

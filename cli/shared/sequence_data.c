@@ -66,3 +66,30 @@ sequence_options sequence_options_of(const mere_model *model) {
     const mere_task_options *task = mere_model_task(model);
     return (sequence_options){task->missing, task->classes ? LABELS_CLASSES : LABELS_VALUES};
 }
+
+const option sequences_option[] = {
+    {.name = "sequences",
+     .type = OPTION_CHOICE,
+     .value = "classes|values",
+     .help = "DATA holds a sequence on each line, after its class or a value to estimate (default: "
+             "found from the file)"},
+    {0},
+};
+
+// The test file is read first, so that a fault in it shows before the long work.
+bool read_sequences_to_fit(const arguments *given, const char *test_path, sequence_data *training,
+                           sequence_data *test) {
+    const char *kind = option_text(given, "sequences");
+    sequence_options reading = {.labels = !kind                         ? LABELS_AS_STATED
+                                          : strcmp(kind, "values") == 0 ? LABELS_VALUES
+                                                                        : LABELS_CLASSES};
+    if (!read_sequences(given, given->operands[0], &reading, true, training)) {
+        return false;
+    }
+    reading.labels = training->set.regression ? LABELS_VALUES : LABELS_CLASSES;
+    return !test_path ||
+           (read_sequences(given, test_path, &reading, true, test) &&
+            (test->data.channels == training->data.channels ||
+             fail("%s has %zu channel%s, but %s has %zu", test->name, test->data.channels,
+                  plural(test->data.channels), training->name, training->data.channels)));
+}

@@ -21,6 +21,12 @@ bool read_sequences(const arguments *given, const char *path, const sequence_opt
                     bool labelled, sequence_data *read);
 void sequence_data_free(sequence_data *read);
 
+extern const option sequences_option[];
+
+// Reads the first operand, as --sequences says, and a test file unless its path is NULL.
+bool read_sequences_to_fit(const arguments *given, const char *test_path, sequence_data *training,
+                           sequence_data *test);
+
 // How files for a fitted model are read.
 sequence_options sequence_options_of(const mere_model *model);
 

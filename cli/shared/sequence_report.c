@@ -223,10 +223,10 @@ static bool plot_estimates(const char *path, const mere_sequences *data,
 }
 
 bool report_on_sequences(const arguments *given, const mere_model *model,
-                         const sequence_data *fitted, const sequence_data *scored) {
+                         const sequence_data *fitted, const sequence_data *scored, json_t *more) {
     const char *const *classes = mere_model_task(model)->classes;
     const size_t outputs = mere_model_about(model).outputs;
-    const char *plot = option_text(given, "plot");
+    const char *plot = more ? NULL : option_text(given, "plot");
     mere_sequences_report report;
     bool ok = check(mere_sequences_score(model, &scored->data, terminal_progress(), &report)) ||
               fail_in(scored->name);
@@ -240,6 +240,9 @@ bool report_on_sequences(const arguments *given, const mere_model *model,
         put_model(object, model);
         put_validation(object, model);
         put_outcome(object, model, &report);
+        if (more && json_object_update(object, more) != 0) {
+            out_of_memory(BUFSIZ);
+        }
         ok = print_json(object);
     } else if (ok) {
         print_sequences(fitted ? fitted : scored);

@@ -18,8 +18,9 @@ void print_validation(const mere_model *model);
 void put_validation(json_t *object, const mere_model *model);
 
 // Scores a model, draws --plot and prints the report. `fitted` is NULL unless it has just been.
+// `more` is NULL, or holds the further fields for --json of a command that draws its own plot.
 bool report_on_sequences(const arguments *given, const mere_model *model,
-                         const sequence_data *fitted, const sequence_data *scored);
+                         const sequence_data *fitted, const sequence_data *scored, json_t *more);
 
 // Writes a label or an estimate for each sequence, and draws --plot.
 bool predict_sequences(const arguments *given, const mere_model *model, const sequence_data *read);

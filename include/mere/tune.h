@@ -7,7 +7,7 @@
 #ifndef MERE_TUNE_H
 #define MERE_TUNE_H
 
-#include "task.h"
+#include "sequences.h"
 
 enum { MERE_MOST_RANGES = 16, MERE_TRIAL_FOLDS = 3, MERE_TRIAL_STAGES = 3 };
 
@@ -40,6 +40,7 @@ typedef struct {
 typedef enum {
     MERE_GOAL_NRMSE,
     MERE_GOAL_VALID_TIME,  // the mean steps for which a closed loop's error stays below 0.4
+    MERE_GOAL_ACCURACY,    // of a classifier of sequences
 } mere_goal;
 
 // The search starts from the task's description, or else from the automatic settings. That start is
@@ -58,6 +59,12 @@ typedef struct mere_tuner mere_tuner;
 // failure *tuner is NULL.
 MERE_API mere_status mere_tuner_new(const mere_data *data, const mere_tune_settings *settings,
                                     mere_tuner **tuner);
+
+// The same for whole sequences, which have no horizon, separate test data or names. Such a tuner's
+// orders cannot be run elsewhere, and it fills in no task report: use mere_sequences_score.
+MERE_API mere_status mere_tuner_for_sequences(const mere_sequences *data,
+                                              const mere_tune_settings *settings,
+                                              mere_tuner **tuner);
 MERE_API void mere_tuner_free(mere_tuner *tuner);
 
 // Runs trials until the budget is spent. After MERE_ECANCELLED, those that ended still count.

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import pty
+import random
 import signal
 import subprocess
 import xml.etree.ElementTree as ET
@@ -80,3 +81,19 @@ def test_ctrl_c_keeps_the_best_so_far(mere):
 @pytest.mark.parametrize("ranges", ["radius", "radius=1:", "radius=0:1:cubic", "leak=1,", "a=1//2"])
 def test_malformed_ranges_are_wrong_usage(mere, ranges):
     assert "--ranges" in mere.refusal("tune", *TASK, "--ranges", ranges, status=2)
+
+
+def test_a_classifier_is_tuned_for_accuracy(mere):
+    # the classes differ only in their first steps, which the start has forgotten by the end
+    noise = random.Random(0)
+    rows = [[k % 2, *[k % 2] * 3, *(noise.gauss(0, 0.3) for _ in range(20))] for k in range(80)]
+    Path("early.tsv").write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
+    cell = {"type": "esn", "neurons": 30, "weights": {"type": "sparse", "radius": 0.1}}
+    Path("brief.json").write_text(json.dumps({"layers": [cell, {"type": "ridge"}]}))
+    words = ("early.tsv", "--sequences", "classes", "--model")
+    report = mere.json("tune", *words, "brief.json", "--trials", 24, "--description", "d.json")
+    assert report["tuning"]["start_score"] < 0.8 < report["tuning"]["best_score"]
+    assert (
+        report["test"]["accuracy"] == mere.json("fit", *words, "d.json")["test"]["accuracy"] > 0.8
+    )
+    assert "labels" in mere.refusal("tune", *TASK, "--score", "accuracy")

@@ -31,6 +31,11 @@ mere_status mere_sequences_build(const mere_examples *examples,
                                  const mere_sequences_settings *settings, mere_spec *network,
                                  mere_model **model);
 
+// Scores a ridge on a model's features by leaving out each training example of a sample in turn.
+// The model gets its scaling and a penalty, but is not fitted.
+mere_status mere_sequences_validate(mere_model *model, const mere_examples *examples,
+                                    const mere_progress *progress, mere_score *score);
+
 // Chooses from the training examples alone.
 mere_status mere_lineup_choose(const mere_examples *examples,
                                const mere_sequences_settings *settings, mere_lineup *lineup);

@@ -12,7 +12,8 @@ typedef struct {
 
 // What cross-validation found. The score is 0 unless the readout is the ridge that was validated.
 typedef struct {
-    double penalty, sharpness, nrmse, score;
+    size_t count;
+    double penalty, sharpness, nrmse, accuracy, score;
 } findings;
 
 static bool is_ridge(const mere_model *model) {
@@ -64,14 +65,13 @@ static mere_status validate(const calibration *c, mere_model *model, findings *f
     const double penalty =
         stated ? fmax(given->penalty, 1e-8 * spread)
                : mere_trial_descend(&c->trial, kernel, 0.1 * spread, sqrt(10), c->room).penalty;
-    *found = (findings){.penalty = penalty, .sharpness = 1};
+    *found = (findings){.count = c->trial.count, .penalty = penalty, .sharpness = 1};
     if (isfinite(mere_trial_judge(&c->trial, kernel, penalty, c->room).loss)) {
         found->sharpness = c->trial.classifies ? mere_trial_sharpness(&c->trial, c->room) : 0;
         const bool exact = given && given->intercept && (!stated || penalty == given->penalty);
         found->nrmse = mere_trial_nrmse(&c->trial, c->room);
-        found->score = !exact                ? 0
-                       : c->trial.classifies ? mere_trial_accuracy(&c->trial, c->room)
-                                             : found->nrmse;
+        found->accuracy = c->trial.classifies ? mere_trial_accuracy(&c->trial, c->room) : NAN;
+        found->score = !exact ? 0 : c->trial.classifies ? found->accuracy : found->nrmse;
     }
     return given && !stated ? mere_spec_set_real(model->readout->spec, "penalty", penalty)
                             : MERE_OK;
@@ -90,9 +90,9 @@ static mere_status calibrate(calibration *c, mere_model *model, const mere_lineu
     return validate(c, model, found);
 }
 
-static mere_status train(mere_model *model, const mere_examples *examples,
-                         const mere_lineup *lineup, const mere_progress *progress,
-                         findings *found) {
+static mere_status examine(mere_model *model, const mere_examples *examples,
+                           const mere_lineup *lineup, const mere_progress *progress,
+                           findings *found) {
     const mere_fit_options options = {.last_only = true, .progress = progress};
     calibration c = {0};
     mere_status status = mere_trial_init(&c.trial, examples, LARGEST_SAMPLE, SAMPLE_STEPS);
@@ -105,8 +105,15 @@ static mere_status train(mere_model *model, const mere_examples *examples,
     free(c.scales);
     free(c.kernel);
     free(c.room);
-    MERE_TRY(status);
-    return mere_fit(model, NULL, examples->series, examples->training, &options);
+    return status;
+}
+
+mere_status mere_sequences_validate(mere_model *model, const mere_examples *examples,
+                                    const mere_progress *progress, mere_score *score) {
+    findings found;
+    MERE_TRY(examine(model, examples, NULL, progress, &found));
+    *score = (mere_score){found.count, found.nrmse, NAN, found.accuracy};
+    return found.nrmse > 0 ? MERE_OK : mere_fail(MERE_ENUMERIC, "cross-validation gave no score");
 }
 
 static mere_status record(mere_model *model, mere_task_options task, const mere_lineup *lineup,
@@ -143,7 +150,9 @@ static mere_status fit(const mere_sequences *data, const mere_examples *examples
         examples, settings,
         lineup ? mere_lineup_network(lineup) : mere_spec_copy(settings->description), model));
     findings found;
-    MERE_TRY(train(*model, examples, lineup, settings->progress, &found));
+    MERE_TRY(examine(*model, examples, lineup, settings->progress, &found));
+    MERE_TRY(mere_fit(*model, NULL, examples->series, examples->training,
+                      &(mere_fit_options){.last_only = true, .progress = settings->progress}));
     const mere_checksum checksum = mere_sequences_checksum(data);
     const mere_task_options task = {.classes = examples->classes,
                                     .missing = settings->missing,

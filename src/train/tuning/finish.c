@@ -54,7 +54,7 @@ static bool beats_start(const mere_tuner *t, size_t trial) {
     for (size_t fold = 0; fold < MERE_TRIAL_FOLDS; fold++) {
         beats &= next->losses[fold] <= (1 + noise) * start->losses[fold];
     }
-    return beats;
+    return beats && (t->settings.goal != MERE_GOAL_ACCURACY || next->score >= start->score);
 }
 
 static mere_status record(const mere_tuner *t, const mere_point *point, mere_model *model) {
@@ -72,6 +72,12 @@ static mere_status record(const mere_tuner *t, const mere_point *point, mere_mod
 }
 
 static mere_status fit_point(mere_tuner *t, const mere_point *point, mere_model **model) {
+    if (t->sequences) {
+        mere_spec *description = mere_tuner_describe(t, point, 1);
+        const mere_status status = mere_tuner_fit_sequences(t, description, model);
+        mere_spec_free(description);
+        return status;
+    }
     MERE_TRY(mere_job_fit(&t->job, mere_tuner_describe(t, point, 1), model));
     MERE_TRY(record(t, point, *model));
     const bool fenced = t->automatic && mere_job_loops(&t->job);
@@ -151,7 +157,7 @@ static mere_status finish(mere_tuner *t, mere_model **model, mere_task_report *r
     t->found.kept_start = !*model;
     MERE_TRY(*model ? MERE_OK : fit_start(t, model));
     MERE_TRY(t->settings.goal == MERE_GOAL_VALID_TIME ? test_valid_time(t, *model) : MERE_OK);
-    return report ? mere_job_report(&t->job, *model, report) : MERE_OK;
+    return report && !t->sequences ? mere_job_report(&t->job, *model, report) : MERE_OK;
 }
 
 mere_status mere_tuner_finish(mere_tuner *tuner, const mere_progress *progress, mere_model **model,

@@ -32,11 +32,22 @@ static mere_status complete(const mere_job *job, mere_spec *network, mere_spec *
     return status;
 }
 
+static mere_status start_from_lineup(mere_tuner *t) {
+    MERE_TRY(mere_tuner_fit_sequences(t, NULL, &t->automatic));
+    MERE_TRY(keep_description(t->automatic, &t->start));
+    MERE_TRY(keep_description(t->automatic, &t->base));
+    // the chosen penalty suits only the chosen settings
+    return mere_spec_unset(((const mere_network_options *)t->base->options)->layers[1], "penalty");
+}
+
 static mere_status find_start(mere_tuner *t) {
     if (t->settings.task.description) {
         MERE_TRY(complete(&t->job, mere_spec_copy(t->settings.task.description), &t->start));
         t->base = mere_spec_copy(t->start);
         return mere_spec_check(t->base);
+    }
+    if (t->sequences) {
+        return start_from_lineup(t);
     }
     mere_recipe recipe;
     MERE_TRY(mere_job_fit_chosen(&t->job, &recipe, &t->automatic));
@@ -90,7 +101,7 @@ static mere_status add_usual_ranges(mere_tuner *t) {
            2 * sizes[size_count] <= (double)mere_rows_total(&t->job.split.training)) {
         size_count++;
     }
-    const bool chosen = !task->description;
+    const bool chosen = !task->description && !t->sequences;
     const struct {
         bool wanted;
         mere_range range;
@@ -150,7 +161,8 @@ static mere_status allow_for(mere_tuner *t, const mere_point *point) {
     const mere_status status =
         mere_model_new(mere_tuner_describe(t, point, t->search.stages > 1 ? 0 : 1), &model);
     if (status == MERE_OK) {
-        t->pattern.warmup = mere_max(t->pattern.warmup, mere_job_warmup_for(&t->job, model));
+        t->pattern.warmup =
+            t->sequences ? 0 : mere_max(t->pattern.warmup, mere_job_warmup_for(&t->job, model));
         t->pattern.by_running |= mere_needs_running(model);
         t->in_order |= model->in_order;
     }

@@ -16,13 +16,27 @@ size_t mere_tuner_limit_threads(const mere_tuner *tuner) {
     return threads;
 }
 
+static mere_status take_data(mere_tuner *t, const mere_data *data) {
+    const mere_tune_settings *settings = &t->settings;
+    if (settings->goal == MERE_GOAL_ACCURACY && !(t->sequences && t->sequences->labels)) {
+        return mere_fail(MERE_EINVAL, "accuracy needs sequences that have labels");
+    }
+    if (!t->sequences) {
+        return mere_job_init(&t->job, data, &settings->task);
+    }
+    MERE_TRY(mere_examples_init(&t->examples, t->sequences, settings->task.test_fraction));
+    t->widths = (mere_data){.inputs = t->examples.channels, .targets = t->examples.outputs};
+    t->job = (mere_job){.data = &t->widths, .settings = &settings->task};
+    return MERE_OK;
+}
+
 static mere_status begin(mere_tuner *t, const mere_data *data) {
     const mere_tune_settings *settings = &t->settings;
-    if (settings->goal > MERE_GOAL_VALID_TIME || (settings->range_count && !settings->ranges)) {
+    if (settings->goal > MERE_GOAL_ACCURACY || (settings->range_count && !settings->ranges)) {
         return mere_fail(MERE_EINVAL, "the goal is not known, or the ranges are NULL");
     }
     MERE_TRY(mere_budget_check(&settings->budget));
-    MERE_TRY(mere_job_init(&t->job, data, &settings->task));
+    MERE_TRY(take_data(t, data));
     const size_t threads = mere_tuner_limit_threads(t);
     const mere_status status = mere_tuner_prepare(t);
     mere_set_threads(threads);
@@ -33,14 +47,15 @@ static mere_status begin(mere_tuner *t, const mere_data *data) {
     return t->orders ? MERE_OK : MERE_ENOMEM;
 }
 
-mere_status mere_tuner_new(const mere_data *data, const mere_tune_settings *settings,
-                           mere_tuner **tuner) {
+static mere_status create(const mere_data *data, const mere_sequences *sequences,
+                          const mere_tune_settings *settings, mere_tuner **tuner) {
     mere_tuner *t = *tuner = mere_alloc(1, sizeof *t);
     if (!t) {
         return MERE_ENOMEM;
     }
     t->settings = settings ? *settings : (mere_tune_settings){.task = {MERE_TASK_DEFAULTS}};
     t->search = (mere_search){.budget = t->settings.budget, .began = omp_get_wtime()};
+    t->sequences = sequences;
     t->draws = MERE_NO_DRAWS;
     t->best = t->rival = SIZE_MAX;
     t->found.test_valid_steps = NAN;
@@ -50,6 +65,16 @@ mere_status mere_tuner_new(const mere_data *data, const mere_tune_settings *sett
         *tuner = NULL;
     }
     return status;
+}
+
+mere_status mere_tuner_new(const mere_data *data, const mere_tune_settings *settings,
+                           mere_tuner **tuner) {
+    return create(data, NULL, settings, tuner);
+}
+
+mere_status mere_tuner_for_sequences(const mere_sequences *data, const mere_tune_settings *settings,
+                                     mere_tuner **tuner) {
+    return create(NULL, data, settings, tuner);
 }
 
 static void drop_orders(mere_tuner *t) {
@@ -64,6 +89,7 @@ void mere_tuner_free(mere_tuner *t) {
     if (t) {
         drop_orders(t);
         mere_job_release(&t->job);
+        mere_examples_release(&t->examples);
         mere_search_release(&t->search);
         mere_draws_release(&t->draws);
         mere_model_free(t->automatic);
@@ -154,8 +180,13 @@ mere_status mere_tuner_tell(mere_tuner *t, const mere_tune_outcome *outcomes, si
 
 static void run_order(void *context, size_t index, const mere_progress *progress) {
     mere_tuner *t = context;
-    mere_validate_order(&t->job, t->settings.goal, &t->orders[index], &t->draws, progress,
-                        &t->outcomes[t->search.count + index]);
+    mere_tune_outcome *outcome = &t->outcomes[t->search.count + index];
+    if (t->sequences) {
+        mere_tuner_validate_sequences(t, &t->orders[index], progress, outcome);
+    } else {
+        mere_validate_order(&t->job, t->settings.goal, &t->orders[index], &t->draws, progress,
+                            outcome);
+    }
 }
 
 mere_status mere_tuner_search(mere_tuner *t, const mere_progress *progress) {

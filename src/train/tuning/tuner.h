@@ -2,6 +2,7 @@
 #ifndef MERE_TRAIN_TUNING_TUNER_H
 #define MERE_TRAIN_TUNING_TUNER_H
 
+#include "train/sequences/examples.h"
 #include "train/tuning/search.h"
 #include "train/tuning/validate.h"
 
@@ -10,6 +11,9 @@ enum { MERE_MOST_TRIAL_ROWS = 64000 };
 struct mere_tuner {
     mere_tune_settings settings;
     mere_job job;
+    const mere_sequences *sequences;  // unless NULL, the job has only its settings and `widths`
+    mere_examples examples;
+    mere_data widths;
     mere_search search;
     mere_draws draws;
 
@@ -38,5 +42,11 @@ mere_spec *mere_tuner_describe(const mere_tuner *tuner, const mere_point *point,
 // Threads change the rounding, which a budget of trials promises not to show where that is cheap.
 // This gives the number of threads to go back to.
 size_t mere_tuner_limit_threads(const mere_tuner *tuner);
+
+// A description of NULL gives the automatic settings.
+mere_status mere_tuner_fit_sequences(const mere_tuner *tuner, const mere_spec *description,
+                                     mere_model **model);
+void mere_tuner_validate_sequences(mere_tuner *tuner, const mere_tune_order *order,
+                                   const mere_progress *progress, mere_tune_outcome *outcome);
 
 #endif

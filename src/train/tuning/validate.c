@@ -120,7 +120,7 @@ static mere_status attempt(trial *t, const mere_job *job, mere_draws *draws,
     return judge(t, outcome);
 }
 
-static void conclude(mere_tune_outcome *outcome, mere_status status) {
+void mere_conclude(mere_tune_outcome *outcome, mere_status status) {
     outcome->status = status;
     if (status != MERE_OK) {
         outcome->score = NAN;
@@ -133,7 +133,7 @@ void mere_validate_order(const mere_job *job, mere_goal goal, const mere_tune_or
                          mere_tune_outcome *outcome) {
     *outcome = (mere_tune_outcome){0};
     trial t = {.goal = goal, .order = order, .progress = progress};
-    conclude(outcome, attempt(&t, job, draws, outcome));
+    mere_conclude(outcome, attempt(&t, job, draws, outcome));
     mere_model_free(t.model);
     mere_sample_release(&t.sample);
     free(t.rows.series);
@@ -147,7 +147,7 @@ void mere_tune_run(const mere_data *data, mere_goal goal, const mere_task_settin
     mere_set_threads(1);
     mere_draws draws = MERE_NO_DRAWS;
     mere_job job;
-    conclude(outcome, mere_job_init(&job, data, task));
+    mere_conclude(outcome, mere_job_init(&job, data, task));
     if (outcome->status == MERE_OK) {
         mere_validate_order(&job, goal, order, &draws, task->progress, outcome);
     }

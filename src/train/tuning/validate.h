@@ -10,6 +10,9 @@ enum { MERE_VALID_TIME_STEPS = 1000 };  // of each forecast
 // Whether validation from the sums of its features would misjudge a model, or cannot be had.
 bool mere_needs_running(const mere_model *model);
 
+// Notes how a trial ended, with this thread's message if it failed.
+void mere_conclude(mere_tune_outcome *outcome, mere_status status);
+
 void mere_validate_order(const mere_job *job, mere_goal goal, const mere_tune_order *order,
                          mere_draws *draws, const mere_progress *progress,
                          mere_tune_outcome *outcome);
