@@ -14,8 +14,8 @@ typedef struct {
 // Runs each series from rest and trains the readout, in memory that does not grow with the rows. If
 // the network has `standardise`, it first takes its scaling from these series. A state, if given,
 // is left at the end of the last series with the last target as its last output, ready to forecast.
-// `options` may be NULL. A ridge readout without a penalty chooses one by forward validation, and
-// mere_model_weights shows it as "chosen_penalty".
+// `options` may be NULL. A ridge readout without a penalty chooses one by forward validation,
+// free-running if the model has feedback, and mere_model_weights shows it as "chosen_penalty".
 MERE_API mere_status mere_fit(mere_model *model, mere_state *state, const mere_series *series,
                               size_t count, const mere_fit_options *options);
 

@@ -205,5 +205,8 @@ mere_status mere_train_ridge(mere_model *model, const mere_training *training) {
     status = status == MERE_OK ? mere_solution_install(&solution, model) : status;
     mere_solution_release(&solution);
     free(outputs);
-    return status;
+    const bool chooses = !mere_spec_has(model->readout->spec, "penalty");
+    return status == MERE_OK && chooses && model->feedback
+               ? mere_penalty_by_free_run(model, training)
+               : status;
 }

@@ -21,7 +21,11 @@ typedef struct {
 // Trains the readout of a model whose scaling is set, on series that have passed
 // mere_training_check. The model is a copy, which is thrown away after a failure.
 typedef mere_status mere_trainer(mere_model *model, const mere_training *training);
-mere_trainer mere_train_ridge, mere_train_online;
+mere_trainer mere_train_ridge, mere_train_online, mere_train_svr;
+
+// Refits a model with feedback, whose ridge readout has just chosen its penalty while it was fed
+// the targets, with the penalty that does best while it hears its own outputs.
+mere_trainer mere_penalty_by_free_run;
 
 // Refuses absent arrays, infinite targets and a warm-up that leaves no rows.
 mere_status mere_training_check(const mere_model *model, const mere_training *training);
