@@ -14,3 +14,15 @@ target_include_directories(mere_private INTERFACE include src)
 target_include_directories(mere_private SYSTEM INTERFACE ${MERE_CBLAS_INCLUDE}
                                                          ${MERE_PACKAGES_INCLUDE_DIRS})
 target_link_libraries(mere_private INTERFACE OpenMP::OpenMP_C)
+
+# Only fitting an svr readout needs LIBSVM.
+option(MERE_LIBSVM "Fit support-vector readouts with LIBSVM, if it is found" ON)
+find_library(MERE_LIBSVM_LIBRARY svm)
+find_path(MERE_LIBSVM_INCLUDE svm.h PATH_SUFFIXES libsvm)
+if(MERE_LIBSVM AND MERE_LIBSVM_LIBRARY AND MERE_LIBSVM_INCLUDE)
+  list(PREPEND MERE_LIBRARIES ${MERE_LIBSVM_LIBRARY})
+  set_source_files_properties(src/train/svr.c PROPERTIES COMPILE_DEFINITIONS MERE_HAVE_LIBSVM
+                                                         INCLUDE_DIRECTORIES ${MERE_LIBSVM_INCLUDE})
+else()
+  message(STATUS "Without LIBSVM: svr readouts will run and export, but cannot be fitted")
+endif()

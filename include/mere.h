@@ -7,8 +7,10 @@ extern "C" {
 #endif
 
 #include "mere/base.h"
+#include "mere/capacity.h"
 #include "mere/cells.h"
 #include "mere/coarse.h"
+#include "mere/conceptors.h"
 #include "mere/criticality.h"
 #include "mere/datasets.h"
 #include "mere/export.h"

@@ -29,17 +29,18 @@ typedef enum { MERE_WHEN_FITTING, MERE_ALWAYS } mere_noise_when;
     double state_noise, input_noise, feedback_noise;                                               \
     mere_spec *const *modifiers
 
-// The echo state network: x' = (1 - leak) x + leak f(v).
+// The echo state network: x' = (1 - leak) x + leak f(v). Here and in the next two cells, a
+// conceptor C makes the new state C x'.
 typedef struct {
     MERE_CELL_FIELDS;
-    mere_spec *leak;
+    mere_spec *leak, *conceptor;
 } mere_esn_options;
 #define mere_esn(...) MERE_SPEC(esn, #__VA_ARGS__, __VA_ARGS__)
 
 // The edge-of-stability network: x' = (1 - proximity) O x + proximity f(v), with O orthogonal.
 typedef struct {
     MERE_CELL_FIELDS;
-    mere_spec *proximity, *orthogonal_weights;
+    mere_spec *proximity, *orthogonal_weights, *conceptor;
 } mere_es2n_options;
 #define mere_es2n(...) MERE_SPEC(es2n, #__VA_ARGS__, __VA_ARGS__)
 
@@ -47,7 +48,7 @@ typedef struct {
 typedef struct {
     MERE_CELL_FIELDS;
     double alpha, beta;
-    mere_spec *orthogonal_weights;
+    mere_spec *orthogonal_weights, *conceptor;
 } mere_res_esn_options;
 #define mere_res_esn(...) MERE_SPEC(res_esn, #__VA_ARGS__, __VA_ARGS__)
 

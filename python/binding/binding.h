@@ -36,6 +36,8 @@
     topic(coarse)                                                                                  \
     topic(tune)                                                                                    \
     topic(pieces)                                                                                  \
+    topic(conceptors)                                                                              \
+    topic(capacity)                                                                                \
     topic(shrink)                                                                                  \
     topic(criticality)                                                                             \
     topic(export)

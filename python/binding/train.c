@@ -25,8 +25,7 @@ bool end_fitting(fitting *fit, mere_status status) {
     return ok;
 }
 
-// Takes over sums, which may be NULL: they become the engine's if its fit succeeded.
-static mere_status keep_sums(engine *self, mere_status status, mere_sums *sums) {
+mere_status keep_sums(engine *self, mere_status status, mere_sums *sums) {
     if (status == MERE_OK) {
         mere_sums_free(self->sums);
         self->sums = sums;

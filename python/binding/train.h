@@ -15,6 +15,9 @@ typedef struct {
 bool begin_fitting(fitting *fit, PyObject *args, call_access access);
 bool end_fitting(fitting *fit, mere_status status);
 
+// Takes over sums, which may be NULL: they become the engine's if its fit succeeded.
+mere_status keep_sums(engine *self, mere_status status, mere_sums *sums);
+
 // In partial_fit, one series goes on from the engine's state, and several each start from rest.
 static inline bool goes_on(const fitting *fit) {
     return fit->data.count == 1 && !fit->options.last_only;

@@ -9,6 +9,7 @@ from importlib import import_module as _import_module
 from importlib.util import find_spec as _find_spec
 
 from . import _core
+from ._capacity import memory_capacity as memory_capacity
 from ._criticality import CriticalityReport as CriticalityReport
 from ._criticality import StrengthReport as StrengthReport
 from ._criticality import criticality as criticality
@@ -36,21 +37,25 @@ __version__ = _core.version()
 
 # These load when first used, so that importing stays quick: the module, and any optional package.
 _LAZY = {
+    "EstimatorModel": ("._estimator", "sklearn"),
     "Forecaster": ("._forecaster", None),
     "Regressor": ("._regressor", "sklearn"),
     "Tuning": ("._tuning", None),
     "tune": ("._tuning", None),
     "dask": (".dask", "dask"),
+    "conceptors": (".conceptors", None),
     "datasets": (".datasets", None),
     "metrics": (".metrics", None),
     "plot": (".plot", "matplotlib"),
 }
 
 if _typing.TYPE_CHECKING:
+    from . import conceptors as conceptors
     from . import dask as dask
     from . import datasets as datasets
     from . import metrics as metrics
     from . import plot as plot
+    from ._estimator import EstimatorModel as EstimatorModel
     from ._forecaster import Forecaster as Forecaster
     from ._regressor import Regressor as Regressor
     from ._tuning import Tuning as Tuning

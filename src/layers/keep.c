@@ -43,7 +43,7 @@ static bool is_constant_vector(const mere_matrix *matrix) {
 static mere_status keep_option(mere_spec *spec, const char *name, const size_t *kept, size_t count,
                                const size_t *places) {
     const mere_matrix *held = mere_spec_held(spec, name);
-    const bool recurrent = strcmp(name, "weights") == 0;
+    const bool recurrent = strcmp(name, "weights") == 0 || strcmp(name, "conceptor") == 0;
     const bool incoming =
         strcmp(name, "input_weights") == 0 || strcmp(name, "feedback_weights") == 0;
     if (recurrent || incoming || (held->cols == 1 && !is_constant_vector(held))) {

@@ -33,6 +33,7 @@
     layer(custom)                                                                                  \
     layer(rls)                                                                                     \
     layer(lms)                                                                                     \
+    layer(svr)                                                                                     \
     layer(ridge)
 // clang-format on
 

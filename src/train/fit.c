@@ -10,6 +10,7 @@ static const struct {
     {"ridge", mere_train_ridge},
     {"rls", mere_train_online},
     {"lms", mere_train_online},
+    {"svr", mere_train_svr},
 };
 
 static mere_status scale(mere_model *model, const mere_training *training) {

@@ -57,6 +57,12 @@ static const char *const samples[] = {
                {"type": "pool", "segments": 3, "steps": 4},
                {"type": "pool", "statistic": "max", "segments": 2, "steps": 7}]}),
     LAYERS({"type": "rls", "weights": {"type": "uniform"}, "bias": 0.1}),
+    LAYERS({"type": "es2n", "neurons": 9, "conceptor": {"type": "uniform", "scale": 0.3}},
+           {"type": "esn", "neurons": 2, "conceptor": [[0.9, 0.1], [0.1, 0.5]]},
+           {"type": "svr", "gamma": 0.7, "weights": {"type": "uniform"}, "bias": 0.1,
+            "support_vectors": [[0.1, 0.2], [-0.5, 0.3], [0.9, 0], [0, -1], [0.4, 0.4]]}),
+    LAYERS({"type": "svr", "kernel": "polynomial", "gamma": 0.5, "offset": 1, "degree": 2,
+            "weights": {"type": "uniform"}, "support_vectors": [[0.1, 0.2], [-0.5, 0.3], [0.9, 0]]}),
     LAYERS({"type": "lms", "weights": {"type": "uniform"}}),
 };
 // clang-format on

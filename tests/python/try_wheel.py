@@ -12,7 +12,9 @@ import numpy as np
 import mere
 
 PACKAGE = Path(mere.__file__).parent
-NOT_THE_SYSTEMS = re.compile(r"/\S*lib(\w*blas|lapack|arpack|gfortran|gomp|jansson|xxhash|csv)\S*")
+NOT_THE_SYSTEMS = re.compile(
+    r"/\S*lib(\w*blas|lapack|arpack|gfortran|gomp|jansson|xxhash|csv|svm)\S*"
+)
 
 
 def check_own_libraries(listing):
@@ -32,6 +34,8 @@ def try_the_package():
     series = mere.datasets.lorenz(1000)
     forecaster = mere.Forecaster(100, test=0.2).fit(series)
     assert forecaster.report_.test.nrmse < forecaster.report_.persistence.nrmse / 10
+    machine = mere.Model(mere.SVR()).fit(series[:200], series[1:201])
+    assert mere.metrics.nrmse(series[1:201], machine.run(series[:200])) < 0.3
     check_own_libraries(Path("/proc/self/maps").read_text())
     for name in ("py.typed", "_core.pyi", "_types.pyi", "datasets.pyi"):
         assert (PACKAGE / name).exists(), name

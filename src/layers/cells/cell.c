@@ -53,6 +53,10 @@ mere_status mere_cell_build(mere_layer *layer, mere_builder *builder, size_t wor
         builder->feedback = true;
         MERE_TRY(mere_layer_draw(layer, "feedback_weights", neurons, builder->model_outputs));
     }
+    if (mere_spec_has(layer->spec, "conceptor")) {
+        work_rows++;
+        MERE_TRY(mere_layer_draw(layer, "conceptor", neurons, neurons));
+    }
     layer->needs.scratch = work_rows * mere_cell_row_bytes(layer);
     // room for noisy copies of the input and the feedback
     layer->needs.buffer = (given.input_noise > 0 ? layer->inputs : 0) +
@@ -145,6 +149,11 @@ mere_status mere_cell_pack(const mere_layer *layer, void (*list)(const mere_laye
     cell->given = mere_cell_given(layer->spec);
     cell->step = mere_cell_evaluate;
     list(layer, cell);
+    if (mere_spec_has(layer->spec, "conceptor")) {
+        const mere_operand last = MERE_FROM_STAGE + cell->stage_count - 1;
+        mere_stage_add(mere_cell_add_stage(cell, MERE_IDENTITY, NULL),
+                       mere_cell_share(layer, "conceptor"), last);
+    }
     for (mere_stage *stage = cell->stages; stage < cell->stages + cell->stage_count; stage++) {
         MERE_TRY(pack_stage(layer, stage));
         *multiply_adds += stage->affine->multiply_adds + (stage->blend.keep ? layer->neurons : 0);

@@ -64,6 +64,11 @@ mere_spec *mere_default_one(void);
 #define MERE_LEAK_OPTION(kind)                                                                     \
     {MERE_OPTION(kind, leak, MERE_WEIGHTS), .fallback_spec = mere_default_one,  .min = 0,          \
      .max = 1, .above_min = true, .help = "the share of each neuron's state that a step renews"}
+
+// For a cell that takes the usual step, to which it adds a last stage.
+#define MERE_CONCEPTOR_OPTION(kind)                                                                \
+    {MERE_OPTION(kind, conceptor, MERE_WEIGHTS), .optional = true,                                 \
+     .help = "a matrix that multiplies each new state, neurons x neurons; none if absent"}
 // clang-format on
 
 mere_status mere_cell_check(const mere_spec *spec);

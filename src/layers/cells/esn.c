@@ -1,7 +1,8 @@
 // The leaky echo state network (Jaeger and Haas 2004).
 #include "layers/cells/cell.h"
 
-static const mere_option options[] = {MERE_CELL_OPTIONS(esn), MERE_LEAK_OPTION(esn), {0}};
+static const mere_option options[] = {
+    MERE_CELL_OPTIONS(esn), MERE_LEAK_OPTION(esn), MERE_CONCEPTOR_OPTION(esn), {0}};
 
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     MERE_TRY(mere_cell_build(layer, builder, 0));

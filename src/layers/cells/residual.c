@@ -42,6 +42,7 @@ static const mere_option es2n_options[] = {
      .above_min = true,
      .help = "the nonlinear share of a step; the smaller, the longer the memory"},
     ORTHOGONAL_OPTION(es2n),
+    MERE_CONCEPTOR_OPTION(es2n),
     {0},
 };
 
@@ -76,6 +77,7 @@ static const mere_option res_esn_options[] = {
     {MERE_OPTION(res_esn, beta, MERE_REAL), .fallback = 0.5, .min = 0, .max = INFINITY,
      .above_min = true, .help = "the scale of the nonlinear branch"},
     ORTHOGONAL_OPTION(res_esn),
+    MERE_CONCEPTOR_OPTION(res_esn),
     {0},
 };
 
