@@ -5,10 +5,11 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from timing import timed
 
 COLUMNS = "abcdefg"
 BYTES_A_ROW = 153
@@ -38,12 +39,8 @@ def write_table(path: Path, rows: int) -> None:
 
 
 def time_mere(words: list[str | Path], repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    run = partial(subprocess.run, words, stdout=subprocess.DEVNULL, check=True)
+    return timed(run, calls=repeats).best
 
 
 def peak_megabytes(words: list[str | Path]) -> float:

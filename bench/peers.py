@@ -3,8 +3,6 @@
 import argparse
 import json
 import subprocess
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,7 @@ import rclib
 import reservoirpy
 from numpy.typing import NDArray
 from reservoirpy.nodes import Reservoir, Ridge
+from timing import Task, settle, timed
 
 Array = NDArray[np.float64]
 Figures = dict[str, float]
@@ -44,20 +43,13 @@ class Case:
         return float(np.sqrt(np.mean((outputs - self.series[1:])[WARMUP:] ** 2)))
 
 
-def best_time(task: Callable[[], object]) -> float:
-    """The best of as many calls as start within half a second."""
-    time.sleep(0.2)  # lets the idle threads of the library before stop spinning
-    start = time.perf_counter()
-    times: list[float] = []
-    while not times or time.perf_counter() - start < 0.5:
-        before = time.perf_counter()
-        task()
-        times.append(time.perf_counter() - before)
-    return min(times)
+def best_time(task: Task) -> float:
+    settle()
+    return timed(task, 0.5).best
 
 
 def time_mere(case: Case, program: Path, precision: str) -> Figures:
-    time.sleep(0.2)
+    settle()
     settings = [case.neurons, case.degree, precision, case.radius, case.leak, case.input_scale]
     arguments = [str(a) for a in [program, *settings, PENALTY, WARMUP, LOOP_STEPS]]
     done = subprocess.run(

@@ -4,8 +4,7 @@ Both libraries get the same weights and data, in double precision, and their res
 """
 
 import argparse
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from reservoirpy import nodes
 from scipy import sparse
+from timing import Task, Timing, settle, timed
 
 import mere
 
 Array = NDArray[np.float64]
-Task = Callable[[], Any]
 
 INPUTS = 3
 WARMUP = 100
@@ -27,8 +26,8 @@ WARMUP = 100
 class Size:
     neurons: int
     rows: int
-    taps: int  # of NVAR
-    order: int
+    taps: int = 2  # of NVAR
+    order: int = 2
 
     def __post_init__(self) -> None:
         self.random = np.random.default_rng(self.neurons)
@@ -143,37 +142,36 @@ PIECES = {
 }
 
 
-def measure(task: Task) -> tuple[float, Any]:
-    """The best time of two calls or as many as fit in a third of a second, and the first result."""
-    time.sleep(0.1)  # lets the idle threads of the other library stop spinning
-    times: list[float] = []
-    first = None
-    while len(times) < 2 or sum(times) < 0.3:
-        start = time.perf_counter()
-        result = task()
-        times.append(time.perf_counter() - start)
-        first = result if len(times) == 1 else first
-    return min(times), first
+def sizes(name: str) -> list[Size]:
+    rows = 300 if PIECES[name] is local_fit else 4000  # ReservoirPy takes milliseconds a row there
+    return [Size(100, rows, taps=2, order=2), Size(1000, rows, taps=6, order=3)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def measure(task: Task) -> Timing:
+    settle()
+    return timed(task, 0.3, calls=2)
+
+
+def compare(
+    about: str | None,
+    pieces: Mapping[str, Callable[[Size], tuple[Task, Task]]],
+    sizes_of: Callable[[str], list[Size]],
+) -> None:
+    parser = argparse.ArgumentParser(description=about)
     parser.add_argument("words", nargs="*", help="time only the pieces that begin with these")
     words = tuple(parser.parse_args().words) or ("",)
     print("| Piece | Size | Rows | mere, µs a row | ReservoirPy | Ratio |")
     print("|---|---|---|---|---|---|")
-    for name, piece in PIECES.items():
-        if not name.startswith(words):
-            continue
-        rows = 300 if piece is local_fit else 4000  # ReservoirPy takes milliseconds a row there
-        for size in (Size(100, rows, taps=2, order=2), Size(1000, rows, taps=6, order=3)):
-            (ours, result), (theirs, expected) = map(measure, piece(size))
-            if result is not None:
-                np.testing.assert_allclose(result, expected, atol=1e-6, err_msg=name)
-            what = f"{result.shape[1]} features" if piece is nvar else f"{size.neurons} neurons"
-            times = " | ".join(f"{1e6 * seconds / size.rows:.3g}" for seconds in (ours, theirs))
-            print(f"| {name} | {what} | {size.rows} | {times} | {theirs / ours:.1f}x |", flush=True)
+    for name, piece in pieces.items():
+        for size in sizes_of(name) if name.startswith(words) else []:
+            ours, theirs = map(measure, piece(size))
+            if ours.first is not None:
+                np.testing.assert_allclose(ours.first, theirs.first, atol=1e-6, err_msg=name)
+            what = f"{ours.first.shape[1]} features" if piece is nvar else f"{size.neurons} neurons"
+            times = " | ".join(f"{1e6 * each.best / size.rows:.3g}" for each in (ours, theirs))
+            ratio = theirs.best / ours.best
+            print(f"| {name} | {what} | {size.rows} | {times} | {ratio:.1f}x |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    compare(__doc__, PIECES, sizes)

@@ -1,29 +1,18 @@
 """Times the initialisers, generators and metrics that ReservoirPy also has, as a Markdown table."""
 
 import argparse
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import reservoirpy
 from reservoirpy import datasets, mat_gen, observables
+from timing import Task, timed
 
 import mere
 
-Task = Callable[[], object]
 Row = tuple[str, Task, Task]
-
-
-def typical_time(task: Task, seconds: float) -> float:
-    """The median of as many calls as start within the time."""
-    times: list[float] = []
-    while sum(times) < seconds:
-        before = time.perf_counter()
-        task()
-        times.append(time.perf_counter() - before)
-    return float(np.median(times))
 
 
 def build(n: int, weights: Any) -> object:
@@ -119,7 +108,7 @@ def main() -> None:
         for sizes in zip(group(False), group(True), strict=True):
             cells = [sizes[0][0]]
             for _, *tasks in sizes:
-                ours, theirs = (1e3 * typical_time(task, arguments.seconds) for task in tasks)
+                ours, theirs = (1e3 * timed(task, arguments.seconds).median for task in tasks)
                 cells += [f"{ours:.3g}", f"{theirs:.4g}", f"{theirs / ours:.1f}"]
             print("|", " | ".join(cells), "|", flush=True)
 

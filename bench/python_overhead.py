@@ -9,12 +9,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from timing import Task, settle, timed
 
 import mere
 
@@ -25,14 +24,8 @@ TASKS = ["step", "run", "fit", "closed loop"]
 SECONDS = 0.05  # for each task in each round
 
 
-def best_time(task: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    times: list[float] = []
-    while not times or time.perf_counter() - start < SECONDS:
-        before = time.perf_counter()
-        task()
-        times.append(time.perf_counter() - before)
-    return min(times)
+def best_time(task: Task) -> float:
+    return timed(task, SECONDS).best
 
 
 def time_python(path: Path, series: Array) -> list[float]:
@@ -53,7 +46,7 @@ def time_python(path: Path, series: Array) -> list[float]:
 
 
 def time_c(program: Path, path: Path, series: Array) -> list[float]:
-    time.sleep(0.05)  # lets this process's idle threads stop spinning
+    settle()
     words = [str(word) for word in (program, path, SECONDS)]
     done = subprocess.run(words, input=series.tobytes(), stdout=subprocess.PIPE, check=True)
     return [float(word) for word in done.stdout.split()]

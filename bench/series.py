@@ -5,9 +5,11 @@ import json
 import statistics
 import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+
+from timing import timed
 
 STARTS = 50
 STEPS = 200
@@ -55,10 +57,11 @@ def row_of(mere: Path, folder: Path, series: Series, seeds: int, model: Path) ->
     words += ["--target", series.target] if series.target else []
     reports, seconds, excursions = [], [], []
     for seed in range(seeds):
-        start = time.perf_counter()
-        printed = subprocess.check_output([*words, "--seed", str(seed), "--json", "-o", model])
-        seconds.append(time.perf_counter() - start)
-        report = json.loads(printed)
+        fit = timed(
+            partial(subprocess.check_output, [*words, "--seed", str(seed), "--json", "-o", model])
+        )
+        seconds.append(fit.best)
+        report = json.loads(fit.first)
         reports.append(report)
         if series.horizon == 1:
             rows, first = report["data"]["rows"], report["test"]["first_row"]
