@@ -4,6 +4,7 @@
 #include "linalg/lapack.h"
 
 #include <math.h>
+#include <omp.h>
 #include <string.h>
 
 void mere_add_product(size_t m, size_t n, double factor, const double *w, const double *x,
@@ -94,7 +95,7 @@ static void divide(const mere_recursive *rls, size_t width, double *rows) {
                 (int)width, 1, rls->factor, MERE_RECURSIVE_BLOCK, rows, (int)width);
 }
 
-size_t mere_recursive_learn(mere_recursive *rls, size_t count, const double *rows, double *errors) {
+static size_t learn(mere_recursive *rls, size_t count, const double *rows, double *errors) {
     const size_t n = rls->n;
     const size_t outputs = rls->outputs;
     // a block that was cut short wasted work, so the next is at most twice as long
@@ -121,7 +122,7 @@ size_t mere_recursive_learn(mere_recursive *rls, size_t count, const double *row
 }
 
 // A = (A - gains' (factor + sqrt(noise))^-1 seen) / sqrt(the last noise)
-void mere_recursive_commit(mere_recursive *rls) {
+static void commit(mere_recursive *rls) {
     const int n = (int)rls->n;
     double deviation = 1;
     for (size_t i = 0; i < rls->rows; i++) {
@@ -138,4 +139,26 @@ void mere_recursive_commit(mere_recursive *rls) {
     for (size_t i = 0; deviation < 1 && i < rls->n; i++) {
         cblas_dscal(n, 1 / deviation, rls->root + i * rls->n, 1);
     }
+}
+
+// BLAS shares out products of a few microseconds, which gains nothing and crawls while other
+// programs hold the cores. Returns the number of threads to restore.
+static int limit_threads(const mere_recursive *rls) {
+    const size_t least_for_threads = 512;
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(rls->n < least_for_threads ? 1 : threads);
+    return threads;
+}
+
+size_t mere_recursive_learn(mere_recursive *rls, size_t count, const double *rows, double *errors) {
+    const int threads = limit_threads(rls);
+    const size_t taken = learn(rls, count, rows, errors);
+    omp_set_num_threads(threads);
+    return taken;
+}
+
+void mere_recursive_commit(mere_recursive *rls) {
+    const int threads = limit_threads(rls);
+    commit(rls);
+    omp_set_num_threads(threads);
 }
