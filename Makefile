@@ -2,7 +2,7 @@
 PYTHON ?= python3
 VENV := $(CURDIR)/build/venv
 
-.PHONY: build demo test lint bench format develop clean
+.PHONY: build demo test lint bench fuzz format develop clean
 
 build:
 	@scripts/install-packages build
@@ -26,6 +26,10 @@ lint: develop
 bench: develop
 	@$(VENV)/bin/pip install --quiet -r bench/requirements.txt
 	@$(VENV)/bin/python bench/peers.py build/release
+
+fuzz:
+	@scripts/install-packages test
+	scripts/fuzz
 
 format: develop
 	git ls-files '*.c' '*.h' | xargs clang-format -i
