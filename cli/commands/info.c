@@ -39,7 +39,7 @@ static void print_task(const mere_model *model) {
     } else {
         print_known("Targets", task ? task->target_names : NULL, about.outputs);
     }
-    if (takes_sequences(model)) {
+    if (task && takes_sequences(model)) {
         print_field("Fitted", "to whole sequences, with %g%% held out", 100 * task->test_fraction);
         print_validation(model);
     } else if (task) {
