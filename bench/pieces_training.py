@@ -26,7 +26,7 @@ def learning(size: Size, model: mere.Model, peer: Any, readout: Any) -> tuple[Ta
 
     def ours() -> Array:
         model.learn(size.u, y)
-        return model.weights(-1).ravel()
+        return np.ravel(model.weights(-1))
 
     def theirs() -> Array:
         peer.partial_fit(size.u, y)
@@ -69,7 +69,7 @@ def incremental(size: Size) -> tuple[Task, Task]:
     def with_mere() -> Array:
         for u, y in parts:
             model.partial_fit(u, y)
-        return model.weights(-1).ravel()
+        return np.ravel(model.weights(-1))
 
     def with_peer() -> Array:
         sums: list[Any] = []

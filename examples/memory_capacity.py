@@ -5,6 +5,7 @@ that size can have. Usage: python memory_capacity.py [PLOT.png]
 """
 
 import sys
+from typing import Literal
 
 import numpy as np
 from matplotlib import pyplot
@@ -16,7 +17,7 @@ WEIGHT = 0.9
 LAGS = 100
 ROWS = 20_000
 
-RESERVOIRS = {
+RESERVOIRS: dict[str, tuple[mere.Initialiser, Literal["identity", "tanh"]]] = {
     "linear cycle": (mere.simple_cycle(WEIGHT), "identity"),
     "linear random": (mere.sparse(WEIGHT), "identity"),
     "tanh cycle": (mere.simple_cycle(WEIGHT), "tanh"),
