@@ -1,7 +1,8 @@
 // Writing a model as C.
+#include "reports.h"
 #include "task.h"
 
-static PyObject *report_to_python(const mere_export_report *r) {
+PyObject *export_report_to_python(const mere_export_report *r) {
     // clang-format off
     return Py_BuildValue("{ss ss sn sn sd sN sN sN sN sN}",
                          "name", r->name,
@@ -38,7 +39,7 @@ FUNCTION(export) {
     const bool ok = call_begin(&c, &self->calls, READS, progress) &&
                     call_end(&c, mere_export(self->model, path, &options, &report));
     series_release(&list);
-    return ok ? report_to_python(&report) : NULL;
+    return ok ? export_report_to_python(&report) : NULL;
 }
 
 PyMethodDef export_functions[] = {ENTRY(export), {0}};

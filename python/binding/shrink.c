@@ -1,4 +1,5 @@
 // Making a smaller model.
+#include "reports.h"
 #include "task.h"
 
 static PyObject *entry_to_python(const mere_shrink_entry *entry) {
@@ -7,7 +8,7 @@ static PyObject *entry_to_python(const mere_shrink_entry *entry) {
                          score_to_python(&entry->test));
 }
 
-static PyObject *report_to_python(const mere_shrink_report *r) {
+PyObject *shrink_report_to_python(const mere_shrink_report *r) {
     static const char *const outcomes[] = {[MERE_SHRUNK] = "shrunk",
                                            [MERE_SHRUNK_WORSE] = "worse",
                                            [MERE_SHRINK_NO_SIZE] = "no size",
@@ -62,7 +63,7 @@ FUNCTION(shrink) {
         result = end_with_engine(&c, status, small);
     }
     series_release(&list);
-    return result ? Py_BuildValue("NN", result, report_to_python(&report)) : NULL;
+    return result ? Py_BuildValue("NN", result, shrink_report_to_python(&report)) : NULL;
 }
 
 PyMethodDef shrink_functions[] = {ENTRY(shrink), {0}};

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
+from typing import Any
 
 from . import _core
 from ._arrays import Array, as_count
@@ -44,10 +45,14 @@ def shrink(
     settings = (size, tolerance, warmup, as_count(seed, "seed"), from_fresh)
     with Reporting(progress) as callback:
         small, fields = _core.shrink(engine, inputs, targets, raw, *settings, callback)
+    return small, warned_shrink(fields, stacklevel=4)
+
+
+def warned_shrink(fields: dict[str, Any], stacklevel: int) -> ShrinkReport:
     report = shrink_report(fields)
     if report.outcome != "shrunk" or report.worse:
-        warnings.warn(report.summary, RuntimeWarning, stacklevel=3)
-    return small, report
+        warnings.warn(report.summary, RuntimeWarning, stacklevel=stacklevel)
+    return report
 
 
 def coarse_grain(
@@ -73,6 +78,12 @@ def coarse_grain(
     return small, report
 
 
+def is_single(precision: str | None) -> bool | None:
+    if precision not in (None, "f64", "f32"):
+        raise ValueError(f'precision must be "f64" or "f32", not {precision!r}')
+    return None if precision is None else precision == "f32"
+
+
 def export(
     engine: _core.Engine,
     path: FilePath,
@@ -82,13 +93,15 @@ def export(
     warmup: int,
     progress: Progress,
 ) -> ExportReport:
-    if precision not in (None, "f64", "f32"):
-        raise ValueError(f'precision must be "f64" or "f32", not {precision!r}')
-    single = None if precision is None else precision == "f32"
+    single = is_single(precision)
     warmup = as_count(warmup, "warmup")
     with Reporting(progress) as callback:
         fields = _core.export(engine, os.fsencode(path), single, inputs, targets, warmup, callback)
+    return warned_export(fields, stacklevel=4)
+
+
+def warned_export(fields: dict[str, Any], stacklevel: int) -> ExportReport:
     report = ExportReport(**with_scores(fields))
     if report.worse:
-        warnings.warn(report.summary, RuntimeWarning, stacklevel=3)
+        warnings.warn(report.summary, RuntimeWarning, stacklevel=stacklevel)
     return report

@@ -1,0 +1,160 @@
+// Whole sequences: what Classifier and SequenceRegressor do.
+#include "engine.h"
+#include "reports.h"
+
+#include <math.h>
+
+typedef struct {
+    series_list list;
+    const char **labels;
+    mere_sequences data;
+} sequences;
+
+static void release(sequences *given) {
+    series_release(&given->list);
+    PyMem_Free(given->labels);
+}
+
+// An array pads its shorter sequences with rows of NaN.
+static void drop_padding(mere_series *series, size_t channels) {
+    size_t values = series->rows * channels;
+    while (values > 0 && isnan(series->inputs[values - 1])) {
+        values--;
+    }
+    series->rows = values > 0 ? (values - 1) / channels + 1 : 0;
+}
+
+static bool read_answers(PyObject *answers, sequences *given) {
+    mere_array values = {0};
+    if (PyTuple_Check(answers)) {
+        values.rows = (size_t)PyTuple_Size(answers);
+        if (!texts_from_python(answers, &given->labels)) {
+            return false;
+        }
+    } else if (!as_matrix(answers, &values)) {
+        return false;
+    }
+    given->data.labels = given->labels;
+    given->data.values = values.values;
+    given->data.targets = values.cols;
+    if (values.rows != given->data.count) {
+        PyErr_Format(PyExc_ValueError, "there are %zu sequences, but y has %zu rows",
+                     given->data.count, values.rows);
+    }
+    return values.rows == given->data.count;
+}
+
+// `answers` are a tuple of labels, a matrix of values, or None. After success, call release.
+static bool read_sequences(PyObject *inputs, PyObject *answers, sequences *given) {
+    *given = (sequences){0};
+    series_list *list = &given->list;
+    if (!series_from_python(inputs, Py_None, false, list)) {
+        return false;
+    }
+    for (size_t s = 0; s < list->count; s++) {
+        drop_padding(&list->series[s], list->inputs);
+    }
+    given->data =
+        (mere_sequences){.series = list->series, .count = list->count, .channels = list->inputs};
+    if (answers != Py_None && !read_answers(answers, given)) {
+        release(given);
+        return false;
+    }
+    return true;
+}
+
+FUNCTION(sequences_fit) {
+    mere_sequences_settings settings = {0};
+    PyObject *inputs = NULL, *answers = NULL, *description = NULL, *seed = NULL;
+    sequences given;
+    if (!PyArg_ParseTuple(args, "OOOO&O", &inputs, &answers, &description, as_size,
+                          &settings.neurons, &seed) ||
+        (description != Py_None && !as_spec(description, &settings.description)) ||
+        (seed != Py_None && !as_size(seed, &settings.seed)) ||
+        !read_sequences(inputs, answers, &given)) {
+        return NULL;
+    }
+    call c;
+    settings.has_seed = seed != Py_None;
+    settings.progress = &c.progress;
+    PyObject *result = NULL;
+    if (call_begin(&c, NULL, READS, Py_None)) {
+        mere_model *model = NULL;
+        const mere_status status = mere_sequences_fit(&given.data, &settings, &model);
+        result = end_with_engine(&c, status, model);
+    }
+    release(&given);
+    return result;
+}
+
+FUNCTION(sequences_predict) {
+    engine *self = NULL;
+    PyObject *inputs = NULL;
+    sequences given;
+    if (!PyArg_ParseTuple(args, "O&O", as_engine, &self, &inputs) ||
+        !read_sequences(inputs, Py_None, &given)) {
+        return NULL;
+    }
+    call c;
+    PyObject *out =
+        begin_with(&c, &self->calls, READS, Py_None, new_matrix(given.data.count, self->outputs));
+    if (out) {
+        const mere_status status =
+            mere_sequences_predict(self->model, &given.data, &c.progress, values_of(out), NULL);
+        out = end_with(&c, status, out);
+    }
+    release(&given);
+    return out;
+}
+
+FUNCTION(sequences_shrink) {
+    engine *self = NULL;
+    mere_shrink_options options = {MERE_SHRINK_DEFAULTS};
+    PyObject *inputs = NULL, *answers = NULL, *tolerance = NULL, *progress = NULL;
+    sequences given;
+    if (!PyArg_ParseTuple(args, "O&OOO&OO&O", as_engine, &self, &inputs, &answers, as_size,
+                          &options.neurons, &tolerance, as_size, &options.seed, &progress) ||
+        (tolerance != Py_None && !PyArg_Parse(tolerance, "d", &options.tolerance)) ||
+        !read_sequences(inputs, answers, &given)) {
+        return NULL;
+    }
+    call c;
+    options.progress = &c.progress;
+    mere_shrink_report report;
+    PyObject *result = NULL;
+    if (call_begin(&c, &self->calls, READS, progress)) {
+        mere_model *small = NULL;
+        const mere_status status =
+            mere_sequences_shrink(self->model, &given.data, &options, &small, &report);
+        result = end_with_engine(&c, status, small);
+    }
+    release(&given);
+    return result ? Py_BuildValue("NN", result, shrink_report_to_python(&report)) : NULL;
+}
+
+FUNCTION(sequences_export) {
+    engine *self = NULL;
+    const char *path = NULL;
+    PyObject *single = NULL, *inputs = NULL, *answers = NULL;
+    sequences given = {0};
+    if (!PyArg_ParseTuple(args, "O&yOOO", as_engine, &self, &path, &single, &inputs, &answers) ||
+        (inputs != Py_None && !read_sequences(inputs, answers, &given))) {
+        return NULL;
+    }
+    call c;
+    const mere_export_options options = {.precision = single == Py_True ? MERE_F32 : MERE_F64,
+                                         .has_precision = single != Py_None,
+                                         .check_sequences = inputs == Py_None ? NULL : &given.data,
+                                         .progress = &c.progress};
+    mere_export_report report;
+    const bool ok = call_begin(&c, &self->calls, READS, Py_None) &&
+                    call_end(&c, mere_export(self->model, path, &options, &report));
+    release(&given);
+    return ok ? export_report_to_python(&report) : NULL;
+}
+
+PyMethodDef sequences_functions[] = {ENTRY(sequences_fit),
+                                     ENTRY(sequences_predict),
+                                     ENTRY(sequences_shrink),
+                                     ENTRY(sequences_export),
+                                     {0}};

@@ -1,0 +1,252 @@
+"""Classification and regression of whole sequences, as scikit-learn estimators."""
+
+from __future__ import annotations
+
+import copy
+import os
+import re
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+except ImportError as error:
+    raise ImportError("mere's estimators of sequences need scikit-learn 1.6 or later") from error
+
+from . import _core
+from ._arrays import Array, Data, as_count, as_floats, as_matrix
+from ._holder import FilePath
+from ._model import Model, load
+from ._progress import Progress, Reporting
+from ._reports import ExportReport
+from ._shipping import is_single, optional_count, warned_export, warned_shrink
+from ._task import description_of, task_of
+
+Answers: TypeAlias = "tuple[str, ...] | Array"
+
+# NaN is a missing value
+_NUMBERS = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
+
+
+def _items(data: Any) -> Any:
+    """Gives the sequences of a list, or of an array or a column that holds them, or else None."""
+    if not isinstance(data, list | tuple):
+        if getattr(data, "ndim", 0) != 1 or data.dtype != object:
+            return None
+        data = list(data)
+    return data if len(data) > 0 and np.ndim(data[0]) > 0 else None
+
+
+def _is_table(items: Any) -> bool:
+    """Whether they are a 2-D array written as lists of numbers."""
+    alike = all(isinstance(item, list) and len(item) == len(items[0]) for item in items)
+    return alike and np.ndim(items[0]) == 1
+
+
+class _SequenceEstimator(BaseEstimator):  # type: ignore[misc]
+    def __init__(
+        self, neurons: int | None = None, *, model: Model | None = None, seed: int | None = None
+    ) -> None:
+        self.neurons = neurons
+        self.model = model
+        self.seed = seed
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.three_d_array = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def _learn_answers(self, y: Any) -> None:
+        raise NotImplementedError
+
+    def _answers(self, y: Any) -> Answers:
+        raise NotImplementedError
+
+    def _recall(self, task: dict[str, Any]) -> None:
+        """Takes from a loaded model's task what _learn_answers would have noted."""
+        raise NotImplementedError
+
+    def _sequences(self, X: Any, *, reset: bool = False) -> tuple[Array, ...]:
+        items = _items(X)
+        if items is not None and not (reset and _is_table(items)):
+            return tuple(as_matrix(item, f"sequence {i} of X") for i, item in enumerate(items))
+        if getattr(X, "ndim", 0) == 3:
+            return tuple(as_floats(X, "X"))
+        return tuple(as_floats(validate_data(self, X, reset=reset, **_NUMBERS), "X")[:, :, None])
+
+    def _engine(self) -> _core.Engine:
+        check_is_fitted(self)
+        return self.model_._built()
+
+    def _outputs(self, X: Data) -> Array:
+        return _core.sequences_predict(self._engine(), self._sequences(X))
+
+    def _adopt(self, model: Model) -> None:
+        self.model_ = model
+        task = task_of(model)
+        self.chosen_ = task.get("chosen")
+        self.validation_ = task.get("validation", np.nan)
+
+    def fit(self, X: Data, y: Any) -> Self:
+        """Chooses the settings by cross-validation, and fits, on all the sequences."""
+        if y is None:
+            raise ValueError("fit requires y to be passed, but the target y is None")
+        seed = None if self.seed is None else as_count(self.seed, "seed")
+        settings = (description_of(self.model), optional_count(self.neurons, "neurons"), seed)
+        # a failure leaves this estimator as it was
+        new = copy.copy(self)
+        for name in ("n_features_in_", "feature_names_in_", "shrink_report"):
+            vars(new).pop(name, None)
+        sequences = new._sequences(X, reset=True)
+        if len(sequences) == 1:
+            raise ValueError("at least 2 sequences are needed, but X has 1 sample")
+        new._learn_answers(y)
+        new._adopt(Model._of(_core.sequences_fit(sequences, new._answers(y), *settings)))
+        self.__dict__ = vars(new)
+        return self
+
+    def shrink(
+        self,
+        X: Data,
+        y: Any,
+        neurons: int | None = None,
+        *,
+        tolerance: float | None = None,
+        seed: int = 0,
+        progress: Progress = False,
+    ) -> Self:
+        """Gives a far smaller estimator with its `shrink_report`, as Model.shrink does."""
+        data = (self._engine(), self._sequences(X), self._answers(y))
+        settings = (optional_count(neurons, "neurons"), tolerance, as_count(seed, "seed"))
+        with Reporting(progress) as callback:
+            engine, fields = _core.sequences_shrink(*data, *settings, callback)
+        small = copy.copy(self)
+        small._adopt(Model._of(engine))
+        small.shrink_report = warned_shrink(fields, stacklevel=3)
+        return small
+
+    def export(
+        self,
+        path: FilePath,
+        X: Data | None = None,
+        y: Any = None,
+        *,
+        precision: Literal["f64", "f32"] | None = None,
+    ) -> ExportReport:
+        """Writes the model as C, checked on X and y if they are given, as Model.export does."""
+        if (X is None) != (y is None):
+            raise ValueError("checking the code needs both X and y")
+        target = (self._engine(), os.fsencode(path), is_single(precision))
+        data = (None, None) if X is None else (self._sequences(X), self._answers(y))
+        return warned_export(_core.sequences_export(*target, *data), stacklevel=3)
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model file that the command reads. It holds none of the data."""
+        check_is_fitted(self)
+        self.model_.save(path, state=False)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Reads a model file from save or from `mere fit`."""
+        model = load(path)
+        task = task_of(model)
+        if not task.get("sequences") or ("classes" in task) != issubclass(cls, Classifier):
+            raise ValueError(f"{os.fsdecode(path)} holds no {cls.__name__}")
+        loaded = cls()
+        loaded._adopt(model)
+        loaded._recall(task)
+        return loaded
+
+
+def _label_text(label: Any) -> str:
+    """Spells a label as the command reads it from a file: 1.0 is 1."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
+class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
+    """Gives a label to each whole sequence, with settings chosen from the data.
+
+    X is a 3-D array (sequences, steps, channels), a list of sequences of any lengths, or a 2-D
+    array with a sequence of one channel in each row. NaN marks a missing value, and rows of NaN at
+    the end of a sequence are padding.
+
+    Parameters
+    ----------
+    neurons : int | None
+        the size of all reservoirs together; chosen from the data if absent
+    model : Model | None
+        the layers to fit instead, on standardised data unless the model says otherwise
+    seed : int | None
+        decides all that is random; the model's own, or 0, if absent
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        the labels, sorted; after `load` they are integers if all can be, and otherwise texts
+    model_ : Model
+        the fitted model
+    chosen_ : str | None
+        the settings that were chosen, in words
+    validation_ : float
+        the accuracy when each training sequence is left out in turn, or NaN
+    """
+
+    def _learn_answers(self, y: Any) -> None:
+        labels = column_or_1d(y, warn=True)
+        if labels.dtype.kind == "f":
+            check_array(labels, ensure_2d=False, input_name="y")
+        check_classification_targets(labels)
+        self.classes_ = np.unique(labels)
+
+    def _answers(self, y: Any) -> Answers:
+        return tuple(map(_label_text, column_or_1d(y).tolist()))
+
+    def _recall(self, task: dict[str, Any]) -> None:
+        texts = task["classes"]
+        whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) for text in texts)
+        self.classes_ = np.unique([int(text) for text in texts] if whole else texts)
+
+    def predict_proba(self, X: Data) -> Array:
+        """Gives a row for each sequence, with the probability of each of `classes_`."""
+        outputs = self._outputs(X)
+        columns = {text: i for i, text in enumerate(task_of(self.model_)["classes"])}
+        return outputs[:, [columns[text] for text in self._answers(self.classes_)]]
+
+    def predict(self, X: Data) -> Any:
+        """Gives each sequence's likeliest label."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+
+class SequenceRegressor(RegressorMixin, _SequenceEstimator):  # type: ignore[misc]
+    """Estimates one value, or one row of values, for each whole sequence.
+
+    X, the parameters and the attributes are those of Classifier, but `validation_` is an NRMSE.
+    NaN in y marks a missing value.
+    """
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def _learn_answers(self, y: Any) -> None:
+        self._flat = np.asarray(y).ndim == 1
+
+    def _answers(self, y: Any) -> Answers:
+        return as_matrix(check_array(y, ensure_2d=False, input_name="y", **_NUMBERS), "y")
+
+    def _recall(self, task: dict[str, Any]) -> None:
+        self._flat = _core.widths(self._engine())[1] == 1
+
+    def predict(self, X: Data) -> Array:
+        """Gives each sequence's estimate."""
+        outputs = self._outputs(X)
+        return outputs[:, 0] if self._flat else outputs

@@ -1,0 +1,84 @@
+"""Classifier and SequenceRegressor, alone and among scikit-learn's tools."""
+
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import mere
+
+
+@parametrize_with_checks([mere.Classifier(30), mere.SequenceRegressor(100)])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def waves(count, seed=0, noise=0.1):
+    random = np.random.default_rng(seed)
+    kinds = np.arange(count) % 3
+    phases = np.outer(0.3 + 0.4 * kinds, range(30)) + random.uniform(0, 7, (count, 1))
+    return np.sin(phases) + random.normal(0, noise, phases.shape), kinds
+
+
+@pytest.mark.parametrize("names", [[10, -3, 2], ["10", "9", "é"], [4.0, 1.0, -1.0]])
+def test_any_labels_survive_a_pickle_and_a_file(names):
+    (x, kinds), (new, _) = waves(45), waves(45, seed=1)
+    labels = np.array(names)[kinds]
+    classifier = mere.Classifier(60).fit(x, labels)
+    classifier.save("m.mere")
+    for each in (classifier, pickle.loads(pickle.dumps(classifier)), mere.Classifier.load("m.mere")):
+        assert_array_equal(each.predict(new), labels)
+        assert_allclose(each.predict_proba(new), classifier.predict_proba(new))
+    with pytest.raises(ValueError, match="holds no SequenceRegressor"):
+        mere.SequenceRegressor.load("m.mere")
+
+
+def test_every_form_of_sequences_gives_the_same():
+    x, kinds = waves(30)
+    ragged = [row[: 20 + i % 7] for i, row in enumerate(x)]
+    padded = np.where(np.arange(30) < 20 + np.arange(30)[:, None] % 7, x, np.nan)
+    forms = (padded, padded[:, :, None], [*map(list, ragged)], np.array(ragged, dtype=object))
+    wanted = mere.Classifier(20).fit(ragged, kinds).predict_proba(ragged)
+    for form in forms:
+        assert_allclose(mere.Classifier(20).fit(form, kinds).predict_proba(form), wanted)
+
+
+def test_probabilities_match_how_often_it_is_right():
+    classifier = mere.Classifier(80).fit(*waves(200, noise=1.5))
+    x, kinds = waves(2000, seed=1, noise=1.5)
+    accuracy = classifier.score(x, kinds)
+    assert 0.5 < accuracy < 0.95
+    assert classifier.predict_proba(x).max(axis=1).mean() == pytest.approx(accuracy, abs=0.08)
+
+
+def test_a_search_finds_that_pooling_needs_a_reservoir():
+    models = [mere.Model(*cell, mere.Pool(), mere.Ridge()) for cell in ([], [mere.ESN(40)])]
+    pipeline = make_pipeline(StandardScaler(), mere.Classifier())
+    search = GridSearchCV(pipeline, {"classifier__model": models}, cv=3).fit(*waves(90))
+    assert search.best_index_ == 1
+    assert search.best_score_ > 0.9
+
+
+def test_a_regressor_of_several_values_shrinks_and_exports():
+    (x, kinds), (new, _) = waves(90), waves(90, seed=1)
+    values = np.column_stack([kinds, 1e3 - 50 * kinds**2])
+    regressor = mere.SequenceRegressor(80).fit(x, values)
+    small = regressor.shrink(x, values, 20, tolerance=10)
+    assert small.shrink_report.shrunk.neurons == 20
+    assert min(regressor.score(new, values), small.score(new, values)) > 0.9
+    report = small.export("small.c", new, values, precision="f32")
+    assert report.exported.nrmse == pytest.approx(np.sqrt(1 - small.score(new, values)), rel=0.01)
+
+
+def test_a_failed_fit_changes_nothing():
+    x, kinds = waves(30)
+    classifier = mere.Classifier(20).fit(x, kinds)
+    before = classifier.predict(x)
+    with pytest.raises(ValueError, match="30 sequences, but y has 2 rows"):
+        classifier.fit(x[:, :5], ["a", "b"])
+    assert_array_equal(classifier.predict(x), before)
