@@ -38,6 +38,7 @@
     topic(pieces)                                                                                  \
     topic(conceptors)                                                                              \
     topic(capacity)                                                                                \
+    topic(sequences)                                                                               \
     topic(shrink)                                                                                  \
     topic(criticality)                                                                             \
     topic(export)

@@ -38,12 +38,14 @@ __version__ = _core.version()
 # These load when first used, so that importing stays quick: the module, and any optional package.
 _LAZY = {
     "EstimatorModel": ("._estimator", "sklearn"),
+    "Classifier": ("._sequences", "sklearn"),
     "Forecaster": ("._forecaster", None),
     "Regressor": ("._regressor", "sklearn"),
     "Tuning": ("._tuning", None),
     "tune": ("._tuning", None),
     "dask": (".dask", "dask"),
     "conceptors": (".conceptors", None),
+    "SequenceRegressor": ("._sequences", "sklearn"),
     "datasets": (".datasets", None),
     "metrics": (".metrics", None),
     "plot": (".plot", "matplotlib"),
@@ -58,6 +60,8 @@ if _typing.TYPE_CHECKING:
     from ._estimator import EstimatorModel as EstimatorModel
     from ._forecaster import Forecaster as Forecaster
     from ._regressor import Regressor as Regressor
+    from ._sequences import Classifier as Classifier
+    from ._sequences import SequenceRegressor as SequenceRegressor
     from ._tuning import Tuning as Tuning
     from ._tuning import tune as tune
 else:

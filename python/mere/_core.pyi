@@ -200,6 +200,35 @@ def memory_capacity(
     /,
 ) -> Array: ...
 
+# sequences.c
+def sequences_fit(
+    inputs: Series,
+    answers: tuple[str, ...] | Array,
+    description: Spec | None,
+    neurons: int,
+    seed: int | None,
+    /,
+) -> Engine: ...
+def sequences_predict(engine: Engine, inputs: Series, /) -> Array: ...
+def sequences_shrink(
+    engine: Engine,
+    inputs: Series,
+    answers: tuple[str, ...] | Array,
+    neurons: int,
+    tolerance: float | None,
+    seed: int,
+    report: Report,
+    /,
+) -> tuple[Engine, dict[str, Any]]: ...
+def sequences_export(
+    engine: Engine,
+    path: bytes,
+    single: bool | None,
+    inputs: Series | None,
+    answers: tuple[str, ...] | Array | None,
+    /,
+) -> dict[str, Any]: ...
+
 # shrink.c
 def shrink(
     engine: Engine,

@@ -14,6 +14,12 @@ from ._shipping import optional_count
 Names: TypeAlias = tuple[tuple[str, ...] | None, tuple[str, ...] | None]
 
 
+def description_of(model: Model | None) -> _core.Spec | None:
+    if model is not None and not isinstance(model, Model):
+        raise TypeError(f"model must be a mere.Model or None, not {model!r}")
+    return None if model is None else model._start()
+
+
 def task_arguments(
     inputs: tuple[Array, ...],
     targets: tuple[Array, ...] | None,
@@ -25,9 +31,7 @@ def task_arguments(
     seed: int | None,
 ) -> _core.Task:
     """Targets of None are the inputs. `names` are those of the inputs and of the targets."""
-    if model is not None and not isinstance(model, Model):
-        raise TypeError(f"model must be a mere.Model or None, not {model!r}")
-    description = None if model is None else model._start()
+    description = description_of(model)
     horizon, seed = as_count(horizon, "horizon"), None if seed is None else as_count(seed, "seed")
     size = optional_count(neurons, "neurons")
     return inputs, targets, *names, horizon, test, description, size, seed

@@ -45,7 +45,9 @@ def test_a_classifier_scores_and_predicts(mere, fitted):
 def test_the_chosen_description_fits_the_same_model(mere, fitted):
     Path("m.json").write_text(mere("info", "m.mere", "--description"))
     mere("fit", "train.tsv", "--test", 0, "--model", "m.json", "-o", "again.mere")
-    both = [mere.csv("predict", m, "test.tsv", "--probabilities")[1] for m in ("m.mere", "again.mere")]
+    both = [
+        mere.csv("predict", m, "test.tsv", "--probabilities")[1] for m in ("m.mere", "again.mere")
+    ]
     np.testing.assert_allclose(*both, atol=1e-9)
 
 

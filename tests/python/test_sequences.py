@@ -31,7 +31,11 @@ def test_any_labels_survive_a_pickle_and_a_file(names):
     labels = np.array(names)[kinds]
     classifier = mere.Classifier(60).fit(x, labels)
     classifier.save("m.mere")
-    for each in (classifier, pickle.loads(pickle.dumps(classifier)), mere.Classifier.load("m.mere")):
+    for each in (
+        classifier,
+        pickle.loads(pickle.dumps(classifier)),
+        mere.Classifier.load("m.mere"),
+    ):
         assert_array_equal(each.predict(new), labels)
         assert_allclose(each.predict_proba(new), classifier.predict_proba(new))
     with pytest.raises(ValueError, match="holds no SequenceRegressor"):
