@@ -7,9 +7,10 @@
 #include "table/records.h"
 #include "table/source.h"
 
+#include <ctype.h>
 #include <math.h>
 
-enum { UCR_SHORTEST = 12, UCR_SAMPLE = 128, UCR_LARGEST_LABEL = 64 };
+enum { UCR_SHORTEST = 12, UCR_SAMPLE = 128, UCR_LARGEST_LABEL = 64, UCR_MOST_TITLES = 4 };
 
 // The next line that is neither blank nor a comment; empty at the end.
 static span next_content(position *next) {
@@ -43,18 +44,64 @@ static char ucr_separator(position start) {
     return SEPARATOR_BLANKS;
 }
 
+static size_t count_pieces(span text, char separator) {
+    size_t count = 1;
+    for (const char *at = text.start; at < text.end; at++) {
+        count += *at == separator;
+    }
+    return count;
+}
+
+// Whether it has as many cells as a table's header might, with any separator.
+static bool is_wide(span line) {
+    return count_pieces(line, '\t') + count_pieces(line, ',') + count_pieces(line, ';') >
+           UCR_SHORTEST;
+}
+
+static bool has_separated_value(span line) {
+    for (const char *at = line.start; at + 1 < line.end; at++) {
+        if (strchr("\t;,", *at) && (is_digit(at[1]) || strchr("+-.", at[1]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A reader at the first sequence, past a few lines of title that hold no values.
+static record_reader ucr_reader(span text) {
+    position start = {text, 1};
+    position next = start;
+    for (size_t titles = 0; titles <= UCR_MOST_TITLES; titles++) {
+        const position before = next;
+        const span line = next_content(&next);
+        if (has_separated_value(line)) {
+            start = before;
+            break;
+        }
+        if (span_length(line) == 0 || !isalpha((unsigned char)*line.start) || is_wide(line)) {
+            break;
+        }
+    }
+    return (record_reader){.next = start, .separator = ucr_separator(start)};
+}
+
+// As the values are read, so that a typeset minus sign counts.
+static bool read_label(span text, double *value) {
+    unsigned clues = 0;
+    return read_cell(text, &(cell_style){0}, value, &clues) == CELL_NUMBER;
+}
+
 // Whether a record is a small whole number and then a long run of measurements. Tables are commoner
 // with other separators than tabs, so there the run must be longer.
 static bool is_ucr_record(const record_reader *reader, double *label) {
     const size_t shortest = reader->separator == '\t' ? UCR_SHORTEST : 2 * UCR_SHORTEST;
-    return reader->count > shortest && parse_number(reader->cells[0], label) &&
+    return reader->count > shortest && read_label(reader->cells[0], label) &&
            *label == floor(*label) && fabs(*label) <= UCR_LARGEST_LABEL;
 }
 
 bool is_ucr(span text) {
     skip_prefix(&text, "\xef\xbb\xbf");
-    const position start = {text, 1};
-    record_reader reader = {.next = start, .separator = ucr_separator(start)};
+    record_reader reader = ucr_reader(text);
     bool alike = true;
     bool rising = true;
     size_t count = 0;
@@ -98,9 +145,10 @@ static bool trim_padding(sequence_set *set, size_t line) {
 // Whole numbers are one label however they are spelled, as in 1 and 1.0000000e+00.
 static char *label_of(span text) {
     double value = 0;
-    const bool whole = parse_number(text, &value) && value == floor(value) && fabs(value) < 1e15;
-    return whole && memchr(text.start, '.', span_length(text)) ? format_text("%.0f", value)
-                                                               : printable_copy(text);
+    const bool whole = read_label(text, &value) && value == floor(value) && fabs(value) < 1e15;
+    return whole && (value < 0 || memchr(text.start, '.', span_length(text)))
+               ? format_text("%.0f", value)
+               : printable_copy(text);
 }
 
 static bool add_label(sequence_set *set, span text, size_t line) {
@@ -124,14 +172,6 @@ static bool read_value(const sequence_set *set, span text, size_t line, size_t n
     *value = *value == set->marker ? NAN : *value;
     return kind <= CELL_NUMBER || fail("line %zu, column %zu: \"%s\" is not a number", line, number,
                                        excerpt_of(text).text);
-}
-
-static size_t count_pieces(span text, char separator) {
-    size_t count = 1;
-    for (const char *at = text.start; at < text.end; at++) {
-        count += *at == separator;
-    }
-    return count;
 }
 
 // The line that has just been taken from `next`.
@@ -219,8 +259,7 @@ static bool parse_ucr_record(const record_reader *reader, sequence_set *set) {
 }
 
 static bool parse_ucr(span text, sequence_set *set) {
-    const position start = {text, 1};
-    record_reader reader = {.next = start, .separator = ucr_separator(start)};
+    record_reader reader = ucr_reader(text);
     set->channels = 1;
     bool ok = true;
     while (ok && has_records(&reader)) {

@@ -57,6 +57,11 @@ def test_other_separators_and_a_pipe_give_the_same(mere, fitted, separator):
     assert fitted["chosen"] in mere(*words, input=ucr(0, separator))
 
 
+def test_a_title_and_typeset_minus_signs_change_nothing(mere, fitted):
+    Path("typed.tsv").write_text("Waves\n\n" + ucr(0).replace("-", "\N{MINUS SIGN}"))
+    assert mere.json("fit", "typed.tsv", "--test", "test.tsv", "--neurons", 60) == fitted
+
+
 def test_ts_with_text_labels_gaps_and_unequal_lengths(mere):
     names = ["slow", "=mid", "fast, very"] * 15
     lines = []
