@@ -21,6 +21,7 @@ extern "C" {
 #include "mere/model.h"
 #include "mere/pieces.h"
 #include "mere/readouts.h"
+#include "mere/sequences.h"
 #include "mere/shrink.h"
 #include "mere/spec.h"
 #include "mere/spiking.h"

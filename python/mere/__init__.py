@@ -1,6 +1,7 @@
 """Reservoir computing: train a recurrent network on a time series, shrink it, ship it as plain C.
 
-Forecaster and Regressor choose their own settings. Model builds exactly the layers that it is
+Forecaster, Regressor, Classifier and SequenceRegressor choose their own settings.
+Model builds exactly the layers that it is
 given, such as ESN and Ridge, whose weights are arrays or initialisers such as sparse.
 """
 
