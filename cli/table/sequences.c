@@ -73,12 +73,15 @@ static record_reader ucr_reader(span text) {
     position next = start;
     for (size_t titles = 0; titles <= UCR_MOST_TITLES; titles++) {
         const position before = next;
-        const span line = next_content(&next);
+        span line = next_content(&next);
+        while (span_length(line) > 0 && strchr(";,", line.end[-1])) {
+            line.end--;  // a spreadsheet pads a title to the table's width
+        }
         if (has_separated_value(line)) {
             start = before;
             break;
         }
-        if (span_length(line) == 0 || !isalpha((unsigned char)*line.start) || is_wide(line)) {
+        if (span_length(line) > 0 && (!isalpha((unsigned char)*line.start) || is_wide(line))) {
             break;
         }
     }

@@ -1,8 +1,8 @@
 """Reservoir computing: train a recurrent network on a time series, shrink it, ship it as plain C.
 
 Forecaster, Regressor, Classifier and SequenceRegressor choose their own settings.
-Model builds exactly the layers that it is
-given, such as ESN and Ridge, whose weights are arrays or initialisers such as sparse.
+Model builds exactly the layers that it is given, such as ESN and Ridge, whose weights are arrays or
+initialisers such as sparse.
 """
 
 import typing as _typing
