@@ -53,11 +53,11 @@ def time_batch(neurons: int, count: int, steps: int) -> None:
         return np.asarray(reservoir.run(batch))[:, -1]
 
     ridge.fit(last_states(), labels[:, None].astype(float))
-    mine, result = measure(lambda: regressor.predict(batch))
-    peer, expected = measure(lambda: ridge.run(last_states()))
-    np.testing.assert_allclose(result, expected[:, 0], atol=1e-6)
-    times = " | ".join(f"{1e3 * seconds:.3g}" for seconds in (mine, peer))
-    print(f"| {neurons} | {count} x {steps} | {times} | {peer / mine:.1f}x |", flush=True)
+    mine = measure(lambda: regressor.predict(batch))
+    peer = measure(lambda: ridge.run(last_states()))
+    np.testing.assert_allclose(mine.first, peer.first[:, 0], atol=1e-6)
+    times = " | ".join(f"{1e3 * each.best:.3g}" for each in (mine, peer))
+    print(f"| {neurons} | {count} x {steps} | {times} | {peer.best / mine.best:.1f}x |", flush=True)
 
 
 def main() -> None:
