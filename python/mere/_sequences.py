@@ -103,13 +103,13 @@ class _SequenceEstimator(BaseEstimator):  # type: ignore[misc]
         # a failure leaves this estimator as it was
         new = copy.copy(self)
         for name in ("n_features_in_", "feature_names_in_", "shrink_report"):
-            vars(new).pop(name, None)
+            new.__dict__.pop(name, None)
         sequences = new._sequences(X, reset=True)
         if len(sequences) == 1:
             raise ValueError("at least 2 sequences are needed, but X has 1 sample")
         new._learn_answers(y)
         new._adopt(Model._of(_core.sequences_fit(sequences, new._answers(y), *settings)))
-        self.__dict__ = vars(new)
+        self.__dict__ = new.__dict__
         return self
 
     def shrink(

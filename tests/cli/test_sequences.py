@@ -58,7 +58,9 @@ def test_other_separators_and_a_pipe_give_the_same(mere, fitted, separator):
 
 
 def test_a_title_and_typeset_minus_signs_change_nothing(mere, fitted):
-    Path("typed.tsv").write_text("Waves" + "\t" * 30 + "\n\n" + ucr(0).replace("-", "\N{MINUS SIGN}"))
+    Path("typed.tsv").write_text(
+        "Waves" + "\t" * 30 + "\n\n" + ucr(0).replace("-", "\N{MINUS SIGN}")
+    )
     assert mere.json("fit", "typed.tsv", "--test", "test.tsv", "--neurons", 60) == fitted
 
 
