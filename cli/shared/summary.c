@@ -127,7 +127,18 @@ void print_scored(mere_scored which, size_t first_row, const dataset *scored) {
                 scored->name, remarks[which]);
 }
 
+static void print_firing(double rate) {
+    print_field("Firing rate", "%.4g of the neurons in a micro step", rate);
+    if (rate == 0 || rate == 1) {
+        print_field("Warning", "the neurons %s fire: %s input_strength or bias",
+                    rate == 0 ? "never" : "always", rate == 0 ? "raise" : "lower");
+    }
+}
+
 void print_scores(const mere_task_report *report, const dataset *scored) {
+    if (!isnan(report->firing_rate)) {
+        print_firing(report->firing_rate);
+    }
     print_scored(report->scored, report->first_row, scored);
     putchar('\n');
     print_field("", "%-10s %s", "NRMSE", "RMSE");
@@ -181,6 +192,9 @@ void put_scores(json_t *object, const mere_task_report *report, const dataset *s
         json_put(loop, "steps", json_count(report->closed_loop_steps));
         json_put(loop, "excursion", json_number(report->excursion));
         json_put(object, "closed_loop", loop);
+    }
+    if (!isnan(report->firing_rate)) {
+        json_put(object, "firing_rate", json_number(report->firing_rate));
     }
 }
 

@@ -82,6 +82,10 @@ typedef struct {
     size_t closed_loop_steps;  // 0 if there were none
     double excursion;  // the farthest that 200 steps got from the middle of the data, in its ranges
 
+    // The share of the spiking neurons that fire in a micro step, in a run from rest over the last
+    // 1000 rows of the first scored series. NaN if the model has none.
+    double firing_rate;
+
     size_t fitted_rows;                      // only from mere_task_fit
     size_t missing_inputs, missing_targets;  // values, in all the data
 } mere_task_report;

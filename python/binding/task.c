@@ -22,7 +22,7 @@ const char *scored_name(mere_scored scored) {
 PyObject *task_report_to_python(const mere_task_report *report) {
     const mere_task_report *r = report;
     // clang-format off
-    return Py_BuildValue("{ss sn sN sN sN sN sn sd sn sn sn}",
+    return Py_BuildValue("{ss sn sN sN sN sN sn sd sd sn sn sn}",
                          "scored", scored_name(r->scored),
                          "first_row", (Py_ssize_t)r->first_row,
                          "test", score_to_python(&r->test),
@@ -31,6 +31,7 @@ PyObject *task_report_to_python(const mere_task_report *report) {
                          "closed_loop", score_to_python(&r->closed_loop),
                          "closed_loop_steps", (Py_ssize_t)r->closed_loop_steps,
                          "excursion", r->excursion,
+                         "firing_rate", r->firing_rate,
                          "fitted_rows", (Py_ssize_t)r->fitted_rows,
                          "missing_inputs", (Py_ssize_t)r->missing_inputs,
                          "missing_targets", (Py_ssize_t)r->missing_targets);

@@ -24,7 +24,8 @@ class Report(NamedTuple):
     `scored` says whether those rows were held out from the fit, were fitted, or are other data.
     `persistence` repeats the last known target, and `linear` is ridge regression on recent inputs.
     `closed_loop` scores the first `closed_loop_steps` steps of forecasts that feed on their own
-    outputs, and `excursion` is the farthest that they stray, in ranges of the data.
+    outputs, and `excursion` is the farthest that they stray, in ranges of the data. `firing_rate`
+    is the share of the spiking neurons that fire in an update.
     """
 
     scored: Literal["held out", "fitted", "other"]
@@ -35,6 +36,7 @@ class Report(NamedTuple):
     closed_loop: Score
     closed_loop_steps: int
     excursion: float
+    firing_rate: float
     fitted_rows: int
     missing_inputs: int
     missing_targets: int

@@ -42,6 +42,10 @@ mere_layer *mere_model_find_layer(const mere_model *model, size_t index);
 // The same for a layer that must be a spiking one.
 const mere_layer *mere_find_spiking(const mere_model *model, size_t index);
 
+// As mere_firing_rate, over the neurons of all spiking layers; NaN if there are none.
+mere_status mere_overall_firing_rate(const mere_model *model, const mere_series *series,
+                                     double *rate);
+
 // Takes what the readout has learned out of the spec, from which the model must then be built anew.
 mere_status mere_model_clear_readout(mere_model *model);
 

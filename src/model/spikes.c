@@ -2,6 +2,8 @@
 #include "layers/spiking/spiking.h"
 #include "model/advance.h"
 
+#include <math.h>
+
 const mere_layer *mere_find_spiking(const mere_model *model, size_t index) {
     const mere_layer *layer = mere_model_find_layer(model, index);
     if (layer && !mere_is_spiking(layer)) {
@@ -69,4 +71,34 @@ mere_status mere_firing_rate(const mere_model *model, size_t layer, size_t rows,
         *rate = spikes / ((double)rows * (double)given->micro_steps * (double)found->neurons);
     }
     return status;
+}
+
+typedef struct {
+    const mere_model *model;
+    const mere_series *series;
+    size_t index, neurons;
+    double firing;  // neurons a micro step
+    mere_status status;
+} census;
+
+static bool add_firing(mere_layer *layer, size_t depth, void *context) {
+    (void)depth;
+    census *all = context;
+    if (mere_is_spiking(layer)) {
+        double rate = 0;
+        all->status =
+            mere_firing_rate(all->model, all->index, all->series->rows, all->series->inputs, &rate);
+        all->neurons += layer->neurons;
+        all->firing += rate * (double)layer->neurons;
+    }
+    all->index += layer->spec != NULL;
+    return all->status == MERE_OK;
+}
+
+mere_status mere_overall_firing_rate(const mere_model *model, const mere_series *series,
+                                     double *rate) {
+    census all = {.model = model, .series = series, .status = MERE_OK};
+    mere_model_walk(model, add_firing, &all);
+    *rate = all.neurons > 0 ? all.firing / (double)all.neurons : NAN;
+    return all.status;
 }

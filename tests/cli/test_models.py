@@ -184,3 +184,12 @@ def test_data(mere):
     assert seeded[0] == seeded[1] != seeded[2]
     rows = mere.csv("data", "logistic", "--steps", 3, "--set", "r=2,start=0.25")[1]
     assert rows == [[0.25], [0.375], [0.46875]]
+
+
+@pytest.mark.parametrize(("bias", "rate", "word"), [(-50, 0, "never"), (50, 1, "always")])
+def test_the_firing_rate_is_reported(mere, level, bias, rate, word):
+    assert "firing_rate" not in fit(mere)
+    layers = [{"type": "spiking", "neurons": 20, "bias": bias}, {"type": "ridge"}]
+    Path("small.json").write_text(json.dumps({"layers": layers}))
+    assert fit(mere)["firing_rate"] == rate
+    assert f"the neurons {word} fire" in mere("score", "model", "data.csv")

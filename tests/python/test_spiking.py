@@ -45,3 +45,10 @@ def test_without_epochs_only_adapt_learns_and_a_later_fit_keeps_that(waves):
     model.fit(waves, waves[:, 0]).run(waves)
     assert_array_equal(model.weights(0), learned)
     assert model.adapt(waves).shape == (len(waves), 1)
+
+
+def test_a_report_weighs_the_firing_rates_of_all_layers_by_their_neurons():
+    silent, saturated = mere.Spiking(30, bias=-50), mere.Spiking(10, bias=50)
+    model = mere.Model(mere.Parallel(silent, mere.ESN(5), saturated), mere.Ridge())
+    report = mere.Forecaster(model=model).fit(np.sin(np.arange(200) / 5)).report_
+    assert report.firing_rate == pytest.approx(0.25)
