@@ -78,6 +78,11 @@ static mere_status build_layers(mere_model *model, mere_builder *builder) {
         model->outputs = model->readout->outputs;
     } else if (builder->feedback) {
         return mere_fail(MERE_EINVAL, "feedback needs a readout as the model's last layer");
+    } else if (given->outputs && given->outputs != model->outputs) {
+        return mere_fail(MERE_EINVAL,
+                         "\"outputs\" is %zu, but the model has %zu and no readout: end it with "
+                         "one, such as ridge",
+                         given->outputs, model->outputs);
     }
     return check_outputs(model->spec, model->outputs);
 }

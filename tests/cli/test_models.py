@@ -193,3 +193,8 @@ def test_the_firing_rate_is_reported(mere, level, bias, rate, word):
     Path("small.json").write_text(json.dumps({"layers": layers}))
     assert fit(mere)["firing_rate"] == rate
     assert f"the neurons {word} fire" in mere("score", "model", "data.csv")
+
+
+def test_a_description_without_a_readout_is_told_so(mere, level):
+    Path("bare.json").write_text(json.dumps({"layers": SMALL["layers"][:1]}))
+    assert "no readout" in mere.refusal("fit", "data.csv", "--model", "bare.json")
