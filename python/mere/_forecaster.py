@@ -64,6 +64,7 @@ class Forecaster:
     _history: _History | None = None
     _labels: list[Any] | None = None  # of the targets
     _columns: tuple[list[Any] | None, list[Any] | None] = (None, None)  # inputs, targets
+    _by_name = False  # the columns are known to have names, even if those look like numbers
 
     def __init__(
         self,
@@ -109,6 +110,7 @@ class Forecaster:
         targets = None if given is wanted else wanted.series
         self.model_, self.report_ = job(given.series, targets, (given.names, wanted.names))
         self._columns, self._labels = columns, wanted.labels
+        self._by_name = not table.numbered
         self._history = _History(given.series[-1].copy(), table.index(), table.flat)
         self.shrink_report = self.coarse_report = None
         return self
@@ -126,8 +128,11 @@ class Forecaster:
         """Finds the model's columns in new data."""
         task = task_of(self.model_)
         wanted = self._columns[role == "target"]
-        if table.has_names:
-            wanted = task.get(f"{role}_names", wanted)
+        names = task.get(f"{role}_names")
+        if not self._by_name and (positions := table.positions(names)):
+            wanted = positions
+        elif table.has_names:
+            wanted = names or wanted
         elif self._labels is not None:
             wanted = None  # the columns have lost their names, so all of them are meant
         series = table.select(wanted).series

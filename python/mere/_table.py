@@ -17,10 +17,12 @@ class Selection(NamedTuple):
 
     series: tuple[Array, ...]
     labels: list[Any] | None  # pandas's, if it has any
+    names: tuple[str, ...] | None  # as a model file records them
 
-    @property
-    def names(self) -> tuple[str, ...] | None:
-        return None if self.labels is None else tuple(map(str, self.labels))
+
+def _numbered(columns: list[Any] | None, width: int) -> tuple[str, ...] | None:
+    """Names columns that have no names as the command does: by their numbers from 1."""
+    return None if columns is None else tuple(str(int(column) % width + 1) for column in columns)
 
 
 def listed(columns: Any) -> list[Any] | None:
@@ -62,6 +64,17 @@ class Table:
         last = data[-1] if self.many else data
         self.flat = self.parts[-1].shape[1:] in ((), (1,)) and np.ndim(last) == 1
         self.has_names = self.pandas and self.parts[0].ndim == 2
+        first = self.parts[0]
+        self.width = first.shape[1] if first.ndim == 2 else 1
+        # pandas labels a frame's columns 0, 1, 2 ... if they were given no names
+        self.numbered = not self.has_names or list(first.columns) == list(range(self.width))
+
+    def positions(self, names: Sequence[str] | None) -> list[int] | None:
+        """Gives the columns that a model's recorded names stand for, if both go by number."""
+        if not (self.numbered and names and all(name.isdecimal() for name in names)):
+            return None
+        columns = [int(name) - 1 for name in names]
+        return columns if all(0 <= column < self.width for column in columns) else None
 
     def select(self, wanted: list[Any] | None) -> Selection:
         """Takes the wanted columns, or all. A DataFrame's go by name, and others by number."""
@@ -72,12 +85,16 @@ class Table:
                 p if p is first and wanted is None else _frame_columns(p, names) for p in self.parts
             ]
             series = tuple(as_matrix(frame, "the data") for frame in frames)
-            return Selection(series, list(frames[0].columns))
+            labels = list(frames[0].columns)
+            recorded = _numbered(wanted, self.width) if self.numbered else tuple(map(str, labels))
+            return Selection(series, labels, recorded)
         series = tuple(as_matrix(part, "the data") for part in self.parts)
         name = self.parts[0].name if self.pandas else None
         if wanted is not None and wanted != [name]:
             series = tuple(_array_columns(one, wanted) for one in series)
-        return Selection(series, None if name is None else [name])
+        if name is None:
+            return Selection(series, None, _numbered(wanted, self.width))
+        return Selection(series, [name], (str(name),))
 
     def index(self, part: int = -1) -> Any:
         return self.parts[part].index if self.pandas else None

@@ -122,3 +122,19 @@ def test_misuse_is_named(waves):
     linear().fit(waves).save("model.mere")
     with pytest.raises(ValueError, match="pass the series"):
         mere.Forecaster.load("model.mere").forecast(3)
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+@pytest.mark.parametrize(("inputs", "target"), [([1, 0], [1, 0]), ([1], [0]), ([0, 1], [1])])
+def test_a_file_remembers_columns_that_were_picked_by_number(form, inputs, target, tmp_path):
+    rows = np.arange(200)
+    data = np.column_stack([np.sin(rows / 5), 10 + np.cos(rows / 3)])
+    model = mere.Model(mere.ESN(10), mere.Ridge())
+    fitted = mere.Forecaster(model=model).fit(form(data), inputs=inputs, target=target)
+    fitted.save(tmp_path / "model")
+    loaded = mere.Forecaster.load(tmp_path / "model")
+    expected = fitted.model_.run([data[:, inputs]])[0]
+    for given in (data, pd.DataFrame(data)):
+        assert_allclose(loaded.predict(given), expected)
+        assert_allclose(fitted.predict(given), expected)
+        assert loaded.score(given).test.nrmse == pytest.approx(fitted.report_.test.nrmse)
