@@ -3,6 +3,7 @@
 #include "model/advance.h"
 #include "model/stream.h"
 
+#include <math.h>
 #include <string.h>
 
 static mere_status check_call(const mere_model *model, const mere_state *state, const void *in,
@@ -123,13 +124,26 @@ mere_status mere_forecast(const mere_model *model, mere_state *state, size_t ste
     return status;
 }
 
+// A model would fill the gap from the row before, which in a plain matrix is an unrelated value.
+static mere_status check_complete(size_t rows, size_t width, const double *values) {
+    for (size_t k = 0; values && k < rows * width; k++) {
+        if (isnan(values[k])) {
+            return mere_fail(MERE_EINVAL,
+                             "row %zu, column %zu, is missing: only a model fills in such values",
+                             k / width, k % width);
+        }
+    }
+    return MERE_OK;
+}
+
 mere_status mere_apply(mere_spec *layer, size_t rows, size_t width, const double *in, double **out,
                        size_t *out_width) {
     *out = NULL;
     mere_model *model = NULL;
     MERE_TRY(mere_model_new(mere_network(.layers = mere_list(layer), .inputs = width), &model));
     double *result = mere_alloc(mere_times(rows, model->outputs), sizeof *result);
-    const mere_status status = result ? mere_run(model, NULL, rows, in, result, NULL) : MERE_ENOMEM;
+    mere_status status = result ? check_complete(rows, width, in) : MERE_ENOMEM;
+    status = status == MERE_OK ? mere_run(model, NULL, rows, in, result, NULL) : status;
     *out_width = model->outputs;
     mere_model_free(model);
     if (status != MERE_OK) {

@@ -125,3 +125,8 @@ def test_contiguous_float64_is_not_copied():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < inputs.nbytes / 20
+
+
+def test_a_layer_alone_invents_no_missing_value():
+    with pytest.raises(ValueError, match="row 1, column 0, is missing"):
+        mere.NLAT1()([[1, 2], [np.nan, 3]])
