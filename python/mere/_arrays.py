@@ -55,7 +55,9 @@ def _to_floats(data: Any, what: str) -> Array:
     try:
         array = np.asarray(data)
     except ValueError as error:
-        raise ValueError(f"the rows of {what} differ in length") from error
+        raise ValueError(
+            f"the rows of {what} differ in length; if they are several series, make each an array"
+        ) from error
     _check_real(array.dtype, what)
     try:
         array = np.asarray(array, dtype=np.float64, order="C")
