@@ -127,7 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of santafe_laser.txt")
     parser.add_argument("cache", type=Path, help="keeps the peer's results, which take minutes")
-    parser.add_argument("--trials", type=int, default=60, help="mere's; 0 runs only the peer")
+    parser.add_argument("--trials", type=int, default=50, help="mere's; 0 runs only the peer")
     parser.add_argument("--rows", type=int, default=10000)
     given = parser.parse_args()
 

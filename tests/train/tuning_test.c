@@ -197,6 +197,26 @@ static void given_ranges_are_kept_to(void **state) {
     release(r);
 }
 
+static void the_first_generation_covers_each_range(void **state) {
+    problem *p = *state;
+    const mere_range ranges[] = {{"radius", 0.2, .high = 1.6}, {"bias_scale", 1, .high = 2.4}};
+    p->settings.ranges = ranges;
+    p->settings.range_count = 2;
+    const result r = tuned(p);
+    // after the start come seven points, one in each seventh
+    for (size_t k = 0; k < 2; k++) {
+        for (size_t part = 0; part < 7; part++) {
+            const double middle = ranges[k].low + 0.2 * (double)part + 0.1;
+            bool found = false;
+            for (size_t i = 1; i < 8; i++) {
+                found |= fabs(r.about.trials[i].values[k] - middle) < 0.1001;
+            }
+            assert_that(found);
+        }
+    }
+    release(r);
+}
+
 static void valid_time_grows(void **state) {
     problem *p = *state;
     p->settings.goal = MERE_GOAL_VALID_TIME;
@@ -287,6 +307,7 @@ int main(void) {
         WITH_PROBLEM(a_cancelled_search_keeps_its_best),
         WITH_PROBLEM(noise_keeps_the_automatic_settings),
         WITH_PROBLEM(given_ranges_are_kept_to),
+        WITH_PROBLEM(the_first_generation_covers_each_range),
         WITH_PROBLEM(valid_time_grows),
         WITH_PROBLEM(bad_settings_are_refused_by_name),
         cmocka_unit_test(a_rescaled_matrix_is_the_one_that_would_be_drawn),

@@ -78,9 +78,13 @@ static mere_status fill_cube(mere_search *search, size_t wanted) {
     }
     for (size_t k = 0; k < search->space.count; k++) {
         for (size_t i = 0; i < count; i++) {
-            const size_t other = mere_random_below(&search->random, i + 1);
-            places[i].at[k] = places[other].at[k];
-            places[other].at[k] = ((double)i + mere_random_unit(&search->random)) / (double)count;
+            places[i].at[k] = ((double)i + mere_random_unit(&search->random)) / (double)count;
+        }
+        for (size_t i = count; i > 1; i--) {
+            double *other = &places[mere_random_below(&search->random, i)].at[k];
+            const double last = places[i - 1].at[k];
+            places[i - 1].at[k] = *other;
+            *other = last;
         }
     }
     for (size_t i = 0; i < count; i++) {
@@ -120,11 +124,17 @@ static size_t find_leaders(const mere_search *search, mere_place *leaders) {
     return count;
 }
 
-// A sixth lie anywhere, and the rest near a leader, the nearer along the axes that matter more.
+static bool is_first_stage(const mere_search *search) {
+    return search->stage + search->stages == MERE_TRIAL_STAGES;
+}
+
+// In the first stage a sixth lie anywhere. The rest lie near a leader, the nearer along the axes
+// that matter more.
 static mere_place draw_place(mere_search *search, size_t index, const mere_place *leaders,
                              size_t leader_count) {
     static const double reaches[] = {0, 0.06, 0.12, 0.2, 0.35, 0.6};
-    const double reach = leader_count ? reaches[index % MERE_LENGTH(reaches)] : 0;
+    const size_t kind = is_first_stage(search) ? index % MERE_LENGTH(reaches) : 1 + index % 4;
+    const double reach = leader_count ? reaches[kind] : 0;
     const double luck = mere_random_unit(&search->random);
     mere_place place = leaders[(size_t)(luck * luck * (double)leader_count)];
     for (size_t k = 0; k < search->space.count; k++) {
