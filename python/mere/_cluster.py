@@ -20,7 +20,7 @@ class _OutOfTimeError(Exception):
 
 def aligned(series: tuple[Array, ...]) -> tuple[Array, ...]:
     """Arrays that came from another process may start at any byte of a message."""
-    return tuple(np.require(one, np.float64, "CA") for one in series)
+    return tuple(np.require(one, np.float64, ["C", "A"]) for one in series)
 
 
 def _hold(task: _core.Task) -> _core.Task:

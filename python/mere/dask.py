@@ -179,7 +179,8 @@ def _scaled(model: Model, chunks: list[_Chunk], warmup: int, client: Any) -> Mod
         ),
         scheduler=client,
     )
-    model = model.copy().fit_scaling(*map(_stand_in, zip(*surveys, strict=True)))
+    inputs, targets = map(_stand_in, zip(*surveys, strict=True))
+    model = model.copy().fit_scaling(inputs, targets)
     for spec, *_ in _core.layers(model._built()):
         plastic = "epochs" in KINDS[_core.spec_type(spec)].options
         if plastic or dict(_core.spec_given(spec)).get("bounded"):
