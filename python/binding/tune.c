@@ -164,7 +164,10 @@ FUNCTION(tuner_tell) {
     }
     const Py_ssize_t count = PyTuple_Size(given);
     mere_tune_outcome *outcomes = PyMem_Calloc((size_t)count, sizeof *outcomes);
-    bool ok = outcomes || PyErr_NoMemory();
+    if (!outcomes) {
+        return PyErr_NoMemory();
+    }
+    bool ok = true;
     for (Py_ssize_t k = 0; ok && k < count; k++) {
         ok = read_outcome(PyTuple_GetItem(given, k), &outcomes[k]);
     }

@@ -93,6 +93,7 @@ typedef struct {
     mere_status (*write)(mere_spec *spec, const mere_option *option, double value);
 } setting;
 
+static const setting plain = {"", "", number_of, write_number};
 static const setting shorthands[] = {
     {"radius", "weights.radius", number_of, write_number},
     {"density", "weights.density", number_of, write_number},
@@ -157,7 +158,7 @@ static mere_status descend(mere_spec *spec, const mere_option *option, const cha
 }
 
 static mere_status follow(mere_spec *spec, const char *path, const setting *how, errand *e) {
-    for (size_t k = 0; !how->path && k < MERE_LENGTH(shorthands); k++) {
+    for (size_t k = 0; how == &plain && k < MERE_LENGTH(shorthands); k++) {
         if (spec->kind->family == MERE_FAMILY_LAYER && strcmp(path, shorthands[k].name) == 0 &&
             !mere_find_option(spec->kind, path)) {
             return follow(spec, shorthands[k].path, &shorthands[k], e);
@@ -183,7 +184,7 @@ static mere_status visit(mere_spec *layer, void *context) {
             consider(e, o->name);
         }
     }
-    return follow(layer, e->name, &(setting){NULL, NULL, number_of, write_number}, e);
+    return follow(layer, e->name, &plain, e);
 }
 
 static mere_status run_errand(mere_spec *network, errand *e) {
