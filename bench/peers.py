@@ -104,7 +104,7 @@ def time_rclib(case: Case) -> Figures:
             include_bias=True,
         )
     )
-    model.set_readout(rclib.readouts.Ridge(PENALTY, include_bias=True))
+    model.set_readout(rclib.readouts.Ridge(PENALTY, include_bias=True, solver="cholesky"))
     return {
         "fit": best_time(lambda: model.fit(inputs, targets, WARMUP)),
         "run": best_time(lambda: model.predict(inputs)),
