@@ -1,16 +1,11 @@
 // Whole sequences: what Classifier and SequenceRegressor do.
-#include "engine.h"
+#include "sequences.h"
+
 #include "reports.h"
 
 #include <math.h>
 
-typedef struct {
-    series_list list;
-    const char **labels;
-    mere_sequences data;
-} sequences;
-
-static void release(sequences *given) {
+void sequences_release(sequences *given) {
     series_release(&given->list);
     PyMem_Free(given->labels);
 }
@@ -44,8 +39,7 @@ static bool read_answers(PyObject *answers, sequences *given) {
     return values.rows == given->data.count;
 }
 
-// `answers` are a tuple of labels, a matrix of values, or None. After success, call release.
-static bool read_sequences(PyObject *inputs, PyObject *answers, sequences *given) {
+bool read_sequences(PyObject *inputs, PyObject *answers, sequences *given) {
     *given = (sequences){0};
     series_list *list = &given->list;
     if (!series_from_python(inputs, Py_None, false, list)) {
@@ -57,7 +51,7 @@ static bool read_sequences(PyObject *inputs, PyObject *answers, sequences *given
     given->data =
         (mere_sequences){.series = list->series, .count = list->count, .channels = list->inputs};
     if (answers != Py_None && !read_answers(answers, given)) {
-        release(given);
+        sequences_release(given);
         return false;
     }
     return true;
@@ -83,7 +77,7 @@ FUNCTION(sequences_fit) {
         const mere_status status = mere_sequences_fit(&given.data, &settings, &model);
         result = end_with_engine(&c, status, model);
     }
-    release(&given);
+    sequences_release(&given);
     return result;
 }
 
@@ -103,7 +97,7 @@ FUNCTION(sequences_predict) {
             mere_sequences_predict(self->model, &given.data, &c.progress, values_of(out), NULL);
         out = end_with(&c, status, out);
     }
-    release(&given);
+    sequences_release(&given);
     return out;
 }
 
@@ -128,7 +122,7 @@ FUNCTION(sequences_shrink) {
             mere_sequences_shrink(self->model, &given.data, &options, &small, &report);
         result = end_with_engine(&c, status, small);
     }
-    release(&given);
+    sequences_release(&given);
     return result ? Py_BuildValue("NN", result, shrink_report_to_python(&report)) : NULL;
 }
 
@@ -149,7 +143,7 @@ FUNCTION(sequences_export) {
     mere_export_report report;
     const bool ok = call_begin(&c, &self->calls, READS, Py_None) &&
                     call_end(&c, mere_export(self->model, path, &options, &report));
-    release(&given);
+    sequences_release(&given);
     return ok ? export_report_to_python(&report) : NULL;
 }
 

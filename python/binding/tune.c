@@ -1,4 +1,5 @@
 // Tuning. A tuner belongs to one call of mere.tune, and Python holds outcomes as their bytes.
+#include "sequences.h"
 #include "task.h"
 
 #include <string.h>
@@ -7,26 +8,31 @@ typedef struct {
     PyObject *arguments;  // which everything else points into
     task_arguments task;
     mere_data data;
+    sequences labelled;  // in place of `data`, if `has_labels`
+    bool has_labels;
     mere_range ranges[MERE_MOST_RANGES];
     mere_tune_settings settings;
     mere_tuner *tuner;
-} session;
+} search;
 
-static void release_session(void *pointer) {
-    session *self = pointer;
+static void release_search(void *pointer) {
+    search *self = pointer;
     mere_tuner_free(self->tuner);
     task_arguments_release(&self->task);
+    if (self->has_labels) {
+        sequences_release(&self->labelled);
+    }
     Py_DECREF(self->arguments);
     PyMem_Free(self);
 }
 
-static const handle_kind session_handle = {"Tuner", release_session};
+static const handle_kind search_handle = {"Tuner", release_search};
 
-static int as_session(PyObject *object, void *result) {
-    return (*(session **)result = handle_get(&session_handle, object)) != NULL;
+static int as_search(PyObject *object, void *result) {
+    return (*(search **)result = handle_get(&search_handle, object)) != NULL;
 }
 
-static bool read_ranges(PyObject *tuple, session *self) {
+static bool read_ranges(PyObject *tuple, search *self) {
     if (PyTuple_Size(tuple) > MERE_MOST_RANGES) {
         PyErr_Format(PyExc_ValueError, "at most %d ranges can be searched", MERE_MOST_RANGES);
         return false;
@@ -48,17 +54,20 @@ static bool read_ranges(PyObject *tuple, session *self) {
     return true;
 }
 
-static bool open_session(session *self) {
+static bool open_search(search *self) {
     mere_tune_settings *settings = &self->settings;
     mere_budget *budget = &settings->budget;
-    PyObject *task = NULL, *ranges = NULL, *progress = NULL;
+    PyObject *task = NULL, *ranges = NULL, *progress = NULL, *inputs = NULL, *labels = NULL;
     int goal = 0;
     call c;
-    if (!PyArg_ParseTuple(self->arguments, "OO!iO&dO&O", &task, &PyTuple_Type, &ranges, &goal,
+    if (!PyArg_ParseTuple(self->arguments, "OO!iO&dO&O|OO", &task, &PyTuple_Type, &ranges, &goal,
                           as_size, &budget->trials, &budget->seconds, as_size, &budget->generation,
-                          &progress) ||
-        !read_ranges(ranges, self) || !task_arguments_from_python(task, &self->task) ||
-        !call_begin(&c, NULL, READS, progress)) {
+                          &progress, &inputs, &labels) ||
+        !read_ranges(ranges, self) || !task_arguments_from_python(task, &self->task)) {
+        return false;
+    }
+    self->has_labels = labels && read_sequences(inputs, labels, &self->labelled);
+    if ((labels && !self->has_labels) || !call_begin(&c, NULL, READS, progress)) {
         return false;
     }
     self->data = data_of(&self->task.list);
@@ -66,33 +75,35 @@ static bool open_session(session *self) {
     settings->task.progress = &c.progress;
     settings->ranges = self->ranges;
     settings->goal = (mere_goal)goal;
-    return call_end(&c, mere_tuner_new(&self->data, settings, &self->tuner));
+    return call_end(&c, labels
+                            ? mere_tuner_for_sequences(&self->labelled.data, settings, &self->tuner)
+                            : mere_tuner_new(&self->data, settings, &self->tuner));
 }
 
 FUNCTION(tuner_new) {
-    session *self = PyMem_Calloc(1, sizeof *self);
+    search *self = PyMem_Calloc(1, sizeof *self);
     if (!self) {
         return PyErr_NoMemory();
     }
     self->arguments = Py_NewRef(args);
-    if (!open_session(self)) {
-        release_session(self);
+    if (!open_search(self)) {
+        release_search(self);
         return NULL;
     }
-    return handle_new(&session_handle, self);
+    return handle_new(&search_handle, self);
 }
 
 FUNCTION(tuner_search) {
-    session *self = NULL;
+    search *self = NULL;
     PyObject *progress = NULL;
     call c;
-    return none_if(PyArg_ParseTuple(args, "O&O", as_session, &self, &progress) &&
+    return none_if(PyArg_ParseTuple(args, "O&O", as_search, &self, &progress) &&
                    call_begin(&c, NULL, READS, progress) &&
                    call_end(&c, mere_tuner_search(self->tuner, &c.progress)));
 }
 
 // An order whose description is refused needs no worker, and comes as its outcome.
-static PyObject *order_to_python(const session *self, const mere_tune_order *order) {
+static PyObject *order_to_python(const search *self, const mere_tune_order *order) {
     if (mere_spec_check(order->description) != MERE_OK) {
         mere_tune_outcome outcome;
         mere_tune_run(&self->data, self->settings.goal, &self->task.settings, order, &outcome);
@@ -104,10 +115,10 @@ static PyObject *order_to_python(const session *self, const mere_tune_order *ord
 }
 
 FUNCTION(tuner_ask) {
-    session *self = NULL;
+    search *self = NULL;
     const mere_tune_order *orders = NULL;
     size_t count = 0;
-    if (!PyArg_ParseTuple(args, "O&", as_session, &self) ||
+    if (!PyArg_ParseTuple(args, "O&", as_search, &self) ||
         !succeeded(mere_tuner_ask(self->tuner, &orders, &count))) {
         return NULL;
     }
@@ -157,9 +168,9 @@ static bool read_outcome(PyObject *given, mere_tune_outcome *outcome) {
 }
 
 FUNCTION(tuner_tell) {
-    session *self = NULL;
+    search *self = NULL;
     PyObject *given = NULL;
-    if (!PyArg_ParseTuple(args, "O&O!", as_session, &self, &PyTuple_Type, &given)) {
+    if (!PyArg_ParseTuple(args, "O&O!", as_search, &self, &PyTuple_Type, &given)) {
         return NULL;
     }
     const Py_ssize_t count = PyTuple_Size(given);
@@ -199,15 +210,15 @@ static PyObject *tuning_to_python(const mere_tuning *about) {
 }
 
 FUNCTION(tuner_finish) {
-    session *self = NULL;
+    search *self = NULL;
     PyObject *progress = NULL;
     call c;
-    if (!PyArg_ParseTuple(args, "O&O", as_session, &self, &progress) ||
+    if (!PyArg_ParseTuple(args, "O&O", as_search, &self, &progress) ||
         !call_begin(&c, NULL, READS, progress)) {
         return NULL;
     }
     mere_model *model = NULL;
-    mere_task_report report;
+    mere_task_report report = {0};
     const mere_status status = mere_tuner_finish(self->tuner, &c.progress, &model, &report);
     PyObject *fitted = end_with_engine(&c, status, model);
     const mere_tuning about = mere_tuner_about(self->tuner);

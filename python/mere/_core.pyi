@@ -143,6 +143,8 @@ def tuner_new(
     seconds: float,
     generation: int,
     report: Report,
+    sequences: Series = ...,
+    labels: tuple[str, ...] | Array = ...,
     /,
 ) -> Tuner: ...
 def tuner_search(tuner: Tuner, report: Report, /) -> None: ...

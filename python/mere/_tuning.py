@@ -5,10 +5,10 @@ from __future__ import annotations
 import csv
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,9 +23,12 @@ from ._shipping import optional_count
 from ._table import Columns
 from ._task import Names, task_arguments
 
+if TYPE_CHECKING:
+    from ._sequences import Classifier
+
 Range: TypeAlias = tuple[float, float] | tuple[float, float, str] | Sequence[float]
 
-_GOALS = ("nrmse", "valid_time")
+_GOALS = ("nrmse", "valid_time", "accuracy")
 _SPACINGS = {(): 0, ("linear",): 1, ("log",): 2}
 
 
@@ -51,7 +54,8 @@ class Tuning:
 
     `best` and `start` are the two trials that were compared, and `kept_start` says that the best
     was not safely better. `importance` is each setting's share of the variation in the score.
-    `forecaster` wraps the model, unless the targets were given apart.
+    `forecaster` wraps the model, unless the targets were given apart. A search for accuracy
+    gives a `classifier` instead, and its report has no rows, since all sequences were used.
     """
 
     model: Model = field(repr=False)
@@ -65,6 +69,7 @@ class Tuning:
     importance: dict[str, float]
     test_valid_steps: float = field(repr=False)
     forecaster: Forecaster | None = field(default=None, repr=False)
+    classifier: Classifier | None = field(default=None, repr=False)
 
     @property
     def description(self) -> str:
@@ -115,6 +120,41 @@ def _tuning(tuner: _core.Tuner, score: str, interrupted: bool, report: Callback 
     )
 
 
+def _search(
+    tuner: _core.Tuner, client: Any, shared: Any, goal: int, report: Callback | None
+) -> None:
+    if client is None:
+        _core.tuner_search(tuner, report)
+    else:
+        from ._cluster import search_on
+
+        search_on(client, tuner, shared, goal, report)
+
+
+def _tune_classifier(
+    run: Callable[..., Tuning],
+    data: Data,
+    labels: Data | None,
+    start: tuple[Model | None, int | None, int | None],
+    unused: dict[str, Any],
+) -> Tuning:
+    from ._sequences import Classifier
+
+    if labels is None:
+        raise TypeError("a search for accuracy needs a label for each sequence")
+    for name, given in unused.items():
+        if given is not None:
+            raise TypeError(f"{name} does not apply to a search for accuracy")
+    classifier = Classifier(start[1], model=start[0], seed=start[2])
+    sequences = classifier._sequences(data, reset=True)
+    classifier._learn_answers(labels)
+    task = task_arguments(sequences, None, (None, None), 0, 0, *start)
+    tuning = run(task, None, sequences, classifier._answers(labels))
+    classifier._adopt(tuning.model)
+    tuning.classifier = classifier
+    return tuning
+
+
 def tune(
     data: Data,
     targets: Data | None = None,
@@ -122,12 +162,12 @@ def tune(
     target: Columns = None,
     inputs: Columns = None,
     horizon: int | None = None,
-    test: float = 0.2,
+    test: float | None = None,
     model: Model | None = None,
     neurons: int | None = None,
     seed: int | None = None,
     ranges: Mapping[str, Range] | None = None,
-    score: Literal["nrmse", "valid_time"] = "nrmse",
+    score: Literal["nrmse", "valid_time", "accuracy"] = "nrmse",
     trials: int | None = None,
     seconds: float | None = None,
     generation: int | None = None,
@@ -137,7 +177,8 @@ def tune(
     """Searches for better settings than those of `model`, or than the automatic ones, and fits.
 
     The data, `target`, `inputs`, `horizon`, `test`, `model`, `neurons` and `seed` are as for
-    Forecaster. Given separate `targets`, the data is the inputs and the horizon is by default 0.
+    Forecaster, but `test` is 0.2 by default. Given separate `targets`, the data is the inputs and
+    the horizon is by default 0. For accuracy, they are sequences and labels, as for Classifier.
 
     `ranges` maps the names of options, such as "radius" or "spiking.threshold", to (low, high),
     to (low, high, "log" or "linear"), or to a list of values. The budget is `trials` (100), which
@@ -152,30 +193,36 @@ def tune(
     spans = tuple(_range(name, given) for name, given in (ranges or {}).items())
     count, width = optional_count(trials, "trials"), optional_count(generation, "generation")
     ahead = as_count(int(targets is None) if horizon is None else horizon, "horizon")
+    held_out = 0.2 if test is None else test
     found: list[Tuning] = []
+
+    def run(task: Any, shared: Any, *labelled: Any) -> Tuning:
+        interrupted = False
+        with Reporting(progress) as report:
+            tuner = _core.tuner_new(
+                task, spans, goal, count, seconds or 0, width, report, *labelled
+            )
+            try:
+                _search(tuner, client, shared, goal, report)
+            except KeyboardInterrupt:
+                interrupted = True
+            return _tuning(tuner, score, interrupted, None if interrupted else report)
 
     def search(
         series: tuple[Array, ...], wanted: tuple[Array, ...] | None, names: Names
     ) -> tuple[Model, Report]:
-        task = task_arguments(series, wanted, names, ahead, test, model, neurons, seed)
-        interrupted = False
-        with Reporting(progress) as report:
-            tuner = _core.tuner_new(task, spans, goal, count, seconds or 0, width, report)
-            try:
-                if client is None:
-                    _core.tuner_search(tuner, report)
-                else:
-                    from ._cluster import search_on
-
-                    shared = task_arguments(series, wanted, names, ahead, test, None, None, None)
-                    search_on(client, tuner, shared, goal, report)
-            except KeyboardInterrupt:
-                interrupted = True
-            found.append(_tuning(tuner, score, interrupted, None if interrupted else report))
+        common = (series, wanted, names, ahead, held_out)
+        task = task_arguments(*common, model, neurons, seed)
+        found.append(run(task, task_arguments(*common, None, None, None)))
         return found[0].model, found[0].report
 
+    if score == "accuracy":
+        unused = {"target": target, "inputs": inputs, "horizon": horizon, "test": test}
+        return _tune_classifier(
+            run, data, targets, (model, neurons, seed), unused | {"client": client}
+        )
     if targets is None:
-        forecaster = Forecaster(neurons, horizon=ahead, model=model, test=test, seed=seed)
+        forecaster = Forecaster(neurons, horizon=ahead, model=model, test=held_out, seed=seed)
         forecaster._fit_with(search, data, target, inputs)
         found[0].forecaster = forecaster
     elif target is None and inputs is None:

@@ -57,3 +57,18 @@ def test_the_plot_has_a_bar_for_each_setting(slow, waves):
     axes = mere.plot.importance(tuned)
     assert [bar.get_width() for bar in axes.patches] == sorted(tuned.importance.values())
     mere.plot.pyplot.close(axes.figure)
+
+
+def test_accuracy_rescues_a_classifier_that_cannot_hear_its_input():
+    random = np.random.default_rng(0)
+    labels = np.array(["slow", "fast"] * 40)
+    rates = np.where(labels == "slow", 0.3, 0.9)[:, None]
+    waves = np.sin(rates * np.arange(30) + random.uniform(0, 7, (80, 1)))
+    cell = mere.ESN(30, input_weights=mere.uniform(1e-9))
+    deaf = mere.Model(cell, mere.Pool(), mere.Ridge(1e-3))
+    assert mere.Classifier(model=deaf).fit(waves[:50], labels[:50]).score(waves, labels) < 0.8
+    search = {"score": "accuracy", "model": deaf, "ranges": {"input_scale": (0.1, 2)}, "trials": 6}
+    tuned = mere.tune(waves[:50], labels[:50], **search)
+    assert tuned.classifier.score(waves[50:], labels[50:]) == 1
+    with pytest.raises(TypeError, match="horizon does not apply"):
+        mere.tune(waves, labels, horizon=2, **search)
