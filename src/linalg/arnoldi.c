@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "kernels/affine.h"
 
 #include <arpack.h>
 #include <cblas.h>
@@ -40,43 +41,36 @@ __attribute__((constructor)) static void unlock_in_forks(void) {
 
 // (factor x matrix) to the power of an even exponent
 typedef struct {
-    const mere_matrix *matrix;
+    mere_affine *matrix;
     double factor;
     int exponent;
     int workers;
     double *spare;
 } power;
 
-static void multiply_rows(const power *op, const double *x, double *y, size_t from, size_t to) {
-    const double *values = op->matrix->values;
-    const uint32_t *columns = op->matrix->columns;
-    const size_t *starts = op->matrix->starts;
-    for (size_t i = from; i < to; i++) {
-        const size_t end = starts[i + 1];
-        size_t k = starts[i];
-        double even = 0;
-        double odd = 0;
-        for (; k + 2 <= end; k += 2) {
-            even += values[k] * x[columns[k]];
-            odd += values[k + 1] * x[columns[k + 1]];
-        }
-        if (k < end) {
-            even += values[k] * x[columns[k]];
-        }
-        y[i] = op->factor * (even + odd);
+// One instruction set serves every processor, so that a seed gives the same weights on all. A
+// sparse product is bound by its loads, and loses little by that.
+static const mere_target target = {MERE_BASELINE, MERE_F64};
+
+static void multiply_window(const power *op, const double *x, double *y, size_t first) {
+    const size_t end = mere_min(first + MERE_WINDOW, op->matrix->rows);
+    mere_affine_for(target)->apply(op->matrix, &(const void *){x}, y, 1, first, end);
+    for (size_t i = first; i < end; i++) {
+        y[i] *= op->factor;
     }
 }
 
 // Each row is summed by one thread, so their number changes nothing.
 static void multiply(const power *op, const double *x, double *y) {
-    const size_t n = op->matrix->rows;
     if (op->workers == 1) {
-        multiply_rows(op, x, y, 0, n);
+        for (size_t first = 0; first < op->matrix->rows; first += MERE_WINDOW) {
+            multiply_window(op, x, y, first);
+        }
         return;
     }
-#pragma omp parallel for num_threads(op->workers)
-    for (int part = 0; part < op->workers; part++) {
-        multiply_rows(op, x, y, n * part / op->workers, n * (part + 1) / op->workers);
+#pragma omp parallel for num_threads(op->workers) schedule(static)
+    for (size_t first = 0; first < op->matrix->rows; first += MERE_WINDOW) {
+        multiply_window(op, x, y, first);
     }
 }
 
@@ -157,7 +151,12 @@ mere_status mere_radius_by_arnoldi(const mere_matrix *block, int workers, double
     if (!memory) {
         return MERE_ENOMEM;
     }
-    power op = {.matrix = block, .factor = 1, .exponent = 32, .workers = workers, .spare = memory};
+    power op = {.factor = 1, .exponent = 32, .workers = workers, .spare = memory};
+    const mere_array entries = mere_matrix_view(block);
+    if (mere_affine_new(target, &entries, 1, NULL, &op.matrix) != MERE_OK) {
+        free(memory);
+        return MERE_ENOMEM;
+    }
     *radius = warm_up(&op, memory + n);
     if (isnan(*radius) && isfinite(op.factor)) {
         lock_arpack();
@@ -165,6 +164,7 @@ mere_status mere_radius_by_arnoldi(const mere_matrix *block, int workers, double
         unlock_arpack();
         *radius = pow(largest, 1.0 / op.exponent) / op.factor;
     }
+    mere_affine_free(op.matrix);
     free(memory);
     return MERE_OK;
 }
