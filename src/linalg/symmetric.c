@@ -28,6 +28,11 @@ void mere_gram_add(size_t leading, size_t width, size_t count, const double *row
     const size_t thinnest = 32;
     const int useful = mere_workers_for((double)leading * (double)width * (double)count / 16);
     const int strips = (int)mere_min((size_t)useful, leading / thinnest + 1);
+    // inside a team of one, OpenBLAS would start new threads at every call
+    if (strips == 1) {
+        add_strip(0, (int)leading, (int)width, (int)count, rows, gram);
+        return;
+    }
 #pragma omp parallel for num_threads(strips) schedule(static, 1)
     for (int s = 0; s < strips; s++) {
         const size_t first = strip_border(leading, width, (double)s / strips);
