@@ -193,7 +193,8 @@ static size_t choose_part_rows(const mere_layer *layer, const mere_population *p
     const double per_event = 4;  // an addition out of order, against a vector's multiply-add
     const double work = per_event * firing * (double)connections +
                         (double)(layer->neurons * neuron_work(population));
-    const size_t parts = mere_min((size_t)mere_workers_for(work), MERE_MOST_PARTS);
+    // threads meet at every micro step, which takes microseconds between cores that share no cache
+    const size_t parts = mere_min((size_t)mere_workers_for(work / 8), MERE_MOST_PARTS);
     return mere_round_up(mere_divide_up(layer->neurons, parts), MERE_WINDOW);
 }
 

@@ -82,7 +82,7 @@ static double *run_on_threads(size_t threads, size_t kind, const double *inputs)
                                      MERE_SYNAPSE_FRACTIONAL};
     mere_set_threads(threads);
     double *out = run_layer(
-        mere_spiking(700, .weights = mere_sparse(.degree = 120, .scale = 0.02, .dale = true),
+        mere_spiking(1500, .weights = mere_sparse(.degree = 400, .scale = 0.006, .dale = true),
                      .neuron = kind == 1 ? MERE_LIF_RANDOM_WAIT : MERE_LIF_DISCRETE,
                      .synapse = synapses[kind], .encoding = kind > 0, .stdp = kind == 2,
                      .micro_steps = 3, .features = MERE_VOLTAGES),
@@ -97,7 +97,7 @@ static void threads_change_nothing(void **unused) {
     for (size_t kind = 0; kind < 3; kind++) {
         double *alone = run_on_threads(1, kind, inputs);
         double *shared = run_on_threads(3, kind, inputs);
-        assert_all_close(shared, alone, (size_t)10 * 700, 0);
+        assert_all_close(shared, alone, (size_t)10 * 1500, 0);
         free(alone);
         free(shared);
     }
