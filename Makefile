@@ -12,12 +12,13 @@ build:
 demo: build
 	@scripts/demo build/user
 
-# The C tests run under ASan and UBSan; the command, Python and the manual on the optimised build.
+# The C tests and the command's run under ASan and UBSan; Python and the manual on the optimised build.
 test: develop
 	cmake --preset sanitize --log-level=WARNING
 	cmake --build build/sanitize
 	OMP_WAIT_POLICY=passive ctest --test-dir build/sanitize -j $$(nproc) --output-on-failure
-	MERE_COMMAND=build/release/mere PYTHONPATH=build/release/python $(VENV)/bin/pytest -q
+	MERE_COMMAND=build/sanitize/mere $(VENV)/bin/pytest -q tests/cli
+	MERE_COMMAND=build/release/mere PYTHONPATH=build/release/python $(VENV)/bin/pytest -q --ignore tests/cli
 
 lint: develop
 	@scripts/install-packages lint

@@ -79,7 +79,8 @@ def metrics(large: bool) -> Iterator[Row]:
         "mae": (mere.metrics.mae, observables.mae),
         "r2": (mere.metrics.r2, observables.rsquare),
     }
-    for over, norm in {"range": "minmax", "variance": "var", "quartiles": "q1q3"}.items():
+    norms: dict[Any, str] = {"range": "minmax", "variance": "var", "quartiles": "q1q3"}
+    for over, norm in norms.items():
         pairs[f"nrmse over {over}"] = (
             partial(mere.metrics.nrmse, over=over),
             partial(observables.nrmse, norm=norm),

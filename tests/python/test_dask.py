@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 from pathlib import Path
+from unittest import mock
 
 import dask
 import dask.array as da
@@ -17,6 +18,8 @@ import mere
 @pytest.fixture(scope="module")
 def client():
     with (
+        # Dask limits its workers' threads through this process's environment, and leaves it so
+        mock.patch.dict(os.environ),
         distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=1,
