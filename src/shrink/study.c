@@ -237,7 +237,7 @@ static size_t most_sequences(const mere_study *study) {
     for (size_t s = 0; s < study->count; s++) {
         steps += study->series[s].rows;
     }
-    return mere_min(mere_max(SEQUENCE_STEPS * study->count / steps, FEWEST_SEQUENCES),
+    return mere_min(mere_max(SEQUENCE_STEPS * study->count / mere_max(steps, 1), FEWEST_SEQUENCES),
                     most_rows(study));
 }
 
