@@ -14,6 +14,8 @@ add_compile_definitions(_DEFAULT_SOURCE _XOPEN_SOURCE=700)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes
                     -Wmissing-prototypes $<$<BOOL:${MERE_DEVELOP}>:-Werror>)
 
+# `omp simd` is a hint, which clang reports wherever it does not take it
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # keeps the OpenBLAS that was chosen
 
 include(GNUInstallDirs)
