@@ -13,14 +13,14 @@ static const struct {
     {"svr", mere_train_svr},
 };
 
-static mere_status scale(mere_model *model, const mere_training *training) {
+mere_status mere_train_up_to_readout(mere_model *model, const mere_training *training) {
     MERE_TRY(mere_training_check(model, training));
     MERE_TRY(mere_train_scaling(model, training));
     return mere_train_plasticity(model, training, NULL);
 }
 
 mere_status mere_train(mere_model *model, const mere_training *training) {
-    MERE_TRY(scale(model, training));
+    MERE_TRY(mere_train_up_to_readout(model, training));
     const char *name = model->readout->ops->kind.name;
     for (size_t i = 0; i < MERE_LENGTH(trainers); i++) {
         if (strcmp(trainers[i].readout, name) == 0) {
@@ -61,7 +61,7 @@ mere_status mere_fit(mere_model *model, mere_state *state, const mere_series *se
 
 mere_status mere_fit_scaling(mere_model *model, const mere_series *series, size_t count,
                              const mere_fit_options *options) {
-    return on_a_copy(scale, model, NULL, series, count, options);
+    return on_a_copy(mere_train_up_to_readout, model, NULL, series, count, options);
 }
 
 mere_status mere_fit_plasticity(mere_model *model, mere_state *state, const mere_series *series,

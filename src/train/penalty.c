@@ -7,15 +7,11 @@
 #include <math.h>
 #include <string.h>
 
-// The penalties tried fall by half decades, from ten times the equations' trace, where the weights
-// are all but 0, to where rounding takes over.
-enum { PENALTIES = 33 };
-
 static double penalty_at(double trace, size_t index) {
     return (trace > 0 ? trace : 1) * pow(10, 1 - 0.5 * (double)index);
 }
 
-// Scores some solutions on the rows of `test`.
+// Scores some solutions on the rows of `test`, or else keeps them.
 typedef struct {
     const mere_regression *regression;
     const mere_moments *test;
@@ -24,6 +20,7 @@ typedef struct {
     mere_equations equations;
     mere_tridiagonal reduced;
     double *solutions, *affine, *products;
+    double *kept;
 } path;
 
 // The squared error of one target for weights followed by a bias, given their product with the
@@ -63,7 +60,7 @@ static void score_solutions(const path *p, size_t penalties, double *errors) {
 
 static mere_status try_penalties(const path *p, size_t first, size_t penalties, double *errors) {
     const size_t count = p->regression->count;
-    const size_t size = count * p->test->features;
+    const size_t size = count * p->reduced.n;
     for (size_t k = 0; k < penalties; k++) {
         double *solution =
             memcpy(p->solutions + k * size, p->equations.cross, size * sizeof(double));
@@ -75,7 +72,11 @@ static mere_status try_penalties(const path *p, size_t first, size_t penalties, 
         errors[first + k] = status == MERE_OK ? 0 : INFINITY;
     }
     MERE_TRY(mere_tridiagonal_rotate(&p->reduced, true, penalties * count, p->solutions));
-    score_solutions(p, penalties, errors + first);
+    if (p->kept) {
+        memcpy(p->kept + first * size, p->solutions, penalties * size * sizeof *p->kept);
+    } else {
+        score_solutions(p, penalties, errors + first);
+    }
     return MERE_OK;
 }
 
@@ -83,7 +84,8 @@ static mere_status try_penalties(const path *p, size_t first, size_t penalties, 
 static mere_status follow(path p, const mere_moments *fitted, double *errors, double *eigenvalues) {
     const size_t n = fitted->features;
     const size_t most_vectors = 256;
-    const size_t at_once = mere_min(mere_divide_up(most_vectors, p.regression->count), PENALTIES);
+    const size_t at_once =
+        mere_min(mere_divide_up(most_vectors, p.regression->count), MERE_PENALTIES);
     const size_t room = at_once * p.regression->count * (n + 1);
     p.solutions = mere_alloc_aligned(3 * room, sizeof(double));
     if (!p.solutions) {
@@ -96,8 +98,8 @@ static mere_status follow(path p, const mere_moments *fitted, double *errors, do
     if (status == MERE_OK) {
         status = mere_tridiagonal_rotate(&p.reduced, false, p.regression->count, p.equations.cross);
     }
-    for (size_t first = 0; status == MERE_OK && first < PENALTIES; first += at_once) {
-        status = try_penalties(&p, first, mere_min(at_once, PENALTIES - first), errors);
+    for (size_t first = 0; status == MERE_OK && first < MERE_PENALTIES; first += at_once) {
+        status = try_penalties(&p, first, mere_min(at_once, MERE_PENALTIES - first), errors);
     }
     if (status == MERE_OK && eigenvalues) {
         status = mere_tridiagonal_eigenvalues(&p.reduced, eigenvalues);
@@ -142,14 +144,13 @@ static double *start_path(path *p, const mere_moments *parts, size_t count, doub
     return worth;
 }
 
-// The largest penalty that is as good as the best, to within what cannot matter.
-static size_t best_index(const double *errors) {
+size_t mere_best_penalty(const double *errors) {
     double least = INFINITY;
-    for (size_t k = 0; k < PENALTIES; k++) {
+    for (size_t k = 0; k < MERE_PENALTIES; k++) {
         least = fmin(least, errors[k]);
     }
     size_t best = 0;
-    while (best + 1 < PENALTIES && !(errors[best] <= 1.001 * least)) {
+    while (best + 1 < MERE_PENALTIES && !(errors[best] <= 1.001 * least)) {
         best++;
     }
     return best;
@@ -164,8 +165,8 @@ mere_status mere_penalty_by_folds(const mere_regression *regression, mere_moment
     path p = {.regression = regression};
     double *worth = start_path(&p, parts, folds + 1, scored);
     mere_status status = worth ? MERE_OK : MERE_ENOMEM;
-    double errors[MERE_MOST_FOLDS][PENALTIES] = {{0}};
-    double total[PENALTIES] = {0};
+    double errors[MERE_MOST_FOLDS][MERE_PENALTIES] = {{0}};
+    double total[MERE_PENALTIES] = {0};
     bool validated = false;
     for (size_t fold = 0; status == MERE_OK && fold < folds; fold++) {
         p.test = &parts[fold + 1];
@@ -174,13 +175,13 @@ mere_status mere_penalty_by_folds(const mere_regression *regression, mere_moment
             validated = true;
         }
         mere_moments_merge(parts, p.test);
-        for (size_t k = 0; k < PENALTIES; k++) {
+        for (size_t k = 0; k < MERE_PENALTIES; k++) {
             total[k] += errors[fold][k];
         }
     }
     free(worth);
     const size_t mild = 8;
-    const size_t best = validated ? best_index(total) : mild;
+    const size_t best = validated ? mere_best_penalty(total) : mild;
     choice->penalty = penalty_at(p.trace, best);
     for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
         choice->errors[fold] = errors[fold][best];
@@ -194,10 +195,10 @@ mere_status mere_penalty_by_gcv(const mere_regression *regression, const mere_mo
     path p = {.regression = regression, .test = moments};
     double *worth = start_path(&p, moments, 1, rows);
     double *eigenvalues = mere_alloc(moments->features, sizeof *eigenvalues);
-    double errors[PENALTIES] = {0};
+    double errors[MERE_PENALTIES] = {0};
     const mere_status status =
         worth && eigenvalues ? follow(p, moments, errors, eigenvalues) : MERE_ENOMEM;
-    for (size_t k = 0; status == MERE_OK && k < PENALTIES; k++) {
+    for (size_t k = 0; status == MERE_OK && k < MERE_PENALTIES; k++) {
         double freedom = regression->intercept;
         for (size_t i = 0; i < moments->features; i++) {
             const double value = fmax(eigenvalues[i], 0);
@@ -207,8 +208,21 @@ mere_status mere_penalty_by_gcv(const mere_regression *regression, const mere_mo
         const double left = 1 - 1.4 * freedom / rows;
         errors[k] = left > 0 ? errors[k] / (left * left) : INFINITY;
     }
-    *penalty = penalty_at(p.trace, best_index(errors));
+    *penalty = penalty_at(p.trace, mere_best_penalty(errors));
     free(eigenvalues);
+    free(worth);
+    return status;
+}
+
+mere_status mere_penalty_path(const mere_regression *regression, const mere_moments *moments,
+                              double *penalties, double *weights) {
+    path p = {.regression = regression, .kept = weights};
+    double *worth = start_path(&p, moments, 1, 1);
+    double errors[MERE_PENALTIES] = {0};
+    const mere_status status = worth ? follow(p, moments, errors, NULL) : MERE_ENOMEM;
+    for (size_t k = 0; k < MERE_PENALTIES; k++) {
+        penalties[k] = errors[k] == 0 ? penalty_at(p.trace, k) : NAN;
+    }
     free(worth);
     return status;
 }

@@ -6,6 +6,10 @@
 
 enum { MERE_MOST_FOLDS = 3 };
 
+// The penalties tried fall by half decades, from ten times the equations' trace, where the weights
+// are all but 0, to where rounding takes over.
+enum { MERE_PENALTIES = 33 };
+
 typedef struct {
     double penalty;
 
@@ -21,5 +25,13 @@ mere_status mere_penalty_by_folds(const mere_regression *regression, mere_moment
 // Generalised cross-validation, for rows that have no order.
 mere_status mere_penalty_by_gcv(const mere_regression *regression, const mere_moments *moments,
                                 double *penalty);
+
+// Writes each penalty, or NaN where rounding leaves no solution, and count x features weights for
+// it.
+mere_status mere_penalty_path(const mere_regression *regression, const mere_moments *moments,
+                              double *penalties, double *weights);
+
+// The index of the largest penalty whose error is the least, to within what cannot matter.
+size_t mere_best_penalty(const double *errors);
 
 #endif

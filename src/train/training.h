@@ -33,6 +33,9 @@ mere_status mere_training_check(const mere_model *model, const mere_training *tr
 // Checks, scales and trains as mere_fit does, but in place: a failure may leave the model changed.
 mere_status mere_train(mere_model *model, const mere_training *training);
 
+// All of that but the readout's own training.
+mere_trainer mere_train_up_to_readout;
+
 // After a fit to other rows, those that a model's task held out can no longer be called unseen.
 mere_status mere_forget_split(const mere_model *model);
 
