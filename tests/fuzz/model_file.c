@@ -2,12 +2,10 @@
 // Whatever loads must run and save.
 #include "base/memory.h"
 #include "base/text.h"
-#include "fuzz.h"
 #include "io/tensors.h"
+#include "models.h"
 
 #include <string.h>
-
-enum { STEPS = 3, SMALL = 10000 };
 
 static mere_text repaired(const char *bytes, size_t size) {
     uint64_t length = 0;
@@ -30,35 +28,20 @@ static mere_text repaired(const char *bytes, size_t size) {
     return file;
 }
 
-static void use(const mere_text *file) {
-    static double inputs[STEPS * SMALL] = {1, -2, 3};
-    static double outputs[STEPS * SMALL];
-    mere_model *model = NULL;
-    mere_state *state = NULL;
-    require(mere_load_bytes(file->data, file->length, &model, &state) == MERE_OK,
-            "loading the state");
-    mere_run(model, state, STEPS, inputs, outputs, NULL);
-    void *bytes = NULL;
-    size_t size = 0;
-    require(mere_save_bytes(model, NULL, &bytes, &size) == MERE_OK, "saving");
-    free(bytes);
-    mere_state_free(state);
-    mere_model_free(model);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size <= sizeof(uint64_t)) {
         return 0;
     }
     const mere_text file = repaired((const char *)data, size);
+    char *exact = mere_clone(file.data, file.length, 1);  // so that reading past the end shows
     mere_model *model = NULL;
-    if (mere_load_bytes(file.data, file.length, &model, NULL) == MERE_OK) {
-        const mere_model_info about = mere_model_about(model);
-        if (about.inputs + about.outputs + about.state_size + about.multiply_adds < SMALL) {
-            use(&file);
-        }
+    mere_state *state = NULL;
+    if (mere_load_bytes(exact, file.length, &model, &state) == MERE_OK) {
+        try_model(model, state);
     }
+    mere_state_free(state);
     mere_model_free(model);
+    free(exact);
     free(file.data);
     return 0;
 }

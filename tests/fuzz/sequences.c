@@ -7,8 +7,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const span bytes = {(const char *)data, (const char *)data + size};
     is_ucr(bytes);
+    const sequence_options options = {.missing = size % 2 ? "-200" : NULL, .labels = size % 3};
     sequence_set parsed;
-    if (sequences_parse(bytes, &(sequence_options){0}, &parsed)) {
+    if (sequences_parse(bytes, &options, &parsed)) {
         for (const mere_series *each = parsed.series; each < parsed.series + parsed.count; each++) {
             for (size_t k = 0; k < each->rows * parsed.channels; k++) {
                 require(!isinf(each->inputs[k]), "an infinite value");
