@@ -2,7 +2,7 @@
 PYTHON ?= python3
 VENV := $(CURDIR)/build/venv
 
-.PHONY: build demo test lint bench fuzz format develop clean
+.PHONY: build demo test test-aarch64 lint bench fuzz format develop clean
 
 build:
 	@scripts/install-packages build
@@ -13,12 +13,18 @@ demo: build
 	@scripts/demo build/user
 
 # The C tests and the command's run under ASan and UBSan; Python and the manual on the optimised build.
-test: develop
+test: develop test-aarch64
 	cmake --preset sanitize --log-level=WARNING
 	cmake --build build/sanitize
 	OMP_WAIT_POLICY=passive ctest --test-dir build/sanitize -j $$(nproc) --output-on-failure
 	MERE_COMMAND=build/sanitize/mere $(VENV)/bin/pytest -q tests/cli
 	MERE_COMMAND=build/release/mere PYTHONPATH=build/release/python $(VENV)/bin/pytest -q --ignore tests/cli
+
+test-aarch64:
+	@scripts/install-packages test
+	cmake -S tests/kernels/aarch64 -B build/aarch64 -G Ninja --log-level=WARNING
+	cmake --build build/aarch64
+	ctest --test-dir build/aarch64 -j $$(nproc) --output-on-failure
 
 lint: develop
 	@scripts/install-packages lint

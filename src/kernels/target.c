@@ -7,11 +7,19 @@
 static const char *const names[] = {"baseline", "avx2", "avx512"};
 
 static mere_isa supported(void) {
-#if defined(__x86_64__)
+#if defined(MERE_EMULATE_AVX512)
+    // emulation is slow, so only a test that asks for it gets it
+    const char *asked = getenv("MERE_ISA");
+    if (asked && strcmp(asked, names[MERE_AVX512]) == 0 && __builtin_cpu_supports("avx2")) {
+        return MERE_AVX512;
+    }
+#elif defined(__x86_64__)
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) {
         return MERE_AVX512;
     }
+#endif
+#if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         return MERE_AVX2;
     }

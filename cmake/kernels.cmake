@@ -1,0 +1,26 @@
+# Each kernel source is built for every precision and instruction set, and chosen at run time.
+# The baseline is SSE2 on x86-64 and NEON on AArch64.
+get_filename_component(root ${CMAKE_CURRENT_LIST_DIR} DIRECTORY)
+file(GLOB kernel_sources CONFIGURE_DEPENDS ${root}/src/kernels/*.kernel.c)
+set(instruction_sets baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND instruction_sets avx2 avx512)
+  set(avx2_flags -mavx2 -mfma)
+  set(avx512_flags -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
+  if(MERE_EMULATE_AVX512)
+    set(avx512_flags ${avx2_flags} -D__AVX512F__ -Wno-psabi
+                     -isystem${root}/tests/kernels/avx512)
+    set_source_files_properties(src/kernels/target.c PROPERTIES
+                                COMPILE_DEFINITIONS MERE_EMULATE_AVX512)
+  endif()
+endif()
+foreach(isa ${instruction_sets})
+  foreach(bits 64 32)
+    set(name mere_kernels_${isa}_f${bits})
+    add_library(${name} OBJECT ${kernel_sources})
+    target_link_libraries(${name} PRIVATE mere_private)
+    target_compile_definitions(${name} PRIVATE MERE_TARGET=${isa}_f${bits} MERE_BITS=${bits})
+    target_compile_options(${name} PRIVATE ${${isa}_flags} -ffp-contract=fast -fno-math-errno)
+    list(APPEND kernel_objects $<TARGET_OBJECTS:${name}>)
+  endforeach()
+endforeach()
