@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -23,6 +24,8 @@ mere_status mere_require_memory(double bytes, const char *purpose) {
     return MERE_OK;
 }
 
+static const size_t huge_page = (size_t)2 << 20;
+
 static bool fits(size_t count, size_t size) {
     return mere_require_memory((double)count * (double)size, "an array") == MERE_OK;
 }
@@ -38,12 +41,22 @@ void *mere_alloc(size_t count, size_t size) {
     return fits(count, size) ? checked(calloc(mere_max(count * size, 1), 1), count * size) : NULL;
 }
 
+// Touching small pages for the first time takes several times as long as writing to them.
+static void *on_huge_pages(char *memory, size_t bytes) {
+    if (memory && bytes >= 2 * huge_page) {
+        const size_t skipped = -(uintptr_t)memory % huge_page;
+        madvise(memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
 void *mere_alloc_aligned(size_t count, size_t size) {
     if (!fits(count, size)) {
         return NULL;
     }
-    const size_t bytes = mere_round_up(mere_max(count * size, 1), MERE_CACHE_LINE);
-    return checked(aligned_alloc(MERE_CACHE_LINE, bytes), bytes);
+    const size_t lines = mere_divide_up(mere_max(count * size, 1), MERE_CACHE_LINE);
+    const size_t bytes = lines * MERE_CACHE_LINE;
+    return on_huge_pages(checked(aligned_alloc(MERE_CACHE_LINE, bytes), bytes), bytes);
 }
 
 void *mere_clone(const void *items, size_t count, size_t size) {

@@ -56,7 +56,7 @@ static mere_status find_basis(mere_mixed_gram *m, size_t count, const double *ro
                               double *coordinates) {
     m->basis = mere_alloc(RANK * m->split, sizeof *m->basis);
     m->cross = mere_alloc(RANK * m->width, sizeof *m->cross);
-    m->pending = mere_alloc(m->split * m->split, sizeof *m->pending);
+    m->pending = mere_alloc_aligned(m->split * m->split, sizeof *m->pending);
     if (!m->basis || !m->cross || !m->pending) {
         return MERE_ENOMEM;
     }
