@@ -1,6 +1,7 @@
 #include "linalg/recursive.h"
 
 #include "base/memory.h"
+#include "base/threads.h"
 #include "linalg/lapack.h"
 
 #include <math.h>
@@ -22,41 +23,25 @@ void mere_add_outer(size_t m, size_t n, double factor, const double *e, const do
 }
 
 mere_status mere_recursive_init(mere_recursive *rls, size_t most_rows) {
+    // sharing products of a few microseconds gains nothing, and crawls while other programs hold
+    // the cores
+    const size_t least_for_threads = 512;
+    rls->workers = rls->n < least_for_threads ? 1 : mere_workers_for((double)(rls->n * rls->n) / 8);
+    rls->sweep = mere_sweep_for(mere_best_target(MERE_F64));
     const size_t each = 2 * rls->n + MERE_RECURSIVE_BLOCK + rls->outputs;
-    rls->seen = mere_alloc(most_rows * each, sizeof(double));
+    rls->seen = mere_alloc(most_rows * each + (size_t)rls->workers * rls->n, sizeof(double));
     if (!rls->seen) {
         return MERE_ENOMEM;
     }
     rls->gains = rls->seen + most_rows * rls->n;
     rls->factor = rls->gains + most_rows * rls->n;
     rls->innovations = rls->factor + most_rows * MERE_RECURSIVE_BLOCK;
+    rls->shares = rls->innovations + most_rows * rls->outputs;
     return MERE_OK;
 }
 
 void mere_recursive_release(mere_recursive *rls) {
     free(rls->seen);
-}
-
-// out = rows A, or rows A'. For one row dgemm would first copy all of A.
-static void times_root(const mere_recursive *rls, bool transposed, size_t count, const double *rows,
-                       double *out) {
-    const int n = (int)rls->n;
-    if (count == 1) {
-        cblas_dgemv(CblasRowMajor, transposed ? CblasNoTrans : CblasTrans, n, n, 1, rls->root, n,
-                    rows, 1, 0, out, 1);
-    } else {
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, transposed ? CblasTrans : CblasNoTrans, (int)count,
-                    n, n, 1, rows, n, rls->root, n, 0, out, n);
-    }
-}
-
-// Directions that the data never excites would otherwise grow without bound.
-static double present_decay(const mere_recursive *rls) {
-    double trace = 0;
-    for (size_t i = 0; rls->forgetting < 1 && i < rls->n; i++) {
-        mere_add_product(1, rls->n, 1, rls->root + i * rls->n, rls->root + i * rls->n, &trace);
-    }
-    return trace > rls->most_variance * (double)rls->n ? 1 : rls->forgetting;
 }
 
 // The Cholesky factor of seen seen' + diag(decay^(i + 1)), up to the first row that would lose more
@@ -95,15 +80,94 @@ static void divide(const mere_recursive *rls, size_t width, double *rows) {
                 (int)width, 1, rls->factor, MERE_RECURSIVE_BLOCK, rows, (int)width);
 }
 
+// B becomes (B - seen' (factor + sqrt(noise))^-T gains) / sqrt(the last noise). This divides `seen`
+// by the first of those, and returns one over the second.
+static double prepare_commit(mere_recursive *rls) {
+    double deviation = 1;
+    for (size_t i = 0; i < rls->rows; i++) {
+        deviation *= sqrt(rls->decay);
+        rls->factor[i * (MERE_RECURSIVE_BLOCK + 1)] += deviation;
+    }
+    divide(rls, rls->n, rls->seen);
+    rls->uncommitted = false;
+    return 1 / deviation;
+}
+
+static void commit(mere_recursive *rls) {
+    if (rls->uncommitted) {
+        const int n = (int)rls->n;
+        const double scale = prepare_commit(rls);
+        if (rls->rows == 1 && scale == 1) {
+            cblas_dger(CblasRowMajor, n, n, -1, rls->seen, 1, rls->gains, 1, rls->root, n);
+        } else {
+            cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, (int)rls->rows, -scale,
+                        rls->seen, n, rls->gains, n, scale, rls->root, n);
+        }
+    }
+}
+
+// Directions that the data never excites would otherwise grow without bound.
+static double decay_at(const mere_recursive *rls, double trace) {
+    return trace > rls->most_variance * (double)rls->n ? 1 : rls->forgetting;
+}
+
+// A single row waits on memory, so the row before it is committed in the same pass.
+static void see_row(mere_recursive *rls, const double *row) {
+    const size_t n = rls->n;
+    if (rls->rows > 1) {
+        commit(rls);
+    }
+    mere_sweep all = {.width = n, .features = row};
+    if (rls->uncommitted) {
+        all.earlier_gains = rls->gains;
+        all.scale = prepare_commit(rls);
+    }
+    const size_t workers = (size_t)rls->workers;
+    double trace = 0;
+#pragma omp parallel for num_threads(rls->workers) schedule(static, 1) reduction(+ : trace) if (workers > 1)
+    for (size_t w = 0; w < workers; w++) {
+        const size_t first = n * w / workers;
+        mere_sweep part = all;
+        part.rows = n * (w + 1) / workers - first;
+        part.matrix = rls->root + first * n;
+        part.seen = rls->seen + first;
+        part.gains = rls->shares + w * n;
+        trace += rls->sweep->run(&part);
+    }
+    memcpy(rls->gains, rls->shares, n * sizeof *rls->gains);
+    for (size_t w = 1; w < workers; w++) {
+        cblas_daxpy((int)n, 1, rls->shares + w * n, 1, rls->gains, 1);
+    }
+    rls->decay = decay_at(rls, trace);
+    rls->rows = factorise(rls, 1);
+}
+
+static void see_block(mere_recursive *rls, size_t count, const double *rows) {
+    const int n = (int)rls->n;
+    commit(rls);
+    double trace = 0;
+    for (size_t i = 0; rls->forgetting < 1 && i < rls->n; i++) {
+        mere_add_product(1, rls->n, 1, rls->root + i * rls->n, rls->root + i * rls->n, &trace);
+    }
+    rls->decay = decay_at(rls, trace);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)count, n, n, 1, rows, n, rls->root, n,
+                0, rls->seen, n);
+    rls->rows = factorise(rls, count);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)rls->rows, n, n, 1, rls->seen, n,
+                rls->root, n, 0, rls->gains, n);
+}
+
 static size_t learn(mere_recursive *rls, size_t count, const double *rows, double *errors) {
     const size_t n = rls->n;
     const size_t outputs = rls->outputs;
     // a block that was cut short wasted work, so the next is at most twice as long
     count = rls->rows ? mere_min(count, 2 * rls->rows) : count;
-    rls->decay = present_decay(rls);
-    times_root(rls, false, count, rows, rls->seen);
-    rls->rows = factorise(rls, count);
-    times_root(rls, true, rls->rows, rls->seen, rls->gains);
+    if (count == 1) {
+        see_row(rls, rows);
+    } else {
+        see_block(rls, count, rows);
+    }
+    rls->uncommitted = true;
     divide(rls, n, rls->gains);
 
     for (size_t i = 0; i < rls->rows; i++) {
@@ -121,32 +185,10 @@ static size_t learn(mere_recursive *rls, size_t count, const double *rows, doubl
     return rls->rows;
 }
 
-// A = (A - gains' (factor + sqrt(noise))^-1 seen) / sqrt(the last noise)
-static void commit(mere_recursive *rls) {
-    const int n = (int)rls->n;
-    double deviation = 1;
-    for (size_t i = 0; i < rls->rows; i++) {
-        deviation *= sqrt(rls->decay);
-        rls->factor[i * (MERE_RECURSIVE_BLOCK + 1)] += deviation;
-    }
-    divide(rls, rls->n, rls->seen);
-    if (rls->rows > 1) {
-        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, (int)rls->rows, -1 / deviation,
-                    rls->gains, n, rls->seen, n, 1 / deviation, rls->root, n);
-        return;
-    }
-    cblas_dger(CblasRowMajor, n, n, -1, rls->gains, 1, rls->seen, 1, rls->root, n);
-    for (size_t i = 0; deviation < 1 && i < rls->n; i++) {
-        cblas_dscal(n, 1 / deviation, rls->root + i * rls->n, 1);
-    }
-}
-
-// BLAS shares out products of a few microseconds, which gains nothing and crawls while other
-// programs hold the cores. Returns the number of threads to restore.
+// Keeps BLAS to the workers, and returns the number of threads to restore.
 static int limit_threads(const mere_recursive *rls) {
-    const size_t least_for_threads = 512;
     const int threads = omp_get_max_threads();
-    omp_set_num_threads(rls->n < least_for_threads ? 1 : threads);
+    omp_set_num_threads(rls->workers);
     return threads;
 }
 

@@ -107,18 +107,9 @@ static size_t stage(const mere_learner *learner, size_t count, const double *fea
     return count;
 }
 
-static void commit(mere_learner *learner) {
-    if (learner->uncommitted) {
-        mere_recursive_commit(&learner->rls);
-    }
-    learner->uncommitted = false;
-}
-
 // Learns from some of the staged rows, and turns their targets into errors.
 static size_t learn(mere_learner *learner, size_t staged) {
     if (learner->rls.root) {
-        commit(learner);
-        learner->uncommitted = true;
         return mere_recursive_learn(&learner->rls, staged, learner->rows, learner->errors);
     }
     const mere_layer *readout = learner->model->readout;
@@ -210,8 +201,8 @@ mere_status mere_learner_finish(mere_learner *learner) {
         }
         mere_matrix_free(earlier[k]);
     }
-    if (status == MERE_OK) {
-        commit(learner);
+    if (status == MERE_OK && learner->rls.root) {
+        mere_recursive_commit(&learner->rls);
     }
     return status;
 }

@@ -15,7 +15,6 @@ typedef struct {
     double *rows, *errors;
     size_t most_rows;
     mere_recursive rls;  // its root is NULL for LMS
-    bool uncommitted;
 } mere_learner;
 
 // Goes on from the readout's present weights, or zeros. Release it even after a failure.

@@ -116,6 +116,31 @@ static void predictions_come_before_their_targets_in_any_parts(void **unused) {
     free(y);
 }
 
+// Forgetting this fast cuts every block to one row, and this width shares each among the threads.
+static void single_rows_in_one_call_equal_separate_calls_on_any_processor(void **unused) {
+    (void)unused;
+    enum { WIDE = 517, FEW = 4 };
+    double *x = noise((size_t)FEW * WIDE, 1);
+    double *y = noise(FEW, 2);
+    for (size_t i = 0; use_instruction_set(i); i++) {
+        double predictions[2][FEW];
+        for (size_t apart = 0; apart < 2; apart++) {
+            mere_set_threads(apart ? 1 : 3);
+            mere_model *model = built(mere_network(mere_list(mere_rls(1, .forgetting = 0.09)),
+                                                   .inputs = WIDE, .outputs = 1));
+            for (size_t t = 0, part = apart ? 1 : FEW; t < FEW; t += part) {
+                assert_ok(mere_learn(model, NULL, &(mere_series){part, x + t * WIDE, y + t}, NULL,
+                                     predictions[apart] + t));
+            }
+            mere_model_free(model);
+        }
+        assert_all_close(predictions[0], predictions[1], FEW, 1e-12);
+    }
+    mere_set_threads(0);
+    free(x);
+    free(y);
+}
+
 static double *wave(size_t rows) {
     double *values = zeros(rows);
     for (size_t t = 0; t < rows; t++) {
@@ -216,6 +241,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reference_vectors),
         cmocka_unit_test(predictions_come_before_their_targets_in_any_parts),
+        cmocka_unit_test(single_rows_in_one_call_equal_separate_calls_on_any_processor),
         cmocka_unit_test(fitting_equals_ridge_and_starts_afresh),
         cmocka_unit_test(forgetting_on_a_weak_signal_stays_accurate),
         cmocka_unit_test(force_learns_to_make_a_wave_without_input),
