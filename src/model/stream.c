@@ -6,6 +6,7 @@ enum { MOST_LANES = 32 };
 typedef struct {
     const mere_piece *piece;  // NULL while idle
     size_t row;
+    size_t stop;  // the first of the stream's that it has not passed
 } lane;
 
 typedef struct {
@@ -39,10 +40,31 @@ static void keep(const job *j, mere_state *state, const worker *w, size_t index)
     mere_memory_copy(j->model, &state->memory, 0, &w->memory, index);
 }
 
+static size_t first_stop(const mere_stream *stream, const mere_piece *piece) {
+    size_t k = 0;
+    for (const mere_stop *stops = stream->stops; k < stream->stop_count; k++) {
+        if (stops[k].series > piece->series ||
+            (stops[k].series == piece->series && stops[k].row >= piece->own)) {
+            break;
+        }
+    }
+    return k;
+}
+
+// The row before which a lane must pause for a stop.
+static size_t next_pause(const mere_stream *stream, const lane *l) {
+    return l->stop < stream->stop_count && stream->stops[l->stop].series == l->piece->series
+               ? stream->stops[l->stop].row + 1
+               : MERE_NEVER;
+}
+
 // Does what is due before a lane's next step: records a seam, or ends a piece and starts another.
 static void tend(const job *j, worker *w, size_t index) {
     lane *l = &w->lanes[index];
     const mere_piece *piece = l->piece;
+    if (piece && l->row == next_pause(j->stream, l)) {
+        keep(j, j->stream->stops[l->stop++].state, w, index);
+    }
     if (piece && l->row == piece->end) {
         if (piece == j->plan.pieces + j->plan.piece_count - 1) {
             keep(j, j->final, w, index);
@@ -54,6 +76,7 @@ static void tend(const job *j, worker *w, size_t index) {
     if (!piece && w->next < w->last) {
         piece = l->piece = &j->plan.pieces[w->next++];
         l->row = piece->start;
+        l->stop = first_stop(j->stream, piece);
         const mere_state *from = piece->own > 0 ? j->rest : j->start;
         mere_memory_copy(j->model, &w->memory, index, &from->memory, 0);
         w->memory.clock[index] = j->start->memory.clock[0] + piece->start;
@@ -93,7 +116,7 @@ static size_t run_block(const job *j, worker *w, size_t steps) {
         if (l->piece) {
             busy = true;
             const size_t event = l->row < l->piece->own ? l->piece->own : l->piece->end;
-            steps = mere_min(steps, event - l->row);
+            steps = mere_min(steps, mere_min(event, next_pause(j->stream, l)) - l->row);
             // a forecast may follow, from the last output
             pass.readout |= (j->stream->end || j->pass.readout) && l->row + steps == l->piece->end;
         }

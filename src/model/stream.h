@@ -28,6 +28,12 @@ typedef struct {
     size_t batch_rows;  // about how many to take at once
 } mere_consumer;
 
+// Receives the state, with its last output, after a row of a series.
+typedef struct {
+    size_t series, row;
+    mere_state *state;
+} mere_stop;
+
 typedef struct {
     const mere_series *series;
     size_t count;
@@ -41,6 +47,8 @@ typedef struct {
     mere_state *end;          // receives the state after the last series, on success; may be NULL
     double *out;              // the delivered rows, series after series; or NULL, and a consumer
     mere_consumer consumer;
+    const mere_stop *stops;  // rising strictly by series and row; not with features or last_only
+    size_t stop_count;
     const mere_progress *progress;
     const char *stage;  // for progress reports; "running" if NULL
 } mere_stream;

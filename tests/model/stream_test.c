@@ -67,6 +67,33 @@ static void a_model_that_does_not_forget_runs_in_order(void **unused) {
     free(inputs);
 }
 
+static void stops_give_the_states_that_steps_reach(void **unused) {
+    (void)unused;
+    enum { STOPS = 240, APART = 2 * ROWS / STOPS };
+    double *inputs = noise(ROWS + 1, 3);
+    mere_model *model = reservoir(0.9, 0.7, 0.5);
+    double *wanted = stepped_outputs_of(model, NULL, ROWS + 1, inputs);
+    double *outputs = zeros(2 * (size_t)ROWS);
+    mere_stop stops[STOPS];
+    for (size_t k = 0; k < STOPS; k++) {
+        const size_t place = k * APART + (k % 2 ? APART - 1 : 0);
+        stops[k] = (mere_stop){place / ROWS, place % ROWS, rested(model)};
+    }
+    const mere_series series[] = {{ROWS, inputs, NULL}, {ROWS, inputs, NULL}};
+    assert_ok(mere_stream_run(
+        model, &(mere_stream){series, 2, .out = outputs, .stops = stops, .stop_count = STOPS}));
+    for (const mere_stop *stop = stops; stop < stops + STOPS; stop++) {
+        double next = 0;
+        assert_ok(mere_step(model, stop->state, inputs + stop->row + 1, &next));
+        assert_close(next, wanted[stop->row + 1], 1e-11);
+        mere_state_free(stop->state);
+    }
+    mere_model_free(model);
+    free(inputs);
+    free(wanted);
+    free(outputs);
+}
+
 // A neuron that a strong input sets, and that then keeps its sign: the probe is misled.
 static mere_model *latch(void) {
     return built(mere_network(
@@ -169,6 +196,7 @@ static void any_mix_of_lengths_equals_each_alone(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_forgetful_model_is_cut),
+        cmocka_unit_test(stops_give_the_states_that_steps_reach),
         cmocka_unit_test(a_model_that_does_not_forget_runs_in_order),
         cmocka_unit_test(seams_catch_what_the_probe_missed),
         cmocka_unit_test(a_consumer_gets_each_row_once),
