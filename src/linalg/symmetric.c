@@ -15,32 +15,50 @@ static size_t strip_border(size_t leading, size_t width, double share) {
     return share >= 1 ? leading : mere_min(((size_t)border + 4) / 8 * 8, leading);
 }
 
-static void add_strip(int first, int end, int width, int count, const double *rows, double *gram) {
-    double *corner = gram + (size_t)first * (size_t)width + first;
-    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, end - first, count, 1, rows + first, width,
-                1, corner, width);
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, width - end, end - first, count, 1,
-                rows + end, width, rows + first, width, 1, corner + (end - first), width);
+typedef struct {
+    size_t leading, width, count;
+    double sign;
+    const double *rows;
+    double *gram;
+} addition;
+
+static void add_strip(const addition *p, int first, int end) {
+    const int width = (int)p->width;
+    const double *rows = p->rows;
+    double *corner = p->gram + (size_t)first * (p->width + 1);
+    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, end - first, (int)p->count, p->sign,
+                rows + first, width, 1, corner, width);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, width - end, end - first, (int)p->count,
+                p->sign, rows + end, width, rows + first, width, 1, corner + (end - first), width);
 }
 
 // OpenBLAS's own threads gain nothing below about 500 columns, so each thread takes a strip.
-void mere_gram_add(size_t leading, size_t width, size_t count, const double *rows, double *gram) {
+static void add_by_strips(addition p) {
     const size_t thinnest = 32;
-    const int useful = mere_workers_for((double)leading * (double)width * (double)count / 16);
-    const int strips = (int)mere_min((size_t)useful, leading / thinnest + 1);
+    const int useful = mere_workers_for((double)p.leading * (double)p.width * (double)p.count / 16);
+    const int strips = (int)mere_min((size_t)useful, p.leading / thinnest + 1);
     // inside a team of one, OpenBLAS would start new threads at every call
     if (strips == 1) {
-        add_strip(0, (int)leading, (int)width, (int)count, rows, gram);
+        add_strip(&p, 0, (int)p.leading);
         return;
     }
 #pragma omp parallel for num_threads(strips) schedule(static, 1)
     for (int s = 0; s < strips; s++) {
-        const size_t first = strip_border(leading, width, (double)s / strips);
-        const size_t end = strip_border(leading, width, (double)(s + 1) / strips);
+        const size_t first = strip_border(p.leading, p.width, (double)s / strips);
+        const size_t end = strip_border(p.leading, p.width, (double)(s + 1) / strips);
         if (end > first) {
-            add_strip((int)first, (int)end, (int)width, (int)count, rows, gram);
+            add_strip(&p, (int)first, (int)end);
         }
     }
+}
+
+void mere_gram_add(size_t leading, size_t width, size_t count, const double *rows, double *gram) {
+    add_by_strips((addition){leading, width, count, 1, rows, gram});
+}
+
+void mere_gram_subtract(size_t leading, size_t width, size_t count, const double *rows,
+                        double *gram) {
+    add_by_strips((addition){leading, width, count, -1, rows, gram});
 }
 
 void mere_symmetric_multiply(size_t n, const double *matrix, size_t stride, size_t count,
@@ -49,7 +67,7 @@ void mere_symmetric_multiply(size_t n, const double *matrix, size_t stride, size
                 vectors, (int)n, 0, products, (int)n);
 }
 
-// ---- One penalty
+// ---- Solving
 
 // A pivot below this share of its diagonal entry is mostly rounding error.
 static const double least_pivot = 1e-13;
@@ -101,67 +119,4 @@ mere_status mere_symmetric_solve(size_t n, double *matrix, double penalty, size_
     return mere_lapack_status(LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', (int)n, (int)count, matrix,
                                                   (int)n, vectors, (int)n),
                               "a Cholesky solution");
-}
-
-// ---- Many penalties
-
-mere_status mere_tridiagonal_init(mere_tridiagonal *reduced, size_t n, double *matrix) {
-    const size_t room = mere_lapack_workspace(n);
-    double *all = mere_alloc(3 * n + room, sizeof *all);
-    *reduced = (mere_tridiagonal){.n = n, .reflectors = matrix, .diagonal = all};
-    if (!all) {
-        return MERE_ENOMEM;
-    }
-    reduced->beside = all + n;
-    reduced->factors = all + 2 * n;
-    return mere_lapack_status(LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'L', (int)n, matrix, (int)n,
-                                                  all, reduced->beside, reduced->factors,
-                                                  all + 3 * n, (int)room),
-                              "a reduction to tridiagonal form");
-}
-
-void mere_tridiagonal_release(mere_tridiagonal *reduced) {
-    free(reduced->diagonal);
-}
-
-mere_status mere_tridiagonal_rotate(const mere_tridiagonal *reduced, bool back, size_t count,
-                                    double *vectors) {
-    const int n = (int)reduced->n;
-    const size_t room = mere_lapack_workspace(count);
-    double *work = mere_alloc_aligned(room, sizeof *work);
-    if (!work) {
-        return MERE_ENOMEM;
-    }
-    const lapack_int info =
-        LAPACKE_dormtr_work(LAPACK_COL_MAJOR, 'L', 'L', back ? 'N' : 'T', n, (int)count,
-                            reduced->reflectors, n, reduced->factors, vectors, n, work, (int)room);
-    free(work);
-    return mere_lapack_status(info, "a rotation");
-}
-
-mere_status mere_tridiagonal_solve(const mere_tridiagonal *reduced, double penalty, size_t count,
-                                   double *vectors) {
-    const size_t n = reduced->n;
-    double *bands = mere_clone(reduced->diagonal, 2 * n, sizeof *bands);
-    if (!bands) {
-        return MERE_ENOMEM;
-    }
-    for (size_t i = 0; i < n; i++) {
-        bands[i] += penalty;
-    }
-    const lapack_int info =
-        LAPACKE_dptsv_work(LAPACK_COL_MAJOR, (int)n, (int)count, bands, bands + n, vectors, (int)n);
-    free(bands);
-    return mere_lapack_status(info, "a tridiagonal solution");
-}
-
-mere_status mere_tridiagonal_eigenvalues(const mere_tridiagonal *reduced, double *values) {
-    double *beside = mere_clone(reduced->beside, reduced->n, sizeof *beside);
-    if (!beside) {
-        return MERE_ENOMEM;
-    }
-    memcpy(values, reduced->diagonal, reduced->n * sizeof *values);
-    const lapack_int info = LAPACKE_dsterf_work((int)reduced->n, values, beside);
-    free(beside);
-    return mere_lapack_status(info, "a search for eigenvalues");
 }

@@ -23,8 +23,7 @@ typedef struct {
     mere_moments *sums;
     mere_mixed_gram *mixed;  // may be NULL
     double *rows;
-    size_t *parts;
-    size_t kept;
+    mere_kept_rows *kept;
 } gatherer;
 
 double mere_feature_factor(const mere_model *model, size_t feature) {
@@ -137,7 +136,7 @@ static mere_status take(void *context, const mere_row *rows, size_t count) {
         choose_shift(g, used);
         g->has_shift = true;
     }
-    double *out = g->rows + g->kept * g->width;
+    double *out = g->rows + (g->kept ? g->kept->count * g->width : 0);
 #pragma omp parallel for num_threads(mere_workers_for((double)used *(double)g->width))
     for (size_t r = 0; r < used; r++) {
         write_row(g, &g->sorted[r], out + r * g->width);
@@ -148,16 +147,22 @@ static mere_status take(void *context, const mere_row *rows, size_t count) {
     }
     if (g->sums) {
         add_to_sums(g, used);
-    } else {
-        memcpy(g->parts + g->kept, g->sorted_parts, used * sizeof *g->parts);
-        g->kept += used;
+    }
+    for (size_t r = 0; g->kept && r < used; r++) {
+        g->kept->places[g->kept->count++] = (mere_place){g->sorted[r].series, g->sorted[r].row};
     }
     return MERE_OK;
 }
 
 static void restart(void *context) {
     gatherer *g = context;
-    g->kept = 0;
+    if (g->kept) {
+        g->kept->count = 0;
+        if (g->kept->shift_is_given) {
+            g->has_shift = true;
+            return;
+        }
+    }
     if (g->mixed) {
         mere_mixed_gram_release(g->mixed);
     }
@@ -173,7 +178,8 @@ static void restart(void *context) {
 // Enough rows for each part's products to run at full speed, in a bounded number of bytes.
 static size_t batch_rows(const gatherer *g) {
     const size_t most_values = (size_t)1 << 22;
-    return mere_min(g->sorter.parts > 1 || g->mixed ? 1024 : 512, most_values / g->width + 1);
+    return mere_min(g->sorter.parts > 1 || g->mixed ? 2 * MERE_GRAM_BATCH : MERE_GRAM_BATCH,
+                    most_values / g->width + 1);
 }
 
 static mere_status gather(gatherer *g) {
@@ -230,7 +236,7 @@ mere_status mere_gather_rough_sums(const mere_model *model, const mere_training 
 }
 
 mere_status mere_gather_rows(const mere_model *model, const mere_training *training,
-                             mere_sorter sorter, double *rows, size_t *parts, double *shift) {
-    gatherer g = {model, training, sorter, .shift = shift, .rows = rows, .parts = parts};
+                             mere_sorter sorter, mere_kept_rows *kept) {
+    gatherer g = {model, training, sorter, .shift = kept->shift, .rows = kept->rows, .kept = kept};
     return gather(&g);
 }

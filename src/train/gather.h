@@ -27,9 +27,22 @@ mere_status mere_gather_rough_sums(const mere_model *model, const mere_training 
                                    mere_sorter sorter, size_t total_rows, double allowed,
                                    mere_moments *sums);
 
-// Keeps the shifted rows themselves, with their parts and the shift. There must be room for all.
+typedef struct {
+    size_t series, row;
+} mere_place;
+
+// The caller makes room for all.
+typedef struct {
+    double *rows;
+    mere_place *places;
+    size_t count;
+    double *shift;
+    bool shift_is_given;
+} mere_kept_rows;
+
+// Keeps the shifted rows themselves.
 mere_status mere_gather_rows(const mere_model *model, const mere_training *training,
-                             mere_sorter sorter, double *rows, size_t *parts, double *shift);
+                             mere_sorter sorter, mere_kept_rows *kept);
 
 // The weight on its source feature that a residual readout's output is drawn towards, and that
 // gathered targets are less of; 0 for any other readout.

@@ -25,18 +25,27 @@ void mere_moments_release(mere_moments *moments) {
     *moments = (mere_moments){0};
 }
 
-void mere_moments_add_rows(mere_moments *moments, size_t count, const double *rows) {
-    mere_gram_add(moments->features + 1, moments->width, count, rows, moments->gram);
-    mere_moments_add_squares(moments, count, rows);
-}
-
-void mere_moments_add_squares(mere_moments *moments, size_t count, const double *rows) {
+static void add_squares(mere_moments *moments, double sign, size_t count, const double *rows) {
     for (size_t r = 0; r < count; r++) {
         const double *targets = rows + r * moments->width + moments->features + 1;
         for (size_t m = 0; m < moments->outputs; m++) {
-            moments->squares[m] += targets[m] * targets[m];
+            moments->squares[m] += sign * targets[m] * targets[m];
         }
     }
+}
+
+void mere_moments_add_rows(mere_moments *moments, size_t count, const double *rows) {
+    mere_gram_add(moments->features + 1, moments->width, count, rows, moments->gram);
+    add_squares(moments, 1, count, rows);
+}
+
+void mere_moments_remove_rows(mere_moments *moments, size_t count, const double *rows) {
+    mere_gram_subtract(moments->features + 1, moments->width, count, rows, moments->gram);
+    add_squares(moments, -1, count, rows);
+}
+
+void mere_moments_add_squares(mere_moments *moments, size_t count, const double *rows) {
+    add_squares(moments, 1, count, rows);
 }
 
 // What the sum of row[i] row[j] over `other` gains when its rows take the shift of `moments`.

@@ -7,6 +7,9 @@
 
 #include "base/error.h"
 
+// So many rows at once let their products run at full speed.
+enum { MERE_GRAM_BATCH = 512 };
+
 typedef struct {
     size_t features, outputs;
     size_t width;     // of a row
@@ -25,7 +28,10 @@ size_t mere_moments_size(size_t features, size_t outputs);
 // Adds rows from which the shift has been taken.
 void mere_moments_add_rows(mere_moments *moments, size_t count, const double *rows);
 
-// The part of that which `gram` does not hold.
+// Takes out again rows that were added.
+void mere_moments_remove_rows(mere_moments *moments, size_t count, const double *rows);
+
+// The part of mere_moments_add_rows which `gram` does not hold.
 void mere_moments_add_squares(mere_moments *moments, size_t count, const double *rows);
 
 // Adds sums of the same shape, whatever their shift.

@@ -1,6 +1,7 @@
 #include "train/penalty.h"
 
 #include "base/memory.h"
+#include "linalg/reduced.h"
 #include "linalg/symmetric.h"
 
 #include <float.h>
@@ -18,7 +19,7 @@ typedef struct {
     const double *worth;  // of each target's squared error
     double trace;
     mere_equations equations;
-    mere_tridiagonal reduced;
+    mere_reduced reduced;
     double *solutions, *affine, *products;
     double *kept;
 } path;
@@ -65,13 +66,13 @@ static mere_status try_penalties(const path *p, size_t first, size_t penalties, 
         double *solution =
             memcpy(p->solutions + k * size, p->equations.cross, size * sizeof(double));
         const mere_status status =
-            mere_tridiagonal_solve(&p->reduced, penalty_at(p->trace, first + k), count, solution);
+            mere_reduced_solve(&p->reduced, penalty_at(p->trace, first + k), count, solution);
         if (status == MERE_ENOMEM) {
             return status;
         }
         errors[first + k] = status == MERE_OK ? 0 : INFINITY;
     }
-    MERE_TRY(mere_tridiagonal_rotate(&p->reduced, true, penalties * count, p->solutions));
+    MERE_TRY(mere_reduced_rotate(&p->reduced, true, penalties * count, p->solutions));
     if (p->kept) {
         memcpy(p->kept + first * size, p->solutions, penalties * size * sizeof *p->kept);
     } else {
@@ -94,17 +95,17 @@ static mere_status follow(path p, const mere_moments *fitted, double *errors, do
     p.affine = p.solutions + room;
     p.products = p.affine + room;
     mere_status status = mere_equations_init(&p.equations, fitted, p.regression);
-    status = status == MERE_OK ? mere_tridiagonal_init(&p.reduced, n, p.equations.gram) : status;
+    status = status == MERE_OK ? mere_reduced_init(&p.reduced, n, p.equations.gram) : status;
     if (status == MERE_OK) {
-        status = mere_tridiagonal_rotate(&p.reduced, false, p.regression->count, p.equations.cross);
+        status = mere_reduced_rotate(&p.reduced, false, p.regression->count, p.equations.cross);
     }
     for (size_t first = 0; status == MERE_OK && first < MERE_PENALTIES; first += at_once) {
         status = try_penalties(&p, first, mere_min(at_once, MERE_PENALTIES - first), errors);
     }
     if (status == MERE_OK && eigenvalues) {
-        status = mere_tridiagonal_eigenvalues(&p.reduced, eigenvalues);
+        status = mere_reduced_eigenvalues(&p.reduced, eigenvalues);
     }
-    mere_tridiagonal_release(&p.reduced);
+    mere_reduced_release(&p.reduced);
     mere_equations_release(&p.equations);
     free(p.solutions);
     return status;

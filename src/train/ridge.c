@@ -2,19 +2,23 @@
 // in one pass over the data.
 #include "linalg/span.h"
 #include "train/folds.h"
+#include "train/gaps.h"
 #include "train/penalty.h"
-#include "train/readout.h"
 
 #include <string.h>
 
 // Past this, one fold is enough to pay for: each costs ten times the final solution.
 enum { MOST_FEATURES_FOR_ALL_FOLDS = 1500 };
 
+// Of more groups than this, a few choose a penalty for the rest.
+enum { MOST_CHOOSERS = 8, SAMPLED_CHOOSERS = 5 };
+
 typedef struct {
     const mere_model *model;
     const mere_training *training;
     const mere_solution *solution;
     mere_regression regression;
+    double penalty;  // NaN to choose it
     mere_folds folds;
     mere_moments parts[MERE_MOST_FOLDS + 1];
 } group;
@@ -22,7 +26,7 @@ typedef struct {
 // Leaves the sums of all rows in the first part.
 static mere_status find_penalty(group *g, double *penalty) {
     if (g->folds.folds == 0) {
-        *penalty = ((const mere_ridge_options *)g->model->readout->options)->penalty;
+        *penalty = g->penalty;
         return MERE_OK;
     }
     MERE_TRY(mere_report(g->training->options.progress, "choosing the penalty", 0));
@@ -41,7 +45,7 @@ static mere_status fit_from_sums(group *g) {
                                  "the sums of a ridge fit"));
     const mere_sorter sorter = mere_folds_sorter(&g->folds);
     // an error this far below the penalty is lost in it
-    const double allowed = 0.1 * ((const mere_ridge_options *)g->model->readout->options)->penalty;
+    const double allowed = 0.1 * g->penalty;
     MERE_TRY(g->folds.folds > 0 ? mere_gather_sums(g->model, g->training, sorter, g->parts)
                                 : mere_gather_rough_sums(g->model, g->training, sorter,
                                                          g->folds.rows, allowed, g->parts));
@@ -55,7 +59,7 @@ static mere_status fit_from_sums(group *g) {
 
 typedef struct {
     mere_span span;  // of the gathered rows
-    size_t *parts;
+    mere_place *places;
     double *mean;
     double *coordinates;  // rows of one part, for the sums
     double *weights;
@@ -78,9 +82,10 @@ static mere_status sum_coordinates(group *g, const dual *d, size_t part) {
     const mere_span *span = &d->span;
     mere_moments *sums = &g->parts[part];
     MERE_TRY(mere_moments_init(sums, span->count, g->model->outputs));
+    const mere_sorter sorter = mere_folds_sorter(&g->folds);
     size_t count = 0;
     for (size_t r = 0; r < span->count; r++) {
-        if (d->parts[r] == part) {
+        if (sorter.part_of(sorter.context, d->places[r].series, d->places[r].row) == part) {
             double *row = d->coordinates + count++ * sums->width;
             mere_span_coordinates(span, r, row);
             memcpy(row + span->count, span->vectors + r * span->stride + span->length,
@@ -94,8 +99,8 @@ static mere_status sum_coordinates(group *g, const dual *d, size_t part) {
 static mere_status solve_dual(group *g, dual *d) {
     const size_t rows = d->span.count;
     const size_t features = d->span.length;
-    MERE_TRY(mere_gather_rows(g->model, g->training, mere_folds_sorter(&g->folds), d->span.vectors,
-                              d->parts, d->mean));
+    MERE_TRY(mere_gather_rows(g->model, g->training, mere_folds_sorter(&g->folds),
+                              &(mere_kept_rows){d->span.vectors, d->places, .shift = d->mean}));
     find_mean(d, g->regression.intercept);
     MERE_TRY(mere_span_init(&d->span));
     for (size_t part = 0; part <= g->folds.folds; part++) {
@@ -120,15 +125,15 @@ static mere_status fit_from_rows(group *g) {
     const double values = (double)rows * (double)(width + (g->folds.folds + 3) * (rows + beside));
     MERE_TRY(mere_require_memory(values * sizeof(double), "the rows of a ridge fit"));
     dual d = {.span = {rows, features, width, mere_alloc(rows * width, sizeof(double)), NULL},
-              .parts = mere_alloc(rows, sizeof(size_t)),
+              .places = mere_alloc(rows, sizeof(mere_place)),
               .mean = mere_alloc(width, sizeof(double)),
               .coordinates = mere_alloc(rows * (rows + beside), sizeof(double)),
               .weights = mere_alloc(g->regression.count * features, sizeof(double))};
-    const bool made = d.span.vectors && d.parts && d.mean && d.coordinates && d.weights;
+    const bool made = d.span.vectors && d.places && d.mean && d.coordinates && d.weights;
     const mere_status status = made ? solve_dual(g, &d) : MERE_ENOMEM;
     mere_span_release(&d.span);
     free(d.span.vectors);
-    free(d.parts);
+    free(d.places);
     free(d.mean);
     free(d.coordinates);
     free(d.weights);
@@ -143,7 +148,7 @@ static mere_status divide_rows(group *g) {
     if (g->folds.rows == 0) {
         return mere_refuse_empty_target(output);
     }
-    if (mere_spec_has(g->model->readout->spec, "penalty")) {
+    if (!isnan(g->penalty)) {
         return MERE_OK;
     }
     // fits that are to be compared need the same folds
@@ -170,7 +175,8 @@ static mere_status fit_group(group g) {
 static size_t take_alike(const mere_training *training, size_t width, size_t *outputs,
                          size_t count) {
     for (size_t s = 0; s < training->count && count > 1; s++) {
-        for (size_t row = mere_training_first(training, s); row < training->series[s].rows; row++) {
+        for (size_t row = mere_training_first(training, s);
+             row < training->series[s].rows && count > 1; row++) {
             const double *targets = mere_training_targets(training, width, s, row);
             const bool missing = isnan(targets[outputs[0]]);
             for (size_t m = count - 1; m > 0; m--) {
@@ -185,27 +191,87 @@ static size_t take_alike(const mere_training *training, size_t width, size_t *ou
     return count;
 }
 
-mere_status mere_train_ridge(mere_model *model, const mere_training *training) {
+typedef struct {
+    const mere_model *model;
+    const mere_training *training;
+    mere_solution solution;
+    mere_output_group *groups;
+    size_t count;
+} grouped_fit;
+
+static void find_groups(grouped_fit *f, size_t *outputs) {
+    const mere_model *model = f->model;
     const bool intercept = ((const mere_ridge_options *)model->readout->options)->intercept;
-    size_t *outputs = mere_alloc(model->outputs, sizeof *outputs);
-    if (!outputs) {
-        return MERE_ENOMEM;
-    }
     for (size_t m = 0; m < model->outputs; m++) {
         outputs[m] = m;
     }
-    mere_solution solution;
-    mere_status status = mere_solution_init(&solution, model);
-    for (size_t done = 0, count = 0; status == MERE_OK && done < model->outputs; done += count) {
-        count = take_alike(training, model->outputs, outputs + done, model->outputs - done);
-        status = fit_group((group){
-            model, training, &solution,
-            .regression = {outputs + done, count, intercept, model->output_scaling != NULL}});
+    for (size_t done = 0, count = 0; done < model->outputs; done += count) {
+        count = take_alike(f->training, model->outputs, outputs + done, model->outputs - done);
+        f->groups[f->count++].regression =
+            (mere_regression){outputs + done, count, intercept, model->output_scaling != NULL};
     }
-    status = status == MERE_OK ? mere_solution_install(&solution, model) : status;
-    mere_solution_release(&solution);
-    free(outputs);
+}
+
+static mere_status solve_group(const grouped_fit *f, mere_output_group *one, double penalty) {
+    if (one->solved) {
+        return MERE_OK;
+    }
+    one->solved = true;
+    return fit_group(
+        (group){f->model, f->training, &f->solution, one->regression, .penalty = penalty});
+}
+
+// Groups that are spread over all, and any large ones, choose their own. The former give a median.
+static mere_status sample_penalty(const grouped_fit *f, double *median) {
+    double sorted[SAMPLED_CHOOSERS];
+    for (size_t k = 0; k < SAMPLED_CHOOSERS; k++) {
+        mere_output_group *one = &f->groups[(2 * k + 1) * f->count / 2 / SAMPLED_CHOOSERS];
+        MERE_TRY(solve_group(f, one, NAN));
+        const double chosen = f->solution.penalties->values[one->regression.outputs[0]];
+        size_t at = k;
+        for (; at > 0 && sorted[at - 1] > chosen; at--) {
+            sorted[at] = sorted[at - 1];
+        }
+        sorted[at] = chosen;
+    }
+    *median = sorted[SAMPLED_CHOOSERS / 2];
+    for (mere_output_group *one = f->groups; one < f->groups + f->count; one++) {
+        const bool large = one->regression.count * MOST_CHOOSERS >= f->model->outputs;
+        MERE_TRY(large ? solve_group(f, one, NAN) : MERE_OK);
+    }
+    return MERE_OK;
+}
+
+static mere_status solve_groups(const grouped_fit *f, bool chooses) {
+    double penalty =
+        chooses ? NAN : ((const mere_ridge_options *)f->model->readout->options)->penalty;
+    // validation needs the folds of every output
+    if (chooses && f->count > MOST_CHOOSERS && !f->training->validation) {
+        MERE_TRY(sample_penalty(f, &penalty));
+    }
+    if (!isnan(penalty)) {
+        MERE_TRY(mere_solve_around_gaps(f->model, f->training, penalty, f->groups, f->count,
+                                        &f->solution));
+    }
+    for (mere_output_group *one = f->groups; one < f->groups + f->count; one++) {
+        MERE_TRY(solve_group(f, one, penalty));
+    }
+    return MERE_OK;
+}
+
+mere_status mere_train_ridge(mere_model *model, const mere_training *training) {
     const bool chooses = !mere_spec_has(model->readout->spec, "penalty");
+    size_t *outputs = mere_alloc(model->outputs, sizeof *outputs);
+    grouped_fit f = {model, training, .groups = mere_alloc(model->outputs, sizeof *f.groups)};
+    mere_status status = outputs && f.groups ? mere_solution_init(&f.solution, model) : MERE_ENOMEM;
+    if (status == MERE_OK) {
+        find_groups(&f, outputs);
+        status = solve_groups(&f, chooses);
+    }
+    status = status == MERE_OK ? mere_solution_install(&f.solution, model) : status;
+    mere_solution_release(&f.solution);
+    free(f.groups);
+    free(outputs);
     return status == MERE_OK && chooses && model->feedback
                ? mere_penalty_by_free_run(model, training)
                : status;

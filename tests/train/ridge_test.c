@@ -65,6 +65,48 @@ static void minimises_the_penalised_error_at_any_shape(void **unused) {
     }
 }
 
+// Each output lacks other rows, and the last feature is 0 on all rows that output 3 has.
+static mere_series with_gaps(size_t rows, size_t n, size_t outputs) {
+    double *inputs = noise(rows * n, 1);
+    double *targets = noise(rows * outputs, 2);
+    double *chances = noise(rows * outputs, 3);
+    for (size_t k = 0; k < rows * outputs; k++) {
+        targets[k] = chances[k] > 0.9 ? NAN : targets[k] + inputs[k / outputs * n];
+    }
+    for (size_t t = 0; t < rows; t++) {
+        inputs[t * n + n - 1] = isnan(targets[t * outputs + 3]) ? 1e6 : 0;
+    }
+    free(chances);
+    return (mere_series){rows, inputs, targets};
+}
+
+static void outputs_with_many_patterns_of_gaps_are_each_fitted_as_if_alone(void **unused) {
+    (void)unused;
+    enum { ROWS = 700, N = 12, OUTPUTS = 30 };
+    const mere_series series = with_gaps(ROWS, N, OUTPUTS);
+    for (int chosen = 0; chosen < 2; chosen++) {
+        mere_model *all = regression(N, OUTPUTS, chosen ? mere_ridge() : mere_ridge(0));
+        fit(all, ROWS, series.inputs, series.targets);
+        for (size_t m = 0; m < OUTPUTS; m++) {
+            double column[ROWS];
+            for (size_t t = 0; t < ROWS; t++) {
+                column[t] = series.targets[t * OUTPUTS + m];
+            }
+            mere_model *alone =
+                regression(N, 1, mere_ridge(chosen ? readout_values(all, "chosen_penalty")[m] : 0));
+            fit(alone, ROWS, series.inputs, column);
+            assert_all_close(readout_values(all, "weights") + m * N,
+                             readout_values(alone, "weights"), N, 1e-10);
+            assert_close(readout_values(all, "bias")[m], readout_values(alone, "bias")[0], 1e-10);
+            assert_close(readout_values(all, "weights")[m * N], 1, 0.25);
+            mere_model_free(alone);
+        }
+        mere_model_free(all);
+    }
+    free((void *)series.inputs);
+    free((void *)series.targets);
+}
+
 static void shares_weight_among_duplicates_and_gives_none_to_constants(void **unused) {
     (void)unused;
     enum { ROWS = 500 };
@@ -217,6 +259,7 @@ static void a_bounded_readout_keeps_to_the_fitted_range(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(minimises_the_penalised_error_at_any_shape),
+        cmocka_unit_test(outputs_with_many_patterns_of_gaps_are_each_fitted_as_if_alone),
         cmocka_unit_test(shares_weight_among_duplicates_and_gives_none_to_constants),
         cmocka_unit_test(interpolates_few_rows_with_the_least_weights),
         cmocka_unit_test(keeps_its_digits_far_from_zero),

@@ -1,0 +1,20 @@
+// Fits many outputs that each lack a few different rows, without a full pass for each: the sums of
+// all rows are made once, and each output's missing rows are taken out of a copy.
+#ifndef MERE_TRAIN_GAPS_H
+#define MERE_TRAIN_GAPS_H
+
+#include "train/readout.h"
+#include "train/training.h"
+
+// Outputs that are missing from the same rows.
+typedef struct {
+    mere_regression regression;
+    bool solved;
+} mere_output_group;
+
+// Solves those of the unsolved groups for which that is quicker and as exact, which may be none.
+mere_status mere_solve_around_gaps(const mere_model *model, const mere_training *training,
+                                   double penalty, mere_output_group *groups, size_t count,
+                                   const mere_solution *solution);
+
+#endif
