@@ -75,7 +75,7 @@ int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "C.UTF-8");  // names are UTF-8, and numbers stay in the C locale
     terminal_start();
     const command *chosen = NULL;
-    output_file results;
+    mere_output results;
     if (dispatch(argc - 1, argv + 1, &chosen) && output_open(NULL, &results) &&
         output_close(&results)) {
         return 0;

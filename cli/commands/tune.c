@@ -122,7 +122,7 @@ static bool plot_trials(const char *path, const outcome *done) {
 }
 
 static bool write_description(const char *path, const char *json) {
-    output_file file;
+    mere_output file;
     if (!output_open(path, &file)) {
         return false;
     }

@@ -62,7 +62,7 @@ static void write_cells(FILE *stream, const double *values, size_t count, size_t
 
 bool write_csv(const char *path, const char *const *names, size_t width, const double *values,
                size_t rows) {
-    output_file file;
+    mere_output file;
     if (!output_open(path, &file)) {
         return false;
     }

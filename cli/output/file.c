@@ -14,74 +14,28 @@ static bool cannot_write(const char *name, int error) {
     return fail("cannot write %s: %s", name, strerror(error));
 }
 
-// A new file in the folder of the path, where a rename can move it into place.
-static char *partial_name(const char *path) {
-    char *copy = format_text("%s", path);
-    char *name = format_text("%s/.mere-XXXXXX", dirname(copy));
-    free(copy);
-    return name;
-}
-
-static mode_t new_file_mode(void) {
-    const mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-static void forget_partial(output_file *opened) {
-    remove_if_ended(NULL);
-    free(opened->partial);
-    free(opened->path);
-}
-
-static bool open_partial(output_file *opened, mode_t mode) {
-    opened->path = realpath(opened->name, NULL);  // so that a link stays a link
-    opened->path = opened->path ? opened->path : format_text("%s", opened->name);
-    opened->partial = partial_name(opened->path);
-    remove_if_ended(opened->partial);
-    const int file = mkstemp(opened->partial);
-    if (file >= 0 && (opened->stream = fdopen(file, "w"))) {
-        fchmod(file, mode);
-        return true;
-    }
-    const int error = errno;
-    if (file >= 0) {
-        close(file);
-        unlink(opened->partial);
-    }
-    forget_partial(opened);
-    return cannot_write(opened->name, error);
-}
-
-bool output_open(const char *path, output_file *opened) {
+bool output_open(const char *path, mere_output *opened) {
     clear_progress();
     if (!path || strcmp(path, "-") == 0) {
-        *opened = (output_file){.stream = stdout, .name = "standard output"};
+        *opened = (mere_output){.stream = stdout};
         return true;
     }
-    *opened = (output_file){.name = path};
-    struct stat existing;
-    if (stat(path, &existing) != 0) {
-        return open_partial(opened, new_file_mode());
+    if (!check(mere_output_open(path, opened))) {
+        return false;
     }
-    if (S_ISREG(existing.st_mode)) {
-        return open_partial(opened, existing.st_mode & 0777);
-    }
-    opened->stream = fopen(path, "w");
-    return opened->stream || cannot_write(path, errno);
+    remove_if_ended(opened->partial);
+    return true;
 }
 
-bool output_close(output_file *opened) {
-    bool ok = fflush(opened->stream) == 0 && !ferror(opened->stream);
-    ok = ok && (!opened->partial || fsync(fileno(opened->stream)) == 0);
-    ok = (opened->stream == stdout || fclose(opened->stream) == 0) && ok;
-    ok = ok && (!opened->partial || rename(opened->partial, opened->path) == 0);
-    const int error = errno;
-    if (!ok && opened->partial) {
-        unlink(opened->partial);
+bool output_close(mere_output *opened) {
+    if (opened->stream == stdout) {
+        return (fflush(stdout) == 0 && !ferror(stdout)) || cannot_write("standard output", errno);
     }
-    forget_partial(opened);
-    return ok || cannot_write(opened->name, error);
+    hold_signals();
+    remove_if_ended(NULL);
+    const bool ok = check(mere_output_close(opened));
+    release_signals();
+    return ok;
 }
 
 bool check_writable(const char *path) {

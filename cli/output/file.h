@@ -2,20 +2,13 @@
 #ifndef CLI_OUTPUT_FILE_H
 #define CLI_OUTPUT_FILE_H
 
-#include <stdbool.h>
-#include <stdio.h>
-
-typedef struct {
-    FILE *stream;
-    const char *name;
-    char *path, *partial;  // NULL for standard output, a device or a pipe
-} output_file;
+#include "mere.h"
 
 // A path of NULL or "-" is standard output. One file may be open at a time.
-bool output_open(const char *path, output_file *opened);
+bool output_open(const char *path, mere_output *opened);
 
 // Puts the file in place, if every write to it succeeded.
-bool output_close(output_file *opened);
+bool output_close(mere_output *opened);
 
 // Refuses, before long work, a path that could not be written.
 bool check_writable(const char *path);

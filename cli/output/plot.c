@@ -224,7 +224,7 @@ static void draw_panel(FILE *stream, const plot_panel *panel) {
 }
 
 bool write_plot(const char *path, const plot_panel *panels, size_t count) {
-    output_file file;
+    mere_output file;
     if (!output_open(path, &file)) {
         return false;
     }

@@ -268,7 +268,7 @@ typedef struct {
 } answers;
 
 static bool write_labels(const char *path, const answers *made, bool probabilities) {
-    output_file file;
+    mere_output file;
     if (!output_open(path, &file)) {
         return false;
     }

@@ -4,6 +4,8 @@
 
 #include "model.h"
 
+#include <stdio.h>
+
 // Saves a model, and the state unless it is NULL. The same model always gives the same bytes. If
 // saving fails or the program is killed, an earlier file at that path stays whole.
 MERE_API mere_status mere_save(const mere_model *model, const mere_state *state, const char *path);
@@ -17,5 +19,21 @@ MERE_API mere_status mere_save_bytes(const mere_model *model, const mere_state *
                                      size_t *size);
 MERE_API mere_status mere_load_bytes(const void *bytes, size_t size, mere_model **model,
                                      mere_state **state);
+
+// ---- Any other file, written as safely as a model's: it appears whole or not at all. A link stays
+// a link, an earlier file's permissions are kept, and a pipe or a device is written directly.
+
+typedef struct {
+    FILE *stream;
+    const char *path;
+    char *resolved;  // the path of an earlier file, with links followed; or NULL
+    char *partial;   // the file that holds the bytes until then; or NULL
+} mere_output;
+
+// `path` must last until the output is closed. After a failure there is nothing to close.
+MERE_API mere_status mere_output_open(const char *path, mere_output *output);
+
+// Puts the file in place if every write to the stream succeeded, and otherwise removes it.
+MERE_API mere_status mere_output_close(mere_output *output);
 
 #endif

@@ -9,28 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <stdio.h>
-
-typedef struct {
-    char *resolved;  // the path of an earlier file, with links followed
-    char *partial;   // exists on the disk while this is not NULL
-} staged_file;
-
 mere_status mere_file_failure(const char *verb, const char *path, int error) {
     char reason[128] = "";
     strerror_r(error, reason, sizeof reason);
     return mere_fail(MERE_EIO, "cannot %s %s: %s", verb, path, reason);
-}
-
-static bool write_all(int descriptor, mere_bytes bytes) {
-    for (size_t done = 0; done < bytes.size;) {
-        const ssize_t count = write(descriptor, (const char *)bytes.data + done, bytes.size - done);
-        if (count < 0 && errno != EINTR) {
-            return false;
-        }
-        done += count < 0 ? 0 : (size_t)count;
-    }
-    return true;
 }
 
 // Opens a new file in the folder of `path`. mkstemp would ignore the umask.
@@ -55,7 +37,7 @@ static int open_partial(const char *path, char **partial) {
     return -1;
 }
 
-static int open_staged(const char *path, staged_file *staged) {
+static int open_staged(const char *path, mere_output *staged) {
     struct stat earlier;
     if (stat(path, &earlier) != 0) {
         return errno == ENOENT ? open_partial(path, &staged->partial) : -1;
@@ -71,43 +53,70 @@ static int open_staged(const char *path, staged_file *staged) {
     return descriptor;
 }
 
-static mere_status stage(const mere_file *file, staged_file *staged) {
-    const int descriptor = open_staged(file->path, staged);
-    if (descriptor < 0) {
-        return mere_file_failure("write", file->path, errno);
+// Puts a closed file in place if the status allows, and otherwise removes it.
+static mere_status settle(mere_output *output, mere_status status) {
+    const char *target = output->resolved ? output->resolved : output->path;
+    if (status == MERE_OK && output->partial && rename(output->partial, target) != 0) {
+        status = mere_file_failure("write", output->path, errno);
     }
-    bool written = true;
-    for (size_t i = 0; written && i < file->piece_count; i++) {
-        written = write_all(descriptor, file->pieces[i]);
+    if (status != MERE_OK && output->partial) {
+        unlink(output->partial);
     }
-    if (!written || (staged->partial && fsync(descriptor) != 0)) {
-        const int error = errno;
+    free(output->partial);
+    free(output->resolved);
+    *output = (mere_output){0};
+    return status;
+}
+
+mere_status mere_output_open(const char *path, mere_output *output) {
+    *output = (mere_output){.path = path};
+    const int descriptor = open_staged(path, output);
+    output->stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
+    if (output->stream) {
+        return MERE_OK;
+    }
+    const mere_status status = mere_file_failure("write", path, errno);
+    if (descriptor >= 0) {
         close(descriptor);
-        return mere_file_failure("write", file->path, error);
     }
-    return close(descriptor) == 0 ? MERE_OK : mere_file_failure("write", file->path, errno);
+    return settle(output, status);
+}
+
+static mere_status close_stream(const mere_output *output) {
+    const bool written = fflush(output->stream) == 0 && !ferror(output->stream) &&
+                         (!output->partial || fsync(fileno(output->stream)) == 0);
+    const int error = errno;
+    const bool closed = fclose(output->stream) == 0;
+    return written && closed ? MERE_OK
+                             : mere_file_failure("write", output->path, written ? errno : error);
+}
+
+mere_status mere_output_close(mere_output *output) {
+    return settle(output, close_stream(output));
+}
+
+static mere_status stage(const mere_file *file, mere_output *output) {
+    MERE_TRY(mere_output_open(file->path, output));
+    for (size_t i = 0; i < file->piece_count && !ferror(output->stream); i++) {
+        if (file->pieces[i].size > 0) {
+            fwrite(file->pieces[i].data, 1, file->pieces[i].size, output->stream);
+        }
+    }
+    return close_stream(output);
 }
 
 mere_status mere_write_files(const mere_file *files, size_t count) {
-    staged_file *staged = mere_alloc(count, sizeof *staged);
-    if (!staged) {
+    mere_output *outputs = mere_alloc(count, sizeof *outputs);
+    if (!outputs) {
         return MERE_ENOMEM;
     }
     mere_status status = MERE_OK;
     for (size_t i = 0; status == MERE_OK && i < count; i++) {
-        status = stage(&files[i], &staged[i]);
+        status = stage(&files[i], &outputs[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        const char *target = staged[i].resolved ? staged[i].resolved : files[i].path;
-        if (status == MERE_OK && staged[i].partial && rename(staged[i].partial, target) != 0) {
-            status = mere_file_failure("write", files[i].path, errno);
-        }
-        if (status != MERE_OK && staged[i].partial) {
-            unlink(staged[i].partial);
-        }
-        free(staged[i].partial);
-        free(staged[i].resolved);
+        status = settle(&outputs[i], status);
     }
-    free(staged);
+    free(outputs);
     return status;
 }

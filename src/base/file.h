@@ -15,8 +15,7 @@ typedef struct {
     size_t piece_count;
 } mere_file;
 
-// Replaces none of the files until all are on the disk. A link stays a link, an earlier file's
-// permissions are kept, and a pipe or a device is written directly.
+// Writes each as a mere_output, and replaces none until all are on the disk.
 mere_status mere_write_files(const mere_file *files, size_t count);
 
 // Fails with MERE_EIO and the system's reason: "cannot VERB PATH: ...".
