@@ -13,17 +13,58 @@ static mere_spec *task_of(const mere_model *model) {
     return ((const mere_network_options *)model->spec->options)->task;
 }
 
+// The mean of a target in the later halves of the series, less that in their earlier halves.
+// *apart is how many rows lie between the two.
+static double rise_of(const mere_rows *rows, size_t width, size_t column, double *apart) {
+    double sums[2] = {0};
+    double places[2] = {0};
+    double counts[2] = {0};
+    for (const mere_series *s = rows->series; s < rows->series + rows->count; s++) {
+        for (size_t row = 0; row < s->rows; row++) {
+            const double value = s->targets[row * width + column];
+            const size_t half = 2 * row / s->rows;
+            if (!isnan(value)) {
+                sums[half] += value;
+                places[half] += (double)row;
+                counts[half]++;
+            }
+        }
+    }
+    *apart = places[1] / counts[1] - places[0] / counts[0];
+    return sums[1] / counts[1] - sums[0] / counts[0];
+}
+
+// Each target's change in a row, or 0 where it has no clear trend.
+static mere_matrix *trend_of(const mere_rows *rows, const mere_matrix *range) {
+    const size_t width = range->cols;
+    mere_matrix *trend = mere_matrix_dense(1, width);
+    for (size_t m = 0; trend && m < width; m++) {
+        double apart = 0;
+        const double rise = rise_of(rows, width, m, &apart);
+        const bool clear = fabs(rise) > (range->values[width + m] - range->values[m]) / 4;
+        trend->values[m] = clear && apart > 0 ? rise / apart : 0;
+    }
+    return trend;
+}
+
 mere_status mere_loop_note_range(const mere_model *model, const mere_rows *training) {
-    return mere_spec_hold(task_of(model), "range",
-                          range_of(training->series, training->count, model->outputs));
+    mere_matrix *range = range_of(training->series, training->count, model->outputs);
+    MERE_TRY(mere_spec_hold(task_of(model), "range", range));
+    return mere_spec_hold(task_of(model), "trend", trend_of(training, range));
+}
+
+static const mere_matrix *noted(const mere_model *model, const char *name, size_t rows) {
+    const mere_matrix *held = task_of(model) ? mere_spec_held(task_of(model), name) : NULL;
+    return held && !held->starts && held->rows == rows && held->cols == model->outputs ? held
+                                                                                       : NULL;
 }
 
 mere_status mere_loop_fence(const mere_model *model, const mere_series *series, size_t count,
                             mere_matrix **fence) {
     const size_t width = model->outputs;
-    const mere_matrix *fitted = task_of(model) ? mere_spec_held(task_of(model), "range") : NULL;
+    const mere_matrix *fitted = noted(model, "range", 2);
     *fence = NULL;
-    if (!fitted || fitted->starts || fitted->rows != 2 || fitted->cols != width) {
+    if (!fitted) {
         return MERE_OK;
     }
     *fence = range_of(series, count, width);
@@ -45,11 +86,15 @@ mere_status mere_loop_run(const mere_model *model, mere_state *state, const mere
                          : MERE_OK;
     }
     const size_t between_reports = 1 + (size_t)(MERE_WORK_PER_REPORT / mere_model_cost(model));
+    const mere_matrix *trend = noted(model, "trend", 1);
     for (size_t step = 0; step < steps; step++) {
         double *row = forecast + step * width;
         MERE_TRY(step > 0 ? mere_step(model, state, row - width, row) : MERE_OK);
         for (size_t m = 0; m < width; m++) {
-            row[m] = fmin(fmax(row[m], fence->values[m]), fence->values[width + m]);
+            // at twice the trend, since growth is seldom slower at the end than on average
+            const double moved = trend ? 2 * trend->values[m] * (double)step : 0;
+            row[m] = fmin(fmax(row[m], fence->values[m] + fmin(moved, 0)),
+                          fence->values[width + m] + fmax(moved, 0));
         }
         if (step % between_reports == 0) {
             MERE_TRY(mere_report(progress, "forecasting", (double)step / (double)steps));

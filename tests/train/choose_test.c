@@ -117,10 +117,28 @@ static void growth_is_followed_up_to_a_fence(void **unused) {
     assert_ok(mere_task_forecast(model, &(mere_data){&(mere_series){100, values, NULL}, 1, 1, 1},
                                  200, NULL, ahead));
     assert_close(ahead[0], values[100], 1e-6);
-    assert_close(ahead[199], values[99] + 0.95 * (values[99] - values[0]), 1e-12);
+    assert_close(ahead[24], pow(1.03, 124), 1e-3);
+    assert_that(ahead[199] < 5 * values[99]);
+    assert_close(ahead[199] - ahead[198], ahead[150] - ahead[149], 1e-9);
     mere_model_free(fitted);
     mere_model_free(model);
     free(bytes);
+}
+
+static void a_straight_line_goes_on(void **unused) {
+    (void)unused;
+    for (int slope = -1; slope <= 1; slope += 2) {
+        double values[100];
+        for (int t = 0; t < 100; t++) {
+            values[t] = slope * t;
+        }
+        mere_model *model = fit_with(100, values, (mere_task_settings){MERE_TASK_DEFAULTS}, NULL);
+        double ahead[500];
+        assert_ok(mere_task_forecast(
+            model, &(mere_data){&(mere_series){100, values, NULL}, 1, 1, 1}, 500, NULL, ahead));
+        assert_close(ahead[499], slope * 599, 1e-3);
+        mere_model_free(model);
+    }
 }
 
 // The logistic map at r = 4 touches the edge of its basin, so any overshoot runs away.
@@ -165,6 +183,7 @@ int main(void) {
         cmocka_unit_test(finds_a_long_season),
         cmocka_unit_test(fits_any_short_or_constant_series),
         cmocka_unit_test(growth_is_followed_up_to_a_fence),
+        cmocka_unit_test(a_straight_line_goes_on),
         cmocka_unit_test(a_runaway_loop_is_cured),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
