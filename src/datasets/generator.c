@@ -27,15 +27,13 @@ static bool spells(const char *given, const char *name) {
 
 mere_spec *mere_generator(const char *name) {
     name = name ? name : "";
-    const char *nearest = generators[0]->kind.name;
+    const char *nearest = NULL;
     const mere_kind *kind = NULL;
     for (size_t i = 0; (kind = mere_generator_at(i)); i++) {
         if (spells(name, kind->name)) {
             return mere_spec_of_kind(kind);
         }
-        if (mere_name_distance(name, kind->name) < mere_name_distance(name, nearest)) {
-            nearest = kind->name;
-        }
+        nearest = mere_nearer_name(name, nearest, kind->name);
     }
     return mere_spec_failed(NULL, mere_fail(MERE_EINVAL,
                                             "there is no generator \"%s\"; the nearest is \"%s\"",

@@ -220,23 +220,3 @@ const mere_option *mere_find_option(const mere_kind *kind, const char *name) {
     }
     return NULL;
 }
-
-const mere_option *mere_option_named(const mere_kind *kind, const char *name) {
-    const mere_option *option = mere_find_option(kind, name);
-    if (option) {
-        return option;
-    }
-    const mere_option *nearest = kind->options;
-    for (const mere_option *o = kind->options; o && o->name; o++) {
-        if (mere_name_distance(name, o->name) < mere_name_distance(name, nearest->name)) {
-            nearest = o;
-        }
-    }
-    if (nearest) {
-        mere_set_error("%s has no option \"%s\"; the nearest is \"%s\"", kind->name, name,
-                       nearest->name);
-    } else {
-        mere_set_error("%s takes no options, but was given \"%s\"", kind->name, name);
-    }
-    return NULL;
-}

@@ -97,4 +97,7 @@ void mere_spec_drop(mere_spec *spec, const char *name);
 // Drops all that was drawn or learned, here and in nested layers, and keeps given arrays.
 void mere_spec_forget(mere_spec *spec);
 
+// Whichever of two names is nearer to one that was typed. `best` wins a tie, and may be NULL.
+const char *mere_nearer_name(const char *typed, const char *best, const char *other);
+
 #endif

@@ -83,6 +83,13 @@ def test_repr_reads_as_it_was_typed():
 @pytest.mark.parametrize(
     ("text", "error", "message"),
     [
+        ("ESN(10, radius=0.5)", TypeError, "use weights=sparse"),
+        ("Spiking(10, sr=0.5)", TypeError, "use weights=sparse"),
+        ("ESN(10, input_scaling=0.5)", TypeError, "use input_weights=uniform"),
+        ("ESN(10, lr=0.5)", TypeError, "use leak"),
+        ("ESN(units=10)", TypeError, "use neurons"),
+        ("Ridge(ridge=1)", TypeError, "use penalty"),
+        ("sparse(sr=1)", TypeError, "use radius"),
         ("ESN(10, leek=0.5)", TypeError, 'nearest is "leak"'),
         ("ESN(10, leek=None)", TypeError, 'nearest is "leak"'),
         ("ESN(10, 0.5)", TypeError, "only neurons"),
