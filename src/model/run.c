@@ -113,6 +113,11 @@ mere_status mere_forecast(const mere_model *model, mere_state *state, size_t ste
     if (steps == 0) {
         return mere_fail(MERE_EINVAL, "a forecast needs 1 step or more");
     }
+    // other models, such as pattern generators, may well start from rest
+    if (mere_model_task(model) && state->memory.clock[0] == 0) {
+        return mere_fail(MERE_EINVAL, "the state is at rest, so a forecast has nothing to go on "
+                                      "from: run the latest rows of the series first");
+    }
     mere_memory memory;
     MERE_TRY(mere_memory_init(&memory, model, 1, 1));
     mere_memory_copy(model, &memory, 0, &state->memory, 0);

@@ -118,9 +118,10 @@ static mere_status make_lesson(mere_lesson *lesson, const mere_syllabus *syllabu
     tile(&t, NULL, &stretches, &rows);
     if (rows < (validation ? LEAST_VALIDATION_ROWS : LEAST_TRAINING_ROWS)) {
         return mere_fail(MERE_EINVAL,
-                         "too few rows to shrink on: %zu with a target are left for %s after a "
-                         "warm-up of %zu",
-                         rows, validation ? "validation" : "training", syllabus->warmup);
+                         "too few rows to shrink on: it needs at least %d with a target after the "
+                         "warm-up of %zu, and any test rows besides; the data leaves %zu for %s",
+                         LEAST_TRAINING_ROWS * VALIDATION_PARTS / (VALIDATION_PARTS - 1),
+                         syllabus->warmup, rows, validation ? "validation" : "training");
     }
     const size_t most = validation ? syllabus->most_rows / 2 : syllabus->most_rows;
     t.share = fmin((double)most / (double)rows, 1);

@@ -40,6 +40,7 @@ static mere_status on_a_copy(mere_trainer *work, mere_model *model, mere_state *
     MERE_TRY(state ? mere_state_check(model, state) : MERE_OK);
     mere_training training = {
         .series = series, .count = count, .options = options ? *options : (mere_fit_options){0}};
+    MERE_TRY(mere_training_check_each(&training));
     mere_model *copy = NULL;
     mere_status status = mere_model_copy(model, &copy);
     status = status == MERE_OK && state ? mere_state_new(copy, &training.end) : status;

@@ -90,12 +90,16 @@ mere_status mere_job_init(mere_job *job, const mere_data *data,
     MERE_TRY(check_settings(job));
     MERE_TRY(mere_split_init(&job->split, data, settings->horizon, held_out(settings)));
     const size_t least = 3;
+    size_t given = 0;
+    for (size_t s = 0; s < data->count; s++) {
+        given += data->series[s].rows;
+    }
     const size_t rows = mere_rows_total(&job->split.training);
     if (rows < least) {
         return mere_fail(MERE_EINVAL,
-                         "too few rows: a horizon of %zu and a test fraction of %g leave %zu to "
-                         "fit, and %zu are needed",
-                         settings->horizon, held_out(settings), rows, least);
+                         "too few rows: of %zu, a horizon of %zu and a test fraction of %g leave "
+                         "%zu to fit, and %zu are needed",
+                         given, settings->horizon, held_out(settings), rows, least);
     }
     return check_targets(job);
 }

@@ -185,6 +185,7 @@ mere_status mere_sums_add(mere_sums *sums, const mere_model *model, mere_state *
                               .start = state};
     MERE_TRY(check_model(sums, model));
     MERE_TRY(mere_training_check(model, &training));
+    MERE_TRY(mere_training_check_each(&training));
     mere_sums *added = NULL;
     mere_status status = create(sums->fingerprint, sums->features, sums->outputs, &added);
     status = status == MERE_OK && state ? mere_state_new(model, &training.end) : status;

@@ -52,6 +52,19 @@ mere_status mere_training_check(const mere_model *model, const mere_training *tr
     return MERE_OK;
 }
 
+mere_status mere_training_check_each(const mere_training *training) {
+    const size_t warmup = training->options.last_only ? 0 : training->options.warmup;
+    for (size_t s = 0; training->series && training->count > 1 && s < training->count; s++) {
+        const size_t rows = training->series[s].rows;
+        if (rows > 0 && rows <= warmup) {
+            return mere_fail(MERE_EINVAL,
+                             "a warmup of %zu rows leaves none to fit: series %zu has %zu", warmup,
+                             s, rows);
+        }
+    }
+    return MERE_OK;
+}
+
 mere_status mere_training_finish(const mere_model *model, const mere_training *training) {
     if (!training->end) {
         return MERE_OK;

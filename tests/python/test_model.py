@@ -160,3 +160,19 @@ def test_layers_that_are_not_there_are_named(model):
         model.weights(-9)
     with pytest.raises(ValueError, match="has no neurons"):
         model.state(1)
+
+
+@pytest.mark.parametrize("call", ["fit", "partial_fit", "sums"])
+def test_a_series_within_the_warmup_is_refused_by_number(call):
+    series = [np.ones((40, 1)), np.ones((5, 1))]
+    with pytest.raises(ValueError, match="series 1 has 5"):
+        getattr(mere.Model(mere.ESN(5), mere.Ridge()), call)(series, series, warmup=10)
+
+
+def test_a_forecasters_model_does_not_forecast_from_rest():
+    wave = 100 + np.sin(np.arange(200) / 3)
+    model = mere.Forecaster().fit(wave).model_
+    with pytest.raises(ValueError, match="at rest"):
+        model.forecast(3)
+    model.run(wave[:-1])
+    assert model.forecast(1)[0, 0] == pytest.approx(100 + np.sin(200 / 3), abs=1e-3)
