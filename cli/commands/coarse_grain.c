@@ -102,9 +102,7 @@ static bool plot_result(const char *path, const comparison *all) {
 
 static json_t *entry_json(const comparison *all, const mere_coarse_entry *entry) {
     json_t *object = json_object();
-    json_put(object, "neurons", json_count(entry->neurons));
-    json_put(object, "multiply_adds", json_count(entry->multiply_adds));
-    json_put(object, "bytes", json_count(entry->bytes));
+    put_size(object, entry->neurons, entry->multiply_adds, entry->bytes);
     if (all->scored) {
         json_put(
             object, "test",

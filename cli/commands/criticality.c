@@ -196,7 +196,7 @@ static void print_as_text(const findings *found) {
     const mere_criticality_report *report = &found->report;
     print_field("Layer", "%zu, with %zu neurons and input strength %g", report->layer,
                 mere_model_layer(found->work.model, report->layer).neurons, report->input_strength);
-    print_field("Firing rate", "%.4g of the neurons in a micro step", report->firing_rate);
+    print_firing(report->firing_rate);
     print_field("Branching", "perturbation ratio %s +- %s, counted over %zu step%s",
                 figure_of(report->perturbation_ratio).text,
                 figure_of(report->perturbation_error).text, report->window,

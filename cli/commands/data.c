@@ -4,6 +4,7 @@
 #include "shared/pictures.h"
 #include "support/failure.h"
 #include "support/number.h"
+#include "support/terminal.h"
 
 static const option options[] = {
     {.name = "steps",
@@ -54,8 +55,9 @@ static bool generate(const arguments *given, mere_dataset **made) {
     if (mere_spec_check(generator) != MERE_OK && !mere_spec_kind(generator)) {
         set_failure(STATUS_MISUSE, "%s", mere_last_error());
     } else if (!list || set_options(generator, list)) {
-        return check(mere_generate(generator, option_count(given, "steps", 0),
-                                   option_count(given, "seed", 0), made));
+        return check(mere_generate_watched(generator, option_count(given, "steps", 0),
+                                           option_count(given, "seed", 0), terminal_progress(),
+                                           made));
     }
     mere_spec_free(generator);
     return false;

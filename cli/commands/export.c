@@ -36,6 +36,7 @@ static bool print_as_json(const mere_model *model, const mere_export_report *rep
     json_put(object, "constant_bytes", json_count(report->constant_bytes));
     json_put(object, "state_bytes", json_count(report->state_bytes));
     json_put(object, "rounding", json_number(report->rounding));
+    put_firing(object, report->firing_rate);
     json_put(object, "refitted", json_boolean(report->refitted));
     json_put(object, "worse", json_boolean(report->worse));
     if (report->original.rows > 0) {
@@ -55,13 +56,14 @@ static bool print_report(const arguments *given, const mere_model *model,
         return print_as_json(model, report);
     }
     const char *path = option_text(given, "output");
-    print_field("wrote", "%s and %.*sh, in %s", path, (int)strlen(path) - 1, path,
+    print_field("Wrote", "%s and %.*sh, in %s", path, (int)strlen(path) - 1, path,
                 precision_name(report));
-    print_field("calls", "%s_reset and %s_step", report->name, report->name);
-    print_field("size", "%zu bytes of constants, %zu of state", report->constant_bytes,
+    print_field("Calls", "%s_reset and %s_step", report->name, report->name);
+    print_field("Size", "%zu bytes of constants, %zu of state", report->constant_bytes,
                 report->state_bytes);
+    print_firing(report->firing_rate);
     if (report->summary[0] && !report->worse) {
-        print_field("accuracy", "%s", report->summary);
+        print_field("Accuracy", "%s", report->summary);
     }
     return true;
 }

@@ -65,10 +65,9 @@ static json_t *entry_json(const mere_shrink_entry *entry, const mere_shrink_repo
     json_put(validation, "rows", json_count(report->validation_rows));
     json_put(validation, "nrmse", json_number(entry->validation));
     json_t *object = json_object();
-    json_put(object, "neurons", json_count(entry->neurons));
-    json_put(object, "multiply_adds", json_count(entry->multiply_adds));
-    json_put(object, "bytes", json_count(entry->bytes));
+    put_size(object, entry->neurons, entry->multiply_adds, entry->bytes);
     json_put(object, "validation", validation);
+    put_firing(object, entry->firing_rate);
     json_put(object, "test",
              takes_sequences(work->model)
                  ? sequence_test_json(&entry->test, report->scored)
@@ -131,6 +130,10 @@ static bool print_report(const arguments *given, const mere_shrink_report *repor
     }
     if (report->scored == MERE_SCORED_OTHER) {
         print_field("", "these rows shaped the small model too: expect worse on new data");
+    }
+    print_firing(report->shrunk.firing_rate);
+    if (!isnan(report->original.firing_rate)) {
+        print_field("", "the original's was %.4g", report->original.firing_rate);
     }
     putchar('\n');
     print_field("", "%-8s %-14s %-9s %-11s %s", "neurons", "multiply-adds", "bytes", "validation",

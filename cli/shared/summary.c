@@ -86,12 +86,16 @@ void print_model(const mere_model *model) {
                 plural(about.neurons), about.multiply_adds, (double)about.bytes / 1000);
 }
 
+void put_size(json_t *object, size_t neurons, size_t multiply_adds, size_t bytes) {
+    json_put(object, "neurons", json_count(neurons));
+    json_put(object, "multiply_adds", json_count(multiply_adds));
+    json_put(object, "bytes", json_count(bytes));
+}
+
 void put_model(json_t *object, const mere_model *model) {
     const mere_model_info about = mere_model_about(model);
     const mere_task_options *task = mere_model_task(model);
-    json_put(object, "neurons", json_count(about.neurons));
-    json_put(object, "multiply_adds", json_count(about.multiply_adds));
-    json_put(object, "bytes", json_count(about.bytes));
+    put_size(object, about.neurons, about.multiply_adds, about.bytes);
     if (task && task->chosen) {
         json_put(object, "chosen", json_string(task->chosen));
     }
@@ -101,11 +105,8 @@ void print_score(const char *label, const mere_score *score, const char *remark)
     if (isnan(score->rmse)) {
         return;
     }
-    char nrmse[32] = "-";  // constant targets have none
-    if (!isnan(score->nrmse)) {
-        snprintf(nrmse, sizeof nrmse, "%#.4g", score->nrmse);
-    }
-    print_field(label, "%-10s %-*.5g%s", nrmse, *remark ? 12 : 0, score->rmse, remark);
+    print_field(label, "%-10s %-*.5g%s", figure_of(score->nrmse).text, *remark ? 12 : 0,
+                score->rmse, remark);
 }
 
 static void print_closed_loop(const mere_task_report *report) {
@@ -127,7 +128,10 @@ void print_scored(mere_scored which, size_t first_row, const dataset *scored) {
                 scored->name, remarks[which]);
 }
 
-static void print_firing(double rate) {
+void print_firing(double rate) {
+    if (isnan(rate)) {
+        return;
+    }
     print_field("Firing rate", "%.4g of the neurons in a micro step", rate);
     if (rate == 0 || rate == 1) {
         print_field("Warning", "the neurons %s fire: %s input_strength or bias",
@@ -135,10 +139,14 @@ static void print_firing(double rate) {
     }
 }
 
-void print_scores(const mere_task_report *report, const dataset *scored) {
-    if (!isnan(report->firing_rate)) {
-        print_firing(report->firing_rate);
+void put_firing(json_t *object, double rate) {
+    if (!isnan(rate)) {
+        json_put(object, "firing_rate", json_number(rate));
     }
+}
+
+void print_scores(const mere_task_report *report, const dataset *scored) {
+    print_firing(report->firing_rate);
     print_scored(report->scored, report->first_row, scored);
     putchar('\n');
     print_field("", "%-10s %s", "NRMSE", "RMSE");
@@ -193,9 +201,7 @@ void put_scores(json_t *object, const mere_task_report *report, const dataset *s
         json_put(loop, "excursion", json_number(report->excursion));
         json_put(object, "closed_loop", loop);
     }
-    if (!isnan(report->firing_rate)) {
-        json_put(object, "firing_rate", json_number(report->firing_rate));
-    }
+    put_firing(object, report->firing_rate);
 }
 
 json_t *description_json(const mere_model *model) {

@@ -17,6 +17,11 @@ json_t *data_json(const dataset *data, size_t horizon);
 // What was chosen, and the size: `neurons`, `multiply_adds` and `bytes`.
 void print_model(const mere_model *model);
 void put_model(json_t *object, const mere_model *model);
+void put_size(json_t *object, size_t neurons, size_t multiply_adds, size_t bytes);
+
+// These pass over the NaN of a model that does not spike.
+void print_firing(double rate);
+void put_firing(json_t *object, double rate);
 
 // The rows that were scored and a table of scores: `test`, `baselines` and `closed_loop`.
 void print_scores(const mere_task_report *report, const dataset *scored);

@@ -23,6 +23,10 @@ MERE_API mere_status mere_generate(mere_spec *generator, size_t steps, uint64_t 
                                    mere_dataset **dataset);
 MERE_API void mere_dataset_free(mere_dataset *dataset);
 
+// The same for a series that may take long: the systems that are solved in time report progress.
+MERE_API mere_status mere_generate_watched(mere_spec *generator, size_t steps, uint64_t seed,
+                                           const mere_progress *progress, mere_dataset **dataset);
+
 // Row 0 is the `start`, unless `discard` rows are dropped first. Rows are `dt` apart in time.
 #define MERE_MAP_FIELDS                                                                            \
     mere_spec *start;                                                                              \

@@ -26,6 +26,7 @@ typedef struct {
     // is measured on the check data, or else estimated on generated inputs; 0 in double precision.
     double rounding;
     mere_score original, exported;  // on the check data; `rows` is 0 without any
+    double firing_rate;             // of a spiking model on that data; otherwise NaN
     bool refitted;
     bool worse;         // the code's error is over 5% above the model's, or without data may be
     char summary[320];  // all that in words; show it at least when `worse` is set

@@ -35,7 +35,8 @@ typedef struct {
     size_t state_size;     // the numbers that a state holds
     size_t layer_count;
     bool has_readout;
-    bool ready;  // it has no readout, or a readout with weights
+    bool ready;   // it has no readout, or a readout with weights
+    bool online;  // its readout learns row by row, in mere_learn
 } mere_model_info;
 MERE_API mere_model_info mere_model_about(const mere_model *model);
 

@@ -25,8 +25,9 @@ typedef struct {
 // One model's size and errors.
 typedef struct {
     size_t neurons, multiply_adds, bytes;
-    double validation;  // NRMSE on the validation rows, with a readout that was not fitted to them
-    mere_score test;    // only from mere_task_shrink; otherwise it has no rows
+    double validation;   // NRMSE on the validation rows, with a readout that was not fitted to them
+    mere_score test;     // only from mere_task_shrink; otherwise it has no rows
+    double firing_rate;  // on the test rows, as in mere_task_report; or NaN
 } mere_shrink_entry;
 
 typedef enum {

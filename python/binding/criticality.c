@@ -55,6 +55,23 @@ static PyObject *report_to_python(const mere_criticality_report *r) {
     // clang-format on
 }
 
+FUNCTION(fit_power_law) {
+    PyObject *array = NULL;
+    size_t least = 0, most = 0;
+    if (!PyArg_ParseTuple(args, "OO&O&", &array, as_size, &least, as_size, &most)) {
+        return NULL;
+    }
+    if (!is_plain_array(array, NPY_UINTP)) {
+        return PyErr_Format(PyExc_TypeError, "an array of counts is needed");
+    }
+    const size_t count = (size_t)PyArray_SIZE((PyArrayObject *)array);
+    const size_t *values = PyArray_DATA((PyArrayObject *)array);
+    mere_power_law law;
+    return succeeded(mere_fit_power_law(values, count, least, most, &law))
+               ? law_to_python(count, values, &law)
+               : NULL;
+}
+
 FUNCTION(criticality) {
     request r;
     mere_criticality_report report = {0};
@@ -82,4 +99,5 @@ FUNCTION(tune_input_strength) {
                 : NULL;
 }
 
-PyMethodDef criticality_functions[] = {ENTRY(criticality), ENTRY(tune_input_strength), {0}};
+PyMethodDef criticality_functions[] = {
+    ENTRY(fit_power_law), ENTRY(criticality), ENTRY(tune_input_strength), {0}};

@@ -13,7 +13,8 @@ FUNCTION(generate) {
     }
     mere_dataset *data = NULL;
     PyObject *result = NULL;
-    if (call_end(&c, mere_generate(mere_spec_copy(generator), steps, seed, &data))) {
+    if (call_end(&c, mere_generate_watched(mere_spec_copy(generator), steps, seed, &c.progress,
+                                           &data))) {
         result = Py_BuildValue("Nn", copy_matrix(data->rows, data->cols, data->values),
                                (Py_ssize_t)data->inputs);
     }

@@ -4,7 +4,7 @@
 
 PyObject *export_report_to_python(const mere_export_report *r) {
     // clang-format off
-    return Py_BuildValue("{ss ss sn sn sd sN sN sN sN sN}",
+    return Py_BuildValue("{ss ss sn sn sd sN sN sd sN sN sN}",
                          "name", r->name,
                          "precision", r->precision == MERE_F32 ? "f32" : "f64",
                          "constant_bytes", (Py_ssize_t)r->constant_bytes,
@@ -12,6 +12,7 @@ PyObject *export_report_to_python(const mere_export_report *r) {
                          "rounding", r->rounding,
                          "original", score_to_python(&r->original),
                          "exported", score_to_python(&r->exported),
+                         "firing_rate", r->firing_rate,
                          "refitted", PyBool_FromLong(r->refitted),
                          "worse", PyBool_FromLong(r->worse),
                          "summary", PyUnicode_FromFormat("%s", r->summary));

@@ -48,22 +48,18 @@ static mere_status teach_copy(const fitting *fit, mere_model **copy, mere_state 
     return mere_state_copy(self->state, *state);
 }
 
-FUNCTION(learn_series) {
-    fitting fit;
-    if (!begin_fitting(&fit, args, CHANGES)) {
-        return NULL;
-    }
+mere_status learn_further(const fitting *fit) {
     mere_model *copy = NULL;
     mere_state *state = NULL;
-    const mere_status status = teach_copy(&fit, &copy, &state);
+    const mere_status status = teach_copy(fit, &copy, &state);
     mere_state_free(state);
     if (status == MERE_OK) {
-        mere_model_free(fit.engine->model);
-        fit.engine->model = copy;
+        mere_model_free(fit->engine->model);
+        fit->engine->model = copy;
     } else {
         mere_model_free(copy);
     }
-    return none_if(end_fitting(&fit, status));
+    return status;
 }
 
-PyMethodDef learn_functions[] = {ENTRY(learn), ENTRY(learn_series), {0}};
+PyMethodDef learn_functions[] = {ENTRY(learn), {0}};

@@ -3,8 +3,8 @@
 #include "task.h"
 
 static PyObject *entry_to_python(const mere_shrink_entry *entry) {
-    return Py_BuildValue("nnndN", (Py_ssize_t)entry->neurons, (Py_ssize_t)entry->multiply_adds,
-                         (Py_ssize_t)entry->bytes, entry->validation,
+    return Py_BuildValue("nnnddN", (Py_ssize_t)entry->neurons, (Py_ssize_t)entry->multiply_adds,
+                         (Py_ssize_t)entry->bytes, entry->validation, entry->firing_rate,
                          score_to_python(&entry->test));
 }
 

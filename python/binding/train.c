@@ -92,6 +92,9 @@ FUNCTION(partial_fit) {
         return NULL;
     }
     const mere_model_info info = mere_model_about(fit.engine->model);
+    if (info.online) {
+        return none_if(end_fitting(&fit, learn_further(&fit)));
+    }
     if (info.has_readout && info.ready && !fit.engine->sums) {
         end_fitting(&fit, MERE_OK);
         PyErr_SetString(PyExc_ValueError,

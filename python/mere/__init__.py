@@ -12,8 +12,10 @@ from importlib.util import find_spec as _find_spec
 from . import _core
 from ._capacity import memory_capacity as memory_capacity
 from ._criticality import CriticalityReport as CriticalityReport
+from ._criticality import PowerLaw as PowerLaw
 from ._criticality import StrengthReport as StrengthReport
 from ._criticality import criticality as criticality
+from ._criticality import fit_power_law as fit_power_law
 from ._criticality import tune_input_strength as tune_input_strength
 from ._custom import Custom as Custom
 from ._descriptions import Initialiser as Initialiser

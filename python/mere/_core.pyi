@@ -82,7 +82,6 @@ def merge_sums(first: bytes, second: bytes, /) -> tuple[int, bytes]: ...
 def solve(engine: Engine, sums: bytes, /) -> None: ...
 
 # learn.c
-learn_series = fit
 
 def learn(
     engine: Engine, inputs: Array, targets: Array, features: bool, warmup: int, report: Report, /
@@ -247,6 +246,7 @@ def shrink(
 ) -> tuple[Engine, dict[str, Any]]: ...
 
 # criticality.c
+def fit_power_law(values: NDArray[np.uintp], least: int, most: int, /) -> tuple[Any, ...]: ...
 def criticality(
     engine: Engine,
     rows: Array,

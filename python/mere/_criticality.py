@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Array, Data, as_matrix
+from ._arrays import Array, Data, as_count, as_floats, as_matrix
 from ._holder import Result
 from ._model import Model
 from ._progress import Progress, Reporting
@@ -69,6 +70,15 @@ class StrengthReport(NamedTuple):
     strengths: Array
     ratios: Array
     summary: str
+
+
+def fit_power_law(values: Data, least: int = 1, most: int | None = None) -> PowerLaw:
+    """Fits a discrete power law to those of some whole numbers that lie from `least` to `most`."""
+    numbers = as_floats(values, "the values").ravel()
+    if not ((numbers >= 0) & (numbers <= 2**53) & (numbers == np.floor(numbers))).all():
+        raise ValueError("the values must be whole numbers, 0 or more")
+    limits = as_count(least, "least"), sys.maxsize if most is None else as_count(most, "most")
+    return PowerLaw(*_core.fit_power_law(numbers.astype(np.uintp), *limits))
 
 
 def _measure(

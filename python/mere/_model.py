@@ -144,10 +144,7 @@ class Model(Inspectable):
         One series goes on from the present state, so a long one can come in pieces; several each
         start from rest. A model that standardises takes its scaling from the first call.
         """
-        readout = dict(_core.spec_given(self._description))["layers"][-1]
-        online = _core.spec_type(readout) in ("rls", "lms")
-        function = _core.learn_series if online else _core.partial_fit
-        self._train(function, inputs, targets, warmup, last_only, progress)
+        self._train(_core.partial_fit, inputs, targets, warmup, last_only, progress)
         return self
 
     def learn(

@@ -43,12 +43,13 @@ class Report(NamedTuple):
 
 
 class ShrinkEntry(NamedTuple):
-    """One model's size, its NRMSE on the validation rows, and its score on any test rows."""
+    """One model's size, its validation NRMSE, and its firing rate and score on any test rows."""
 
     neurons: int
     multiply_adds: int
     bytes: int
     validation: float
+    firing_rate: float
     test: Score
 
 
@@ -118,6 +119,7 @@ class ExportReport(NamedTuple):
 
     `rounding` is what the precision adds to the outputs, over their standard deviation. `original`
     and `exported` are the scores on the check data, and `worse` says that they differ by over 5%.
+    `firing_rate` is that of a spiking model on the same data.
     """
 
     name: str
@@ -127,6 +129,7 @@ class ExportReport(NamedTuple):
     rounding: float
     original: Score
     exported: Score
+    firing_rate: float
     refitted: bool
     worse: bool
     summary: str

@@ -85,7 +85,7 @@ void mere_dataset_free(mere_dataset *dataset) {
 }
 
 static mere_status compute(const mere_spec *spec, size_t steps, uint64_t seed,
-                           mere_dataset **dataset) {
+                           const mere_progress *progress, mere_dataset **dataset) {
     const mere_generator_ops *ops = (const mere_generator_ops *)spec->kind;
     const size_t dropped = mere_count_option(spec, "discard");
     const size_t cols = count_columns(spec);
@@ -99,7 +99,7 @@ static mere_status compute(const mere_spec *spec, size_t steps, uint64_t seed,
         return MERE_ENOMEM;
     }
     double *values = (*dataset)->values;
-    mere_generation job = {spec, steps + dropped, cols, values, mere_random_from(seed)};
+    mere_generation job = {spec, steps + dropped, cols, values, mere_random_from(seed), progress};
     if (mere_weights_option(spec, "start")) {
         MERE_TRY(mere_generation_draw(&job, "start", cols, values));
     }
@@ -126,11 +126,16 @@ static mere_status check_generator(const mere_spec *spec) {
 
 mere_status mere_generate(mere_spec *generator, size_t steps, uint64_t seed,
                           mere_dataset **dataset) {
+    return mere_generate_watched(generator, steps, seed, NULL, dataset);
+}
+
+mere_status mere_generate_watched(mere_spec *generator, size_t steps, uint64_t seed,
+                                  const mere_progress *progress, mere_dataset **dataset) {
     mere_dataset *made = NULL;
     mere_status status = dataset ? check_generator(generator)
                                  : mere_fail(MERE_EINVAL, "the place for the dataset is NULL");
     if (status == MERE_OK) {
-        status = compute(generator, steps, seed, &made);
+        status = compute(generator, steps, seed, progress, &made);
         if (status != MERE_OK) {
             mere_set_error("%s: %s", generator->kind->name, mere_last_error());
             mere_dataset_free(made);

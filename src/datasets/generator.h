@@ -10,6 +10,7 @@ typedef struct {
     size_t rows, cols;
     double *values;  // zeros, but for the start in row 0
     mere_random random;
+    const mere_progress *progress;
 } mere_generation;
 
 typedef struct {
@@ -37,6 +38,12 @@ typedef struct {
 
 // Limits the work for one row, so that an absurd `dt` is refused instead of running for hours.
 enum { MERE_MOST_SUBSTEPS = 100000 };
+
+// Reports progress at every 256th row.
+static inline mere_status mere_generation_report(const mere_generation *job, size_t row) {
+    return row % 256 ? MERE_OK
+                     : mere_report(job->progress, "generating", (double)row / (double)job->rows);
+}
 
 // Fills the rows by solving dx/dt = slope(x).
 mere_status mere_integrate_flow(mere_generation *job);

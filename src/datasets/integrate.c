@@ -106,6 +106,7 @@ mere_status mere_integrate_flow(mere_generation *job) {
                                "of %g",
                                t, dt);
         }
+        status = status == MERE_OK ? mere_generation_report(job, t) : status;
     }
     free(memory);
     return status;

@@ -73,7 +73,7 @@ static void take_step(const solver *s) {
     }
 }
 
-static void solve(const solver *s, mere_generation *job, size_t substeps) {
+static mere_status solve(const solver *s, mere_generation *job, size_t substeps) {
     const mere_kuramoto_sivashinsky_options *given = job->spec->options;
     for (size_t j = 0; !given->start && j < s->points; j++) {
         const double angle = 2 * M_PI * (double)(j + 1) / (double)s->points;
@@ -90,7 +90,9 @@ static void solve(const solver *s, mere_generation *job, size_t substeps) {
             take_step(s);
         }
         mere_fourier_inverse(s->fourier, s->v, job->values + t * s->points);
+        MERE_TRY(mere_generation_report(job, t));
     }
+    return MERE_OK;
 }
 
 static mere_status generate_kuramoto_sivashinsky(mere_generation *job) {
@@ -102,19 +104,19 @@ static mere_status generate_kuramoto_sivashinsky(mere_generation *job) {
                 .table = mere_alloc(modes, sizeof *s.table),
                 .fourier = mere_fourier_new(given->points),
                 .field = mere_alloc(given->points, sizeof *s.field)};
-    const bool ready = spectra && s.table && s.fourier && s.field;
-    if (ready) {
+    mere_status status = MERE_ENOMEM;
+    if (spectra && s.table && s.fourier && s.field) {
         double complex **parts[] = {&s.v, &s.a, &s.stage, &s.gv, &s.ga, &s.gb, &s.gc};
         for (size_t i = 0; i < MERE_LENGTH(parts); i++) {
             *parts[i] = spectra + i * modes;
         }
-        solve(&s, job, (size_t)ceil(given->dt / longest_step));
+        status = solve(&s, job, (size_t)ceil(given->dt / longest_step));
     }
     free(s.field);
     free(s.fourier);
     free(s.table);
     free(spectra);
-    return ready ? MERE_OK : MERE_ENOMEM;
+    return status;
 }
 
 static mere_status check_grid(const mere_spec *spec) {

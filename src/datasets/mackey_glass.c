@@ -36,7 +36,7 @@ static arc take_step(double x, forcing f, double b, double h) {
 }
 
 // `past` is a ring that holds the forcing of the next `steps` steps, which span the delay.
-static void solve(mere_generation *job, forcing *past, size_t steps) {
+static mere_status solve(mere_generation *job, forcing *past, size_t steps) {
     const mere_mackey_glass_options *p = job->spec->options;
     const double h = p->tau / (double)steps;
     const double steps_a_row = p->dt / h;
@@ -50,8 +50,10 @@ static void solve(mere_generation *job, forcing *past, size_t steps) {
         slot = slot + 1 < steps ? slot + 1 : 0;
         for (; row < job->rows && (double)row * steps_a_row <= (double)(taken + 1); row++) {
             job->values[row] = point_on(path, (double)row * steps_a_row - (double)taken);
+            MERE_TRY(mere_generation_report(job, row));
         }
     }
+    return MERE_OK;
 }
 
 static mere_status generate_mackey_glass(mere_generation *job) {
@@ -67,15 +69,15 @@ static mere_status generate_mackey_glass(mere_generation *job) {
     const size_t steps = (size_t)(pieces * steps_a_piece);
     forcing *past = mere_alloc(steps, sizeof *past);
     double *history = mere_alloc((size_t)pieces, sizeof *history);
-    const mere_status status = past && history
-                                   ? mere_generation_draw(job, "history", (size_t)pieces, history)
-                                   : MERE_ENOMEM;
+    mere_status status = past && history
+                             ? mere_generation_draw(job, "history", (size_t)pieces, history)
+                             : MERE_ENOMEM;
     if (status == MERE_OK) {
         for (size_t k = 0; k < steps; k++) {
             const double level = production(p, history[k / (size_t)steps_a_piece]);
             past[k] = (forcing){level, level, level};
         }
-        solve(job, past, steps);
+        status = solve(job, past, steps);
     }
     free(history);
     free(past);

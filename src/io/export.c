@@ -179,6 +179,7 @@ static mere_status measure(check *c, const mere_rows *test, mere_export_report *
     }
     MERE_TRY(mere_echo_init(&c->echo, c->original, test, c->progress));
     MERE_TRY(mere_exported_score(c->exported, test, c->progress, &report->exported));
+    MERE_TRY(mere_overall_firing_rate(c->exported, &test->series[0], &report->firing_rate));
     if (c->exported->target.precision == MERE_F64) {
         return MERE_OK;
     }
@@ -287,7 +288,8 @@ mere_status mere_export(const mere_model *model, const char *path,
         return mere_fail(MERE_EINVAL, "the model or the path is NULL");
     }
     options = options ? options : &(const mere_export_options){0};
-    mere_export_report made = {.original = MERE_NO_SCORE, .exported = MERE_NO_SCORE};
+    mere_export_report made = {
+        .original = MERE_NO_SCORE, .exported = MERE_NO_SCORE, .firing_rate = NAN};
     const mere_precision precision =
         options->has_precision ? options->precision : model->target.precision;
     MERE_TRY(mere_source_name(path, &made));

@@ -1,4 +1,5 @@
 // What a caller can learn about a model.
+#include "layers/readouts/online.h"
 #include "model/model.h"
 
 #include <string.h>
@@ -31,11 +32,13 @@ static bool add_up(mere_layer *layer, size_t depth, void *context) {
 }
 
 mere_model_info mere_model_about(const mere_model *model) {
+    const mere_layer_ops *readout = model->readout ? model->readout->ops : NULL;
     mere_model_info info = {.inputs = model->inputs,
                             .features = model->features,
                             .outputs = model->outputs,
-                            .has_readout = model->readout != NULL,
-                            .ready = !model->readout || model->readout->packed};
+                            .has_readout = readout != NULL,
+                            .ready = !readout || model->readout->packed,
+                            .online = readout == &mere_rls_ops || readout == &mere_lms_ops};
     mere_model_walk(model, add_up, &info);
     return info;
 }

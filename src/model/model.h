@@ -42,7 +42,8 @@ mere_layer *mere_model_find_layer(const mere_model *model, size_t index);
 // The same for a layer that must be a spiking one.
 const mere_layer *mere_find_spiking(const mere_model *model, size_t index);
 
-// As mere_firing_rate, over the neurons of all spiking layers; NaN if there are none.
+// As mere_firing_rate, over the neurons of all spiking layers and the last 1000 rows; NaN if there
+// are none of either.
 mere_status mere_overall_firing_rate(const mere_model *model, const mere_series *series,
                                      double *rate);
 

@@ -97,8 +97,13 @@ static bool add_firing(mere_layer *layer, size_t depth, void *context) {
 
 mere_status mere_overall_firing_rate(const mere_model *model, const mere_series *series,
                                      double *rate) {
-    census all = {.model = model, .series = series, .status = MERE_OK};
-    mere_model_walk(model, add_firing, &all);
+    enum { ENOUGH_ROWS = 1000 };
+    const size_t rows = mere_min(series->rows, ENOUGH_ROWS);
+    const mere_series end = {rows, series->inputs + (series->rows - rows) * model->inputs, NULL};
+    census all = {.model = model, .series = &end, .status = MERE_OK};
+    if (rows > 0) {
+        mere_model_walk(model, add_firing, &all);
+    }
     *rate = all.neurons > 0 ? all.firing / (double)all.neurons : NAN;
     return all.status;
 }

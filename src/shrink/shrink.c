@@ -98,20 +98,22 @@ static mere_status find(const mere_study *study, mere_result *result, mere_shrin
 
 static mere_status describe(const mere_model *model, double validation, const mere_rows *test,
                             const mere_progress *progress, mere_shrink_entry *entry) {
-    *entry = (mere_shrink_entry){.validation = NAN, .test = MERE_NO_SCORE};
+    *entry = (mere_shrink_entry){.validation = NAN, .test = MERE_NO_SCORE, .firing_rate = NAN};
     if (!model) {
         return MERE_OK;
     }
     const mere_model_info info = mere_model_about(model);
-    *entry =
-        (mere_shrink_entry){info.neurons, info.multiply_adds, info.bytes, validation, entry->test};
+    *entry = (mere_shrink_entry){info.neurons, info.multiply_adds, info.bytes,
+                                 validation,   entry->test,        NAN};
     const mere_status status =
         test ? mere_rows_score(model, test, progress, &entry->test) : MERE_OK;
     if (status == MERE_ENUMERIC) {
         entry->test = (mere_score){mere_rows_total(test), INFINITY, INFINITY, NAN};
         return MERE_OK;
     }
-    return status;
+    return status == MERE_OK && test
+               ? mere_overall_firing_rate(model, &test->series[0], &entry->firing_rate)
+               : status;
 }
 
 static void say(mere_shrink_report *report, const char *text) {

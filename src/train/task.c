@@ -24,15 +24,6 @@ static void add_missing(const mere_data *data, mere_task_report *report) {
     }
 }
 
-static mere_status measure_firing(const mere_model *model, const mere_series *scored,
-                                  double *rate) {
-    enum { ENOUGH_ROWS = 1000 };
-    const size_t rows = mere_min(scored->rows, ENOUGH_ROWS);
-    const mere_series end = {rows, scored->inputs + (scored->rows - rows) * model->inputs, NULL};
-    *rate = NAN;
-    return rows > 0 ? mere_overall_firing_rate(model, &end, rate) : MERE_OK;
-}
-
 static mere_status score_split(const mere_model *model, const mere_split *split,
                                const mere_progress *progress, mere_task_report *report) {
     if (mere_rows_total(&split->test) == 0) {
@@ -55,7 +46,7 @@ static mere_status score_split(const mere_model *model, const mere_split *split,
         report->closed_loop_steps = MERE_LOOP_SCORED_STEPS;
         report->excursion = outcome.excursion;
     }
-    return measure_firing(model, &split->test.series[0], &report->firing_rate);
+    return mere_overall_firing_rate(model, &split->test.series[0], &report->firing_rate);
 }
 
 mere_status mere_task_score(const mere_model *model, const mere_data *data,

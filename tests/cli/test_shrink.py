@@ -63,3 +63,15 @@ def test_refusals_leave_no_file(mere, large):
     assert "--tolerance" in mere.refusal(*words, "--tolerance", -1, status=2)
     assert "--neurons" in mere.refusal(*words, "--neurons", 0, status=2)
     assert not Path("small.mere").exists()
+
+
+def test_a_spiking_model_shows_its_firing_rate(mere):
+    mere("data", "mackey-glass", "--steps", 500, "-o", "wave.csv")
+    Path("spiking.json").write_text('{"layers": [{"type": "spiking", "neurons": 24}, "ridge"]}')
+    rate = mere.json("fit", "wave.csv", "--model", "spiking.json", "-o", "big.mere")["firing_rate"]
+    shrunk = mere.json("shrink", "big.mere", "wave.csv", "--neurons", 12, "-o", "small.mere")
+    assert shrunk["original"]["firing_rate"] == rate
+    assert shrunk["firing_rate"] == mere.json("score", "small.mere", "wave.csv")["firing_rate"]
+    export = ("export", "big.mere", "--check", "wave.csv", "-o", "big.c")
+    assert mere.json(*export)["firing_rate"] == rate
+    assert "Firing rate" in mere(*export)

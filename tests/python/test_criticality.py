@@ -38,3 +38,12 @@ def test_there_may_be_no_crossing_or_no_spikes():
         mere.criticality(mere.Model(mere.ESN(10)), np.ones(50))
     with pytest.raises(ValueError, match="trials"):
         mere.criticality(apart, np.ones(50), trials=0)
+
+
+def test_a_power_law_is_fitted_to_any_counts():
+    counts = np.random.default_rng(0).zipf(2.5, 20000)
+    law = mere.fit_power_law(counts)
+    assert law.exponent == pytest.approx(2.5, abs=3 * law.error)
+    assert mere.fit_power_law(counts, 2, 30).fitted == ((counts >= 2) & (counts <= 30)).sum()
+    with pytest.raises(ValueError, match="whole numbers"):
+        mere.fit_power_law([1.5, 2])

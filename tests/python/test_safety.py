@@ -90,6 +90,16 @@ def test_a_long_call_lets_other_threads_run_and_stops_on_ctrl_c(slow):
     assert_array_equal(slow.state(), before)
 
 
+@pytest.mark.parametrize("name", ["lorenz", "mackey_glass", "kuramoto_sivashinsky"])
+def test_a_generator_stops_on_ctrl_c(name):
+    generate = getattr(mere.datasets, name)
+    timer = threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT])
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        generate(100_000, dt=5000 if name == "mackey_glass" else 10)  # minutes of work
+    timer.join()
+
+
 def test_waiting_for_a_turn_stops_on_ctrl_c(slow):
     inside, done = threading.Event(), threading.Event()
     other = threading.Thread(
