@@ -24,11 +24,6 @@ static const option options[] = {
      .type = OPTION_COUNT,
      .value = "S",
      .help = "seeds the fresh reservoir (default: 0)"},
-    {.name = "output",
-     .letter = 'o',
-     .type = OPTION_OUTPUT,
-     .value = "SMALL",
-     .help = "save the smaller model"},
     {0},
 };
 
@@ -198,7 +193,7 @@ const command coarse_grain_command = {
                "Without, the result inherits the readout, which is seldom any good. --json also "
                "lists each neuron's group, and --plot draws the errors and the groups' sizes.",
     .operands = {"MODEL", "[DATA]"},
-    .options = {options, matching_options, reading_options, plot_option, json_option,
+    .options = {options, model_option, matching_options, reading_options, plot_option, json_option,
                 threads_option},
     .run = run,
 };

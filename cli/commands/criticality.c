@@ -223,6 +223,9 @@ static bool measure(const arguments *given, findings *found) {
     wanted.seed = option_count(given, "seed", wanted.seed);
     const mere_model *model = found->work.model;
     const mere_series *series = &found->work.data.series;
+    if (takes_sequences(model)) {
+        return fail("the model answers for whole sequences, not row by row");
+    }
     return check(mere_criticality(model, series->rows, series->inputs, &wanted, &found->report)) &&
            (!option_given(given, "tune") ||
             check(mere_tune_input_strength(model, series->rows, series->inputs, &wanted, NULL,

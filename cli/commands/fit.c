@@ -59,7 +59,7 @@ const command fit_command = {
                "is a table of text, a .npy file, or - for standard input. A UEA .ts or UCR .tsv "
                "file of labelled sequences gives a classifier.",
     .operands = {"DATA"},
-    .options = {fitting_options, sequences_option, reading_options, plot_option, json_option,
-                threads_option},
+    .options = {fitting_options, model_option, sequences_option, reading_options, plot_option,
+                json_option, threads_option},
     .run = run,
 };

@@ -24,11 +24,6 @@ static const option options[] = {
      .type = OPTION_COUNT,
      .value = "S",
      .help = "seeds the retries and the fresh reservoir (default: 0)"},
-    {.name = "output",
-     .letter = 'o',
-     .type = OPTION_OUTPUT,
-     .value = "SMALL",
-     .help = "save the smaller model"},
     {0},
 };
 
@@ -182,7 +177,7 @@ const command shrink_command = {
         "shows a fresh reservoir of the small size beside the result, and --plot draws the "
         "error at each size that was tried.",
     .operands = {"MODEL", "DATA"},
-    .options = {options, matching_options, reading_options, plot_option, json_option,
+    .options = {options, model_option, matching_options, reading_options, plot_option, json_option,
                 threads_option},
     .run = run,
 };

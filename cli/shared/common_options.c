@@ -20,13 +20,28 @@ const option csv_option[] = {
     {.name = "output",
      .letter = 'o',
      .type = OPTION_OUTPUT,
-     .value = "FILE",
+     .value = "FILE.csv",
+     .refused = "mere npy xlsx xls parquet svg",
      .help = "write the CSV here, not to standard output"},
     {0},
 };
 
 const option plot_option[] = {
-    {.name = "plot", .type = OPTION_OUTPUT, .value = "FILE.svg", .help = "draw the result"},
+    {.name = "plot",
+     .type = OPTION_OUTPUT,
+     .value = "FILE.svg",
+     .refused = "png jpg jpeg gif webp bmp tif tiff pdf eps csv tsv mere",
+     .help = "draw the result"},
+    {0},
+};
+
+const option model_option[] = {
+    {.name = "output",
+     .letter = 'o',
+     .type = OPTION_OUTPUT,
+     .value = "FILE.mere",
+     .refused = "csv tsv ts npy svg c h",
+     .help = "save the new model"},
     {0},
 };
 

@@ -5,6 +5,8 @@
 #include "support/terminal.h"
 #include "table/source.h"
 
+#include <math.h>
+
 bool read_table(const arguments *given, const char *path, const char *missing, table *read) {
     const char *decimal = option_text(given, "decimal");
     const table_options options = {
@@ -70,6 +72,41 @@ static bool choose_columns(const arguments *given, size_t horizon, dataset *read
            (horizon > 0 || keep_targets_apart(read, targets != NULL));
 }
 
+// The least value, if it looks like a mark for gaps, as -200 and -9999 do: a negative whole number
+// that recurs, and lies further below the others than they span. Otherwise NaN.
+static double likely_mark(const double *values, size_t count) {
+    double least = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        least = values[i] < least ? values[i] : least;
+    }
+    double low = INFINITY;
+    double high = -INFINITY;
+    size_t marks = 0;
+    for (size_t i = 0; i < count; i++) {
+        marks += values[i] == least;
+        low = values[i] > least && values[i] < low ? values[i] : low;
+        high = values[i] > high ? values[i] : high;
+    }
+    const bool apart = high > low && low - least > high - low;
+    return apart && marks > 1 && least <= -9 && least == floor(least) ? least : NAN;
+}
+
+static void note_likely_mark(const dataset *read) {
+    enum { ENOUGH_ROWS = 20000 };
+    for (size_t i = 0; i < read->table.width; i++) {
+        const column *each = &read->table.columns[i];
+        const bool used = is_selected(&read->inputs, i) || is_selected(&read->targets, i);
+        const double mark =
+            used ? likely_mark(each->values, smaller(read->table.rows, ENOUGH_ROWS)) : NAN;
+        if (!isnan(mark)) {
+            note("%s: in column %s, %.0f recurs far below all other values; if it marks missing "
+                 "ones, give --missing %.0f",
+                 read->name, each->name, mark, mark);
+            return;
+        }
+    }
+}
+
 bool dataset_choose(const arguments *given, const char *path, size_t horizon, dataset *read) {
     *read = (dataset){.name = source_name(path)};
     if (horizon == 0 && !option_given(given, "inputs")) {
@@ -82,6 +119,7 @@ bool dataset_choose(const arguments *given, const char *path, size_t horizon, da
     if (!choose_columns(given, horizon, read)) {
         return fail_in(read->name);
     }
+    note_likely_mark(read);
     gather_series(read);
     return true;
 }
@@ -128,8 +166,12 @@ static bool match_columns(const char *list, const column_needs *needs, bool targ
     }
     // columns that had no names were given their numbers
     const bool by_name = names && (has_header(from) || is_digit(names[0][0]));
-    return by_name ? select_named(from, names, count, chosen)
-                   : select_in_order(from, needs, targets, chosen);
+    if (!by_name) {
+        return select_in_order(from, needs, targets, chosen);
+    }
+    return select_named(from, names, count, chosen) ||
+           (!needs->names_only && fail("%s (--%s names other columns for the model)",
+                                       failure_message(), targets ? "target" : "inputs"));
 }
 
 bool dataset_match(const arguments *given, const char *path, const column_needs *needs,

@@ -42,11 +42,6 @@ const option fitting_options[] = {
      .type = OPTION_COUNT,
      .value = "S",
      .help = "seeds the random weights (default: the description's, or 0)"},
-    {.name = "output",
-     .letter = 'o',
-     .type = OPTION_OUTPUT,
-     .value = "MODEL",
-     .help = "save the model"},
     {0},
 };
 

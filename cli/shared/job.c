@@ -58,7 +58,8 @@ bool job_open(const arguments *given, target_need need, job *opened) {
 bool job_open_on(const arguments *given, const char *path, target_need need, job *opened) {
     *opened = (job){0};
     if (!load_model(given->operands[0], &opened->model)) {
-        return false;
+        const bool swapped = given->operands[1] && mere_load(path, &opened->model, NULL) == MERE_OK;
+        return swapped ? misuse("%s is the model, which comes before the data", path) : false;
     }
     if (path && takes_sequences(opened->model)) {
         const sequence_options options = sequence_options_of(opened->model);

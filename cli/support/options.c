@@ -84,6 +84,13 @@ static bool check_choice(const option *entry, const char *text) {
     return misuse("--%s takes %s, not \"%s\"", entry->name, entry->value, text);
 }
 
+static bool check_ending(const option *entry, const char *path) {
+    const char *dot = strrchr(path, '.');
+    return !dot || !is_one_of(span_of(dot + 1), entry->refused) ||
+           misuse("--%s writes %s, not a %s file such as \"%s\"", entry->name, entry->value, dot,
+                  path);
+}
+
 static bool add_option(arguments *given, const option *entry, const char *text) {
     if (option_given(given, entry->name)) {
         return misuse("--%s is given twice", entry->name);
@@ -95,6 +102,9 @@ static bool add_option(arguments *given, const option *entry, const char *text) 
     given->options[given->option_count++].text = text;
     if (entry->type == OPTION_COUNT || entry->type == OPTION_REAL) {
         return check_number(entry, text);
+    }
+    if (entry->refused) {
+        return check_ending(entry, text);
     }
     return entry->type != OPTION_CHOICE || check_choice(entry, text);
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { MOST_OPERANDS = 3, MOST_GROUPS = 8, MOST_OPTIONS = 48 };
+enum { MOST_OPERANDS = 3, MOST_GROUPS = 10, MOST_OPTIONS = 48 };
 
 typedef enum {
     OPTION_FLAG,
@@ -26,6 +26,7 @@ typedef struct {
     const char *value;     // what usage calls the value
     double min, max;       // inclusive; max 0 means no upper limit
     const char *excludes;  // an option that cannot be given with this one
+    const char *refused;   // endings, with spaces between them, that show an output to be a slip
     const char *help;
 } option;
 

@@ -94,7 +94,12 @@ bool require_text(span *bytes) {
     if (span_length(*bytes) == 0) {
         return fail("it is empty");
     }
-    span rest = *bytes;
+    const size_t header = sizeof(uint64_t);
+    span rest = {bytes->start + smaller(header, span_length(*bytes)), bytes->end};
+    if (skip_prefix(&rest, "{\"__metadata__\"")) {
+        return fail("it is a saved model, not data or a description");
+    }
+    rest = *bytes;
     const span first_line = next_piece(&rest, '\n');
     if (memchr(first_line.start, '\0', span_length(first_line))) {
         return fail("it is not UTF-8 text; save a workbook, an archive or UTF-16 text as CSV");

@@ -122,3 +122,26 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(mere):
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == -signal.SIGINT
     assert [path.name for path in Path().iterdir()] == ["data.csv"]
+
+
+def test_slips_are_named_and_cost_no_file(mere):
+    mere("data", "mackey-glass", "--steps", 200, "-o", "wave.csv")
+    mere("fit", "wave.csv", "-o", "wave.mere")
+    kept = Path("other.csv"), Path("other.mere")
+    for path in kept:
+        path.write_text("precious")
+    assert "FILE.svg" in mere.refusal("fit", "wave.csv", "--plot", "fit.PNG", status=2)
+    assert "FILE.mere" in mere.refusal("fit", "wave.csv", "-o", kept[0], status=2)
+    assert "FILE.csv" in mere.refusal("predict", "wave.mere", "wave.csv", "-o", kept[1], status=2)
+    assert [path.read_text() for path in kept] == ["precious"] * 2
+    assert "before the data" in mere.refusal("predict", "wave.csv", "wave.mere", status=2)
+    assert "a saved model" in mere.refusal("fit", "wave.mere")
+    assert "a saved model" in mere.refusal("fit", "wave.csv", "--model", "wave.mere")
+    assert "--inputs" in mere.refusal("predict", "wave.mere", "-", input="flow\n1\n2\n")
+
+
+def test_a_likely_mark_of_missing_values_is_pointed_out(mere):
+    cells = [-200 if row % 9 == 0 else row % 7 for row in range(60)]
+    Path("gaps.csv").write_text("flow\n" + "\n".join(map(str, cells)))
+    assert "give --missing -200" in mere.run("fit", "gaps.csv").stderr
+    assert mere.run("fit", "gaps.csv", "--missing", -200).stderr == ""
