@@ -9,6 +9,7 @@ typedef struct {
     size_t warmup;   // rows at the start of each series that drive the model but are not fitted
     bool last_only;  // fit each series' last row alone; `targets` then holds only that row
     const mere_progress *progress;
+    bool skip_short;  // pass over a series that ends within the warm-up, instead of refusing it
 } mere_fit_options;
 
 // Runs each series from rest and trains the readout, in memory that does not grow with the rows. If

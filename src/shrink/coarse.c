@@ -134,7 +134,8 @@ typedef struct {
 static mere_status fit(const trial *t, const mere_rows *rows, mere_model *model,
                        mere_state *state) {
     return mere_fit(model, state, rows->series, rows->count,
-                    &(mere_fit_options){t->split->warmup, .progress = t->options->progress});
+                    &(mere_fit_options){t->split->warmup, .progress = t->options->progress,
+                                        .skip_short = true});
 }
 
 // A model that diverges has an infinite error.

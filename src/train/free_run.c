@@ -78,6 +78,7 @@ static mere_status prepare(search *s) {
     s->early = *s->training;
     s->early.series = s->cut;
     s->early.end = NULL;
+    s->early.options.skip_short = true;
     s->runs = mere_min(s->training->count, MOST_RUNS);
     for (size_t run = 0; run < s->runs; run++) {
         MERE_TRY(find_start(s, run));

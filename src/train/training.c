@@ -53,7 +53,8 @@ mere_status mere_training_check(const mere_model *model, const mere_training *tr
 }
 
 mere_status mere_training_check_each(const mere_training *training) {
-    const size_t warmup = training->options.last_only ? 0 : training->options.warmup;
+    const mere_fit_options *options = &training->options;
+    const size_t warmup = options->last_only || options->skip_short ? 0 : options->warmup;
     for (size_t s = 0; training->series && training->count > 1 && s < training->count; s++) {
         const size_t rows = training->series[s].rows;
         if (rows > 0 && rows <= warmup) {

@@ -30,7 +30,7 @@ mere_trainer mere_penalty_by_free_run;
 // Refuses absent arrays, infinite targets and a warm-up that leaves no rows.
 mere_status mere_training_check(const mere_model *model, const mere_training *training);
 
-// Refuses a series among several that lies wholly within a warm-up that the caller chose.
+// Refuses a series among several that ends within the warm-up, unless the options allow it.
 mere_status mere_training_check_each(const mere_training *training);
 
 // Checks, scales and trains as mere_fit does, but in place: a failure may leave the model changed.

@@ -54,7 +54,7 @@ static void ignores_the_warmup_targets_and_an_earlier_fit(void **unused) {
     double *targets = noise(ROWS, 1);
     const mere_series series[] = {
         {1000, inputs, targets}, {20, inputs, targets}, {2000, inputs + 1000, targets + 1000}};
-    const mere_fit_options options = {.warmup = 30};
+    const mere_fit_options options = {.warmup = 30, .skip_short = true};
     mere_model *first = forecaster(mere_ridge(), MERE_F64);
     mere_model *second = forecaster(mere_ridge(), MERE_F64);
     assert_ok(mere_fit(first, NULL, series, 3, &options));
