@@ -2,7 +2,7 @@
 #include "shared/common_options.h"
 #include "shared/job.h"
 #include "shared/pictures.h"
-#include "shared/sequence_report.h"
+#include "shared/sequence_answers.h"
 #include "support/failure.h"
 
 #include <stdlib.h>

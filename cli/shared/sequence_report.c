@@ -1,13 +1,9 @@
 #include "shared/sequence_report.h"
 
-#include "output/csv.h"
-#include "output/file.h"
 #include "output/plot.h"
-#include "shared/job.h"
 #include "shared/summary.h"
 #include "support/failure.h"
 #include "support/memory.h"
-#include "support/number.h"
 #include "support/terminal.h"
 
 #include <math.h>
@@ -255,79 +251,5 @@ bool report_on_sequences(const arguments *given, const mere_model *model,
         print_outcome(model, &report);
     }
     mere_sequences_report_release(&report);
-    return ok;
-}
-
-// ---- Answers
-
-typedef struct {
-    const char *const *classes;  // NULL for regression
-    size_t count, width;
-    double *outputs;
-    size_t *chosen;
-} answers;
-
-static bool write_labels(const char *path, const answers *made, bool probabilities) {
-    mere_output file;
-    if (!output_open(path, &file)) {
-        return false;
-    }
-    const size_t width = probabilities ? made->width : 0;
-    fputs("label", file.stream);
-    for (size_t c = 0; c < width; c++) {
-        char *name = format_text("p(%s)", made->classes[c]);
-        fputc(',', file.stream);
-        write_text_cell(file.stream, name);
-        free(name);
-    }
-    for (size_t s = 0; s < made->count; s++) {
-        fputc('\n', file.stream);
-        write_text_cell(file.stream, made->classes[made->chosen[s]]);
-        for (size_t c = 0; c < width; c++) {
-            char number[NUMBER_SIZE + 1] = ",";
-            fwrite(number, 1, 1 + format_number(made->outputs[s * width + c], number + 1),
-                   file.stream);
-        }
-    }
-    fputc('\n', file.stream);
-    return output_close(&file);
-}
-
-static bool plot_answers(const char *path, const answers *made) {
-    plot_panel panel = {"Estimates", "sequence", "estimate",
-                        .series = {{.style = PLOT_POINTS,
-                                    .count = made->count,
-                                    .first_x = 1,
-                                    .y = made->outputs,
-                                    .y_stride = made->width}}};
-    double *counts = allocate(made->width, sizeof *counts);
-    if (made->classes) {
-        for (size_t s = 0; s < made->count; s++) {
-            counts[made->chosen[s]]++;
-        }
-        panel = (plot_panel){"Predictions", "class", "sequences", .categories = made->classes,
-                             .series = {{.style = PLOT_BARS, .count = made->width, .y = counts}}};
-    }
-    const bool ok = write_plot(path, &panel, 1);
-    free(counts);
-    return ok;
-}
-
-bool predict_sequences(const arguments *given, const mere_model *model, const sequence_data *read) {
-    answers made = {.classes = mere_model_task(model)->classes,
-                    .count = read->data.count,
-                    .width = mere_model_about(model).outputs};
-    made.outputs = allocate(made.count, made.width * sizeof *made.outputs);
-    made.chosen = allocate(made.count, sizeof *made.chosen);
-    const char *plot = option_text(given, "plot");
-    const bool ok = (check(mere_sequences_predict(model, &read->data, terminal_progress(),
-                                                  made.outputs, made.chosen)) ||
-                     fail_in(read->name)) &&
-                    (!plot || plot_answers(plot, &made)) &&
-                    (made.classes ? write_labels(option_text(given, "output"), &made,
-                                                 option_given(given, "probabilities"))
-                                  : write_outputs(given, model, made.outputs, made.count));
-    free(made.outputs);
-    free(made.chosen);
     return ok;
 }

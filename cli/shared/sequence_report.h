@@ -1,4 +1,4 @@
-// What the commands show of a model of whole sequences: reports, answers and plots.
+// What the commands show of a model of whole sequences: its data, its scores and their plots.
 #ifndef CLI_SHARED_SEQUENCE_REPORT_H
 #define CLI_SHARED_SEQUENCE_REPORT_H
 
@@ -21,8 +21,5 @@ void put_validation(json_t *object, const mere_model *model);
 // `more` is NULL, or holds the further fields for --json of a command that draws its own plot.
 bool report_on_sequences(const arguments *given, const mere_model *model,
                          const sequence_data *fitted, const sequence_data *scored, json_t *more);
-
-// Writes a label or an estimate for each sequence, and draws --plot.
-bool predict_sequences(const arguments *given, const mere_model *model, const sequence_data *read);
 
 #endif

@@ -48,6 +48,18 @@ static inline spires_reservoir *created(spires_reservoir_config config) {
     return reservoir;
 }
 
+static inline spires_reservoir *unconnected(spires_reservoir_config config, double dt) {
+    config.connectivity = 0;
+    config.dt = dt;
+    return created(config);
+}
+
+static inline void refused(spires_reservoir_config config) {
+    spires_reservoir *reservoir = NULL;
+    assert_invalid(spires_reservoir_create(&config, &reservoir));
+    assert_null(reservoir);
+}
+
 // ROWS + 1 values, so that series() + 1 serves as targets.
 static inline const double *series(void) {
     static double values[ROWS + 1];
