@@ -74,8 +74,13 @@ else:
     def __getattr__(name):
         if name not in _LAZY:
             raise AttributeError(f"module 'mere' has no attribute {name!r}", name=name)
-        path = _LAZY[name][0]
-        module = _import_module(path, __name__)
+        path, needs = _LAZY[name]
+        try:
+            module = _import_module(path, __name__)
+        except ImportError as error:
+            if needs != "sklearn":
+                raise
+            raise ImportError(f"mere.{name} needs scikit-learn 1.6 or later") from error
         return module if path == f".{name}" else getattr(module, name)
 
     def __dir__():

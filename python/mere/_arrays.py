@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import reprlib
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -29,7 +31,7 @@ def is_sparse(data: object) -> bool:
 
 def as_count(value: Any, name: str) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
+        raise TypeError(f"{name} must be a whole number, not {reprlib.repr(value)}")
     if not 0 <= value <= sys.maxsize:
         raise ValueError(f"{name} must be 0 or more, and below 2^63, not {value}")
     return int(value)
@@ -37,7 +39,8 @@ def as_count(value: Any, name: str) -> int:
 
 def _check_real(dtype: Any, what: str) -> None:
     if dtype.kind not in "biufO":
-        raise TypeError(f"{what} must hold real numbers, not {dtype}")
+        held = "text" if dtype.kind in "SU" else dtype
+        raise TypeError(f"{what} must hold real numbers, not {held}")
 
 
 def _from_pandas(data: Any, what: str) -> Any:
@@ -71,6 +74,8 @@ def as_floats(data: Any, what: str) -> Array:
     if type(data) is not np.ndarray:
         if data is None:
             raise TypeError(f"{what} must hold real numbers, not None")
+        if isinstance(data, str | os.PathLike):
+            raise TypeError(f"{what} must hold real numbers: read a file first, as with pandas")
         if is_pandas(data):
             data = _from_pandas(data, what)
         elif is_sparse(data):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal, NamedTuple, Self
@@ -15,7 +16,7 @@ from ._model import Model, load
 from ._progress import Progress, Reporting
 from ._reports import CoarseReport, ExportReport, Report, ShrinkReport, with_scores
 from ._shipping import coarse_grain, export, shrink
-from ._table import Columns, Table, listed
+from ._table import Columns, Table, label_of, listed
 from ._task import fit_task, task_of
 
 
@@ -64,7 +65,6 @@ class Forecaster:
     _history: _History | None = None
     _labels: list[Any] | None = None  # of the targets
     _columns: tuple[list[Any] | None, list[Any] | None] = (None, None)  # inputs, targets
-    _by_name = False  # the columns are known to have names, even if those look like numbers
 
     def __init__(
         self,
@@ -110,10 +110,22 @@ class Forecaster:
         targets = None if given is wanted else wanted.series
         self.model_, self.report_ = job(given.series, targets, (given.names, wanted.names))
         self._columns, self._labels = columns, wanted.labels
-        self._by_name = not table.numbered
         self._history = _History(given.series[-1].copy(), table.index(), table.flat)
         self.shrink_report = self.coarse_report = None
+        self._warn_of_short(given.series)
         return self
+
+    def _warn_of_short(self, series: tuple[Array, ...]) -> None:
+        task = task_of(self.model_)
+        lead = task.get("warmup", 0) + task.get("horizon", 0)
+        kept = 1 - task.get("test_fraction", 0.0)
+        if short := [i for i, one in enumerate(series) if int(kept * len(one)) <= lead]:
+            warnings.warn(
+                f"{len(short)} of the series, the first being number {short[0]}, were not fitted: "
+                f"their training rows end within the {lead} of the warm-up and the horizon",
+                RuntimeWarning,
+                stacklevel=4,
+            )
 
     def _fitted(self) -> _core.Engine:
         if not hasattr(self, "model_"):
@@ -129,10 +141,10 @@ class Forecaster:
         task = task_of(self.model_)
         wanted = self._columns[role == "target"]
         names = task.get(f"{role}_names")
-        if not self._by_name and (positions := table.positions(names)):
+        if positions := table.positions(names):
             wanted = positions
         elif table.has_names:
-            wanted = names or wanted
+            wanted = _labels(names) or wanted
         elif self._labels is not None:
             wanted = None  # the columns have lost their names, so all of them are meant
         series = table.select(wanted).series
@@ -257,7 +269,7 @@ class Forecaster:
         model = load(path)
         task = task_of(model)
         forecaster = cls(horizon=task.get("horizon", 0), test=task.get("test_fraction", 0.0))
-        forecaster.model_, forecaster._labels = model, task.get("target_names")
+        forecaster.model_, forecaster._labels = model, _labels(task.get("target_names"))
         return forecaster
 
     def __repr__(self) -> str:
@@ -265,6 +277,10 @@ class Forecaster:
         given = [f"{k}={v!r}" for k in defaults if (v := getattr(self, k)) != defaults[k]]
         fitted = f"\n{self.model_!r}" if hasattr(self, "model_") else ""
         return f"{type(self).__name__}({', '.join(given)}){fitted}"
+
+
+def _labels(names: list[str] | None) -> list[Any] | None:
+    return names and [label_of(name) for name in names]
 
 
 def _shifted(index: Any, first: int, count: int) -> Any:

@@ -3,30 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from typing import Any, Literal, Self, overload
 
 from . import _core
-from ._arrays import (
-    Array,
-    Data,
-    as_count,
-    as_floats,
-    as_matrix,
-    as_series,
-    as_targets,
-    split_like,
-)
+from ._arrays import Array, Data, as_count, as_floats, split_like
 from ._descriptions import Layer, core_options, unpack_layers
-from ._holder import NETWORK, FilePath, Result, is_ready
-from ._inspection import Inspectable
+from ._holder import NETWORK, FilePath
 from ._progress import Progress, Reporting
 from ._reports import CoarseReport, ExportReport, ShrinkReport
 from ._shipping import coarse_grain, export, shrink
-from ._sums import Sums
+from ._training import Trainable
 
 
-class Model(Inspectable):
+class Model(Trainable):
     """A chain of layers, of which the last may be a readout.
 
     It does exactly what it is told; Forecaster and Regressor choose their settings themselves.
@@ -69,171 +58,6 @@ class Model(Inspectable):
         }
         self._description = _core.spec_new("network", core_options(NETWORK, options))
         self._engine = None if inputs is None else _core.engine_new(self._description)
-
-    # ---- Reading data
-
-    def _series(self, inputs: Data) -> tuple[tuple[Array, ...], bool]:
-        engine = self._engine
-        return as_series(inputs, "the inputs", None if engine is None else _core.widths(engine)[0])
-
-    def _examples(
-        self, inputs: Data, targets: Data, last_only: bool
-    ) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
-        series, many = self._series(inputs)
-        return series, as_targets(targets, series, many, last_only)
-
-    def _any_examples(
-        self, inputs: Data | None, targets: Data | None
-    ) -> tuple[tuple[Array, ...] | None, tuple[Array, ...] | None]:
-        if inputs is None and targets is None:
-            return None, None
-        if inputs is None or targets is None:
-            raise TypeError("give both inputs and targets, or neither")
-        return self._examples(inputs, targets, False)
-
-    def _train(
-        self,
-        function: Callable[..., Result],
-        inputs: Data,
-        targets: Data,
-        warmup: int,
-        last_only: bool,
-        progress: Progress,
-    ) -> Result:
-        series, wanted = self._examples(inputs, targets, last_only)
-        warmup = as_count(warmup, "warmup")
-        with Reporting(progress) as report:
-            return self._call(
-                series[0].shape[1],
-                wanted[0].shape[1],
-                lambda engine: function(engine, series, wanted, warmup, last_only, report),
-            )
-
-    # ---- Training
-
-    def fit(
-        self,
-        inputs: Data,
-        targets: Data,
-        warmup: int = 0,
-        *,
-        last_only: bool = False,
-        progress: Progress = False,
-    ) -> Self:
-        """Trains the readout to put out row t of `targets` for row t of `inputs`.
-
-        Each series starts from rest, and its first `warmup` rows are not fitted. The state is left
-        at the end of the last series, ready to forecast. With `last_only`, `targets` has one row
-        for each series, which is fitted at that series' last step. `progress` is True for a bar,
-        or a function of a stage and a fraction, which may raise to stop the call.
-        """
-        self._train(_core.fit, inputs, targets, warmup, last_only, progress)
-        return self
-
-    def partial_fit(
-        self,
-        inputs: Data,
-        targets: Data,
-        warmup: int = 0,
-        *,
-        last_only: bool = False,
-        progress: Progress = False,
-    ) -> Self:
-        """Fits the readout to these rows and to those of all earlier calls of partial_fit.
-
-        One series goes on from the present state, so a long one can come in pieces; several each
-        start from rest. A model that standardises takes its scaling from the first call.
-        """
-        self._train(_core.partial_fit, inputs, targets, warmup, last_only, progress)
-        return self
-
-    def learn(
-        self, inputs: Data, targets: Data, warmup: int = 0, *, progress: Progress = False
-    ) -> Array:
-        """Runs a series from the present state, while an RLS or LMS readout learns row by row.
-
-        It gives each row's outputs from before its target was learned. A model with feedback hears
-        its own outputs, not the targets.
-        """
-        rows, wanted = as_matrix(inputs, "the inputs"), as_matrix(targets, "the targets")
-        warmup = as_count(warmup, "warmup")
-        with Reporting(progress) as report:
-            return self._call(
-                rows.shape[1],
-                wanted.shape[1],
-                lambda engine: _core.learn(engine, rows, wanted, False, warmup, report),
-            )
-
-    def learn_step(self, row: Data, target: Data) -> Array:
-        """As learn, for one row and its target. It gives a flat array."""
-        rows, wanted = as_floats(row, "the row"), as_floats(target, "the target")
-        return self.learn(rows.reshape(1, -1), wanted.reshape(1, -1)).reshape(-1)
-
-    def learn_features(self, features: Data, targets: Data) -> Array:
-        """As learn, from rows that the method features gave. It runs nothing."""
-        rows, wanted = as_matrix(features, "the features"), as_matrix(targets, "the targets")
-        inputs = self.info.inputs
-        return self._call(
-            inputs, wanted.shape[1], lambda engine: _core.learn(engine, rows, wanted, True, 0, None)
-        )
-
-    def fit_scaling(
-        self, inputs: Data, targets: Data, warmup: int = 0, *, last_only: bool = False
-    ) -> Self:
-        """Settles the widths, any scaling and any plastic cells, as fit does. It precedes sums."""
-        self._train(_core.fit_scaling, inputs, targets, warmup, last_only, False)
-        return self
-
-    def fit_plasticity(self, inputs: Data, warmup: int = 0, *, progress: Progress = False) -> Self:
-        """Teaches the plastic cells, as fit does first. It needs neither targets nor a readout.
-
-        Each cell starts afresh and takes `epochs` passes, without each series' first `warmup` rows.
-        The state runs on through all of them.
-        """
-        series, _ = self._series(inputs)
-        warmup = as_count(warmup, "warmup")
-        with Reporting(progress) as report:
-            self._call(
-                series[0].shape[1],
-                None,
-                lambda engine: _core.fit_plasticity(engine, series, None, warmup, False, report),
-            )
-        self._has_learned = True
-        return self
-
-    def sums(
-        self,
-        inputs: Data,
-        targets: Data,
-        warmup: int = 0,
-        *,
-        last_only: bool = False,
-        progress: Progress = False,
-    ) -> Sums:
-        """Runs each series from rest, and gives what a ridge readout needs to know of them."""
-        return Sums(*self._train(_core.sums, inputs, targets, warmup, last_only, progress))
-
-    def solve(self, sums: Sums) -> Self:
-        """Fits the ridge readout to sums from this model or from its copies."""
-        if not isinstance(sums, Sums):
-            raise TypeError(f"solve needs the Sums that the method sums gives, not {sums!r}")
-        _core.solve(self._built(), sums.data)
-        return self
-
-    def adapt(self, inputs: Data, *, features: bool = False, progress: Progress = False) -> Array:
-        """As run, but layers with plasticity learn as they go; no other call lets them.
-
-        It gives the features if asked to, or if the readout is not fitted yet.
-        """
-        rows = as_matrix(inputs, "the inputs")
-
-        def adapt(engine: _core.Engine) -> Array:
-            return _core.run(engine, rows, features or not is_ready(engine), True, report)
-
-        with Reporting(progress) as report:
-            result = self._call(rows.shape[1], None, adapt)
-        self._has_learned = True
-        return result
 
     # ---- Running
 

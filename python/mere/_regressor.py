@@ -4,24 +4,17 @@ from __future__ import annotations
 
 from typing import Any, Self
 
-import numpy as np
-
-try:
-    from sklearn.base import BaseEstimator, RegressorMixin
-    from sklearn.utils.validation import check_is_fitted, validate_data
-except ImportError as error:
-    raise ImportError("mere.Regressor needs scikit-learn 1.6 or later") from error
+from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
 from ._arrays import Array, Data, as_matrix
-from ._model import Model
+from ._automatic import NUMBERS, Automatic
+from ._table import recorded
 from ._task import fit_task
 
-# NaN is a missing value
-_NUMBERS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
-
-class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class Regressor(RegressorMixin, Automatic):  # type: ignore[misc]
     """Estimates row t of y from the rows of X up to t, with settings chosen from the data.
 
     The rows are steps in time, so they must not be shuffled: cross-validate with TimeSeriesSplit.
@@ -44,26 +37,15 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         its score on the fitted rows, beside simple baselines
     """
 
-    def __init__(
-        self, neurons: int | None = None, *, model: Model | None = None, seed: int | None = None
-    ) -> None:
-        self.neurons = neurons
-        self.model = model
-        self.seed = seed
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.target_tags.multi_output = True
         return tags
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "model_")
 
     def fit(self, X: Data, y: Data) -> Self:
         """Chooses the settings and fits, on all the rows."""
         labels = getattr(y, "columns", [getattr(y, "name", None)])
-        checks = ({**_NUMBERS, "ensure_min_samples": 2}, {**_NUMBERS, "ensure_2d": False})
+        checks = ({**NUMBERS, "ensure_min_samples": 2}, {**NUMBERS, "ensure_2d": False})
         before = dict(vars(self))
         try:
             inputs, targets = validate_data(self, X, y, validate_separately=checks)
@@ -73,7 +55,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 (as_matrix(targets, "y"),),
                 (
                     None if names is None else tuple(names),
-                    None if labels[0] is None else tuple(map(str, labels)),
+                    None if labels[0] is None else tuple(map(recorded, labels)),
                 ),
                 horizon=0,
                 test=0.0,
@@ -91,6 +73,6 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Data) -> Array:
         """Runs from rest, and gives an estimate for each row."""
         check_is_fitted(self)
-        inputs = validate_data(self, X, reset=False, **_NUMBERS)
+        inputs = validate_data(self, X, reset=False, **NUMBERS)
         rows = _core.task_run(self.model_._built(), (as_matrix(inputs, "X"),), None)
         return rows[:, 0] if self._flat else rows

@@ -8,16 +8,13 @@ import re
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-
-try:
-    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-    from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
-except ImportError as error:
-    raise ImportError("mere's estimators of sequences need scikit-learn 1.6 or later") from error
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from . import _core
 from ._arrays import Array, Data, as_count, as_floats, as_matrix
+from ._automatic import NUMBERS, Automatic
 from ._holder import FilePath
 from ._model import Model, load
 from ._progress import Progress, Reporting
@@ -26,9 +23,6 @@ from ._shipping import is_single, optional_count, warned_export, warned_shrink
 from ._task import description_of, task_of
 
 Answers: TypeAlias = "tuple[str, ...] | Array"
-
-# NaN is a missing value
-_NUMBERS = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
 
 
 def _items(data: Any) -> Any:
@@ -46,22 +40,11 @@ def _is_table(items: Any) -> bool:
     return alike and np.ndim(items[0]) == 1
 
 
-class _SequenceEstimator(BaseEstimator):  # type: ignore[misc]
-    def __init__(
-        self, neurons: int | None = None, *, model: Model | None = None, seed: int | None = None
-    ) -> None:
-        self.neurons = neurons
-        self.model = model
-        self.seed = seed
-
+class _SequenceEstimator(Automatic):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.input_tags.three_d_array = True
         return tags
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "model_")
 
     def _learn_answers(self, y: Any) -> None:
         raise NotImplementedError
@@ -79,7 +62,7 @@ class _SequenceEstimator(BaseEstimator):  # type: ignore[misc]
             return tuple(as_matrix(item, f"sequence {i} of X") for i, item in enumerate(items))
         if getattr(X, "ndim", 0) == 3:
             return tuple(as_floats(X, "X"))
-        return tuple(as_floats(validate_data(self, X, reset=reset, **_NUMBERS), "X")[:, :, None])
+        return tuple(as_floats(validate_data(self, X, reset=reset, **NUMBERS), "X")[:, :, None])
 
     def _engine(self) -> _core.Engine:
         check_is_fitted(self)
@@ -241,7 +224,7 @@ class SequenceRegressor(RegressorMixin, _SequenceEstimator):  # type: ignore[mis
         self._flat = np.asarray(y).ndim == 1
 
     def _answers(self, y: Any) -> Answers:
-        return as_matrix(check_array(y, ensure_2d=False, input_name="y", **_NUMBERS), "y")
+        return as_matrix(check_array(y, ensure_2d=False, input_name="y", **NUMBERS), "y")
 
     def _recall(self, task: dict[str, Any]) -> None:
         self._flat = _core.widths(self._engine())[1] == 1

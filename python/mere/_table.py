@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -25,6 +26,17 @@ def _numbered(columns: list[Any] | None, width: int) -> tuple[str, ...] | None:
     return None if columns is None else tuple(str(int(column) % width + 1) for column in columns)
 
 
+def recorded(label: Any) -> str:
+    """Names a column by its label. Digits are quoted, so as not to be taken for its number."""
+    return f"'{label}'" if str(label).isdecimal() else str(label)
+
+
+def label_of(name: Any) -> Any:
+    """Undoes `recorded`."""
+    digits = re.fullmatch(r"'(\d+)'", name) if isinstance(name, str) else None
+    return name if not digits else int(digits[1]) if digits[1] == str(int(digits[1])) else digits[1]
+
+
 def listed(columns: Any) -> list[Any] | None:
     if columns is None:
         return None
@@ -34,8 +46,9 @@ def listed(columns: Any) -> list[Any] | None:
 def _frame_columns(frame: Any, wanted: list[Any]) -> Any:
     names = [str(label) for label in frame.columns]
     for name in map(str, wanted):
-        if names.count(name) != 1:
-            raise ValueError(f"the data has {names.count(name)} columns {name!r}, among {names}")
+        if (count := names.count(name)) != 1:
+            found = f"{count} columns" if count else "no column"
+            raise ValueError(f"the data has {found} {name!r}, among {names}")
     return frame.iloc[:, [names.index(str(name)) for name in wanted]]
 
 
@@ -86,15 +99,16 @@ class Table:
             ]
             series = tuple(as_matrix(frame, "the data") for frame in frames)
             labels = list(frames[0].columns)
-            recorded = _numbered(wanted, self.width) if self.numbered else tuple(map(str, labels))
-            return Selection(series, labels, recorded)
+            if self.numbered:
+                return Selection(series, labels, _numbered(wanted, self.width))
+            return Selection(series, labels, tuple(map(recorded, labels)))
         series = tuple(as_matrix(part, "the data") for part in self.parts)
         name = self.parts[0].name if self.pandas else None
         if wanted is not None and wanted != [name]:
             series = tuple(_array_columns(one, wanted) for one in series)
         if name is None:
             return Selection(series, None, _numbered(wanted, self.width))
-        return Selection(series, [name], (str(name),))
+        return Selection(series, [name], (recorded(name),))
 
     def index(self, part: int = -1) -> Any:
         return self.parts[part].index if self.pandas else None

@@ -75,7 +75,7 @@ def test_new_data_is_read_by_name(frame):
     forecaster = linear().fit(frame)
     forecast = forecaster.forecast(5, frame[["wind", "rain"]][:300].assign(note="x"))
     assert_allclose(forecast, frame[300:305], atol=0.01)
-    with pytest.raises(ValueError, match="0 columns 'wind'"):
+    with pytest.raises(ValueError, match="no column 'wind'"):
         forecaster.forecast(5, frame[["rain"]])
 
 
@@ -138,3 +138,19 @@ def test_a_file_remembers_columns_that_were_picked_by_number(form, inputs, targe
         assert_allclose(loaded.predict(given), expected)
         assert_allclose(fitted.predict(given), expected)
         assert loaded.score(given).test.nrmse == pytest.approx(fitted.report_.test.nrmse)
+
+
+def test_labels_that_are_numbers_are_not_positions_after_loading(tmp_path):
+    steps = np.arange(200)
+    frame = pd.DataFrame({2: np.sin(steps / 3), 1: 50 + np.cos(steps / 5)})
+    fitted = mere.Forecaster(10).fit(frame)
+    fitted.save(tmp_path / "two.mere")
+    loaded, expected = mere.Forecaster.load(tmp_path / "two.mere"), fitted.forecast(3)
+    np.testing.assert_allclose(loaded.forecast(3, frame.to_numpy()), expected)
+    pd.testing.assert_frame_equal(loaded.forecast(3, frame[[1, 2]]), expected)
+
+
+def test_a_series_too_short_to_be_fitted_brings_a_warning():
+    wave = np.sin(np.arange(600) / 3)
+    with pytest.warns(RuntimeWarning, match="first being number 1"):
+        mere.Forecaster(10).fit([wave, wave[:20]])

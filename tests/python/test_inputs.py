@@ -130,3 +130,11 @@ def test_contiguous_float64_is_not_copied():
 def test_a_layer_alone_invents_no_missing_value():
     with pytest.raises(ValueError, match="row 1, column 0, is missing"):
         mere.NLAT1()([[1, 2], [np.nan, 3]])
+
+
+def test_a_path_and_a_transposed_series_are_pointed_out():
+    with pytest.raises(TypeError, match="read a file first"):
+        mere.Forecaster().fit("series.csv")
+    across = np.random.default_rng(0).normal(size=(3, 500))
+    with pytest.warns(RuntimeWarning, match="transposed"):
+        mere.Model(mere.ESN(5), mere.Ridge(1)).fit(across, across)

@@ -79,6 +79,12 @@ def test_a_regressor_of_several_values_shrinks_and_exports():
     assert report.exported.nrmse == pytest.approx(np.sqrt(1 - small.score(new, values)), rel=0.01)
 
 
+def test_few_sequences_shrink_to_no_less_than_an_eighth():
+    x, kinds = waves(60)
+    small = mere.Classifier(64).fit(x, kinds).shrink(x, kinds, tolerance=1000)
+    assert min(point.neurons for point in small.shrink_report.points) == 8
+
+
 def test_a_failed_fit_changes_nothing():
     x, kinds = waves(30)
     classifier = mere.Classifier(20).fit(x, kinds)
