@@ -37,41 +37,55 @@ INLINE vec factors(const real *per_neuron, size_t at, size_t lanes) {
     return lanes == 1 ? load(per_neuron + at) : splat(per_neuron[at / lanes]);
 }
 
-INLINE void activate_all(mere_activation function, const mere_blend *blend, real *restrict v,
-                         const real *before, size_t lanes, size_t first, size_t end) {
+// The new values of the vector that starts at real number `at`.
+INLINE vec renewed(mere_activation function, mere_blend blend, const real *v, const real *before,
+                   size_t at, size_t lanes) {
+    const vec value = vector_activation(function, load(v + at));
+    return blend.keep ? factors(blend.keep, at, lanes) * load(before + at) +
+                            factors(blend.gain, at, lanes) * value
+                      : value;
+}
+
+// For a single stream of fewer neurons than fill a vector.
+static void activate_few(const mere_blend *blend, real *v, const real *before, size_t first,
+                         size_t end) {
     const real *keep = blend->keep;
     const real *gain = blend->gain;
-    const size_t stop = end * lanes;
+    const vec value = vector_activation(blend->function, load_some(v + first, end - first));
+    for (size_t i = first; i < end; i++) {
+        v[i] = keep ? keep[i] * before[i] + gain[i] * value[i - first] : value[i - first];
+    }
+}
+
+INLINE void activate_whole(mere_activation function, mere_blend blend, real *restrict v,
+                           const real *before, size_t lanes, size_t first, size_t end) {
+    // the last vector may overlap the one before, so it is read first and written last
+    const size_t stop = end * lanes - VECTOR;
+    const vec last = renewed(function, blend, v, before, stop, lanes);
     size_t at = first * lanes;
     // several vectors at once, since each is one long chain of dependent operations
     enum { TOGETHER = 4 };
-    for (; at + TOGETHER * VECTOR <= stop; at += TOGETHER * VECTOR) {
+    for (; at + (TOGETHER - 1) * VECTOR < stop; at += TOGETHER * VECTOR) {
         vec values[TOGETHER];
         UNROLL for (size_t k = 0; k < TOGETHER; k++) {
-            values[k] = vector_activation(function, load(v + at + k * VECTOR));
-        }
-        if (keep) {
-            UNROLL for (size_t k = 0; k < TOGETHER; k++) {
-                const size_t here = at + k * VECTOR;
-                values[k] = factors(keep, here, lanes) * load(before + here) +
-                            factors(gain, here, lanes) * values[k];
-            }
+            values[k] = renewed(function, blend, v, before, at + k * VECTOR, lanes);
         }
         UNROLL for (size_t k = 0; k < TOGETHER; k++) {
             store(v + at + k * VECTOR, values[k]);
         }
     }
-    for (; at + VECTOR <= stop; at += VECTOR) {
-        const vec value = vector_activation(function, load(v + at));
-        store(v + at,
-              keep ? factors(keep, at, lanes) * load(before + at) + factors(gain, at, lanes) * value
-                   : value);
+    for (; at < stop; at += VECTOR) {
+        store(v + at, renewed(function, blend, v, before, at, lanes));
     }
-    if (lanes == 1 && at < stop) {
-        const vec value = vector_activation(function, load_some(v + at, stop - at));
-        for (size_t i = at; i < stop; i++) {
-            v[i] = keep ? keep[i] * before[i] + gain[i] * value[i - at] : value[i - at];
-        }
+    store(v + stop, last);
+}
+
+INLINE void activate_all(mere_activation function, const mere_blend *blend, real *v,
+                         const real *before, size_t lanes, size_t first, size_t end) {
+    if (blend->keep) {
+        activate_whole(function, *blend, v, before, lanes, first, end);
+    } else {
+        activate_whole(function, (mere_blend){0}, v, before, lanes, first, end);
     }
 }
 
@@ -91,8 +105,10 @@ static void activate(const mere_blend *blend, void *v, const void *before, size_
     if (blend->function == MERE_SOFTMAX) {
         softmax((real *)v + first * lanes, (end - first) * lanes, lanes);
     }
-    // tanh alone is common enough to deserve a loop with no choice inside it
-    if (blend->function == MERE_TANH) {
+    if ((end - first) * lanes < VECTOR) {
+        activate_few(blend, v, before, first, end);
+    } else if (blend->function == MERE_TANH) {
+        // tanh alone is common enough to deserve a loop with no choice inside it
         activate_lanes(MERE_TANH, blend, v, before, lanes, first, end);
     } else {
         activate_lanes(blend->function, blend, v, before, lanes, first, end);

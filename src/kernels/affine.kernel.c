@@ -1,8 +1,15 @@
 #include "kernels/affine.h"
 #include "kernels/simd.h"
 
-INLINE size_t column_at(const void *columns, size_t entry, bool wide) {
-    return wide ? ((const uint32_t *)columns)[entry] : ((const uint16_t *)columns)[entry];
+// The column of entry k of a slice's row of entries. A sparse product is bound by its loads, so
+// narrow indices come four at a time.
+INLINE size_t column_at(const void *columns, size_t entry, size_t k, bool wide) {
+    if (wide) {
+        return ((const uint32_t *)columns)[entry + k];
+    }
+    uint64_t four = 0;
+    memcpy(&four, (const uint16_t *)columns + entry + k - k % 4, sizeof four);
+    return k % 4 == 1 ? (uint32_t)four >> 16 : (four >> 16 * (k % 4)) & UINT16_MAX;
 }
 
 INLINE size_t true_row(const mere_affine *affine, size_t packed) {
@@ -16,82 +23,100 @@ INLINE size_t true_row(const mere_affine *affine, size_t packed) {
 #else
 #define PART_BYTES VECTOR_BYTES
 #endif
-typedef real part __attribute__((vector_size(PART_BYTES), may_alias));
+typedef real part __attribute__((vector_size(PART_BYTES), aligned(sizeof(real)), may_alias));
 #define PART_ROWS (sizeof(part) / sizeof(real))
 #define PARTS (MERE_SLICE / PART_ROWS)
 
-// Scalar loads beat the gather instructions. Narrow indices come in pairs, to spare the load ports.
-INLINE part gather(const real *x, const void *columns, size_t entry, bool wide) {
-    part gathered = {0};
-    UNROLL for (size_t r = 0; r < PART_ROWS; r += 2) {
-        uint32_t pair = 0;
-        memcpy(&pair, (const uint16_t *)columns + entry + r, sizeof pair);
-        gathered[r] = x[wide ? column_at(columns, entry + r, true) : pair & UINT16_MAX];
-        gathered[r + 1] = x[wide ? column_at(columns, entry + r + 1, true) : pair >> 16];
-    }
-    return gathered;
-}
+// One term's share of some slices: to = from + M x. `to` may be `from`.
+typedef struct {
+    const part *from;
+    part *to;
+    size_t first, end;
+} sweep;
 
-INLINE void add_sparse(part *sums, const mere_term *term, const real *x, size_t slice, bool wide) {
-    const real *values = term->values;
-    const size_t end = term->starts[slice + 1];
-    for (size_t entry = term->starts[slice]; entry < end; entry += MERE_SLICE) {
-        UNROLL for (size_t p = 0; p < PARTS; p++) {
-            const size_t at = entry + p * PART_ROWS;
-            sums[p] += *(const part *)(values + at) * gather(x, term->columns, at, wide);
-        }
-    }
-}
-
-INLINE void add_dense(part *sums, const mere_term *term, const real *x, size_t slice) {
-    const part *values = (const part *)term->values + slice * term->cols * PARTS;
-    size_t j = 0;
-    if (term->cols >= 8) {
-        // separate sums hide the latency of each addition
-        part more[4][PARTS] = {0};
-        for (; j + 4 <= term->cols; j += 4) {
-            UNROLL for (size_t k = 0; k < 4 * PARTS; k++) {
-                more[k / PARTS][k % PARTS] += values[j * PARTS + k] * x[j + k / PARTS];
-            }
-        }
-        UNROLL for (size_t p = 0; p < PARTS; p++) {
-            sums[p] += (more[0][p] + more[1][p]) + (more[2][p] + more[3][p]);
-        }
-    }
-    for (; j < term->cols; j++) {
-        UNROLL for (size_t p = 0; p < PARTS; p++) {
-            sums[p] += values[j * PARTS + p] * x[j];
-        }
-    }
-}
-
-static void one_stream(const mere_affine *affine, const void *const *x, real *restrict out,
-                       size_t first, size_t end) {
-    for (size_t row = first; row < end; row += MERE_SLICE) {
-        const size_t slice = row / MERE_SLICE;
+// Scalar loads beat the gather instructions.
+INLINE void add_sparse(sweep s, mere_term term, const real *x, bool wide) {
+    size_t entry = term.starts[s.first];
+    for (size_t slice = s.first; slice < s.end; slice++, s.from += PARTS, s.to += PARTS) {
         part sums[PARTS];
         UNROLL for (size_t p = 0; p < PARTS; p++) {
-            sums[p] = ((const part *)affine->bias)[slice * PARTS + p];
+            sums[p] = s.from[p];
         }
-        for (size_t t = 0; t < affine->term_count; t++) {
-            const mere_term *term = &affine->terms[t];
-            if (!term->starts) {
-                add_dense(sums, term, x[t], slice);
-            } else if (term->wide) {
-                add_sparse(sums, term, x[t], slice, true);
-            } else {
-                add_sparse(sums, term, x[t], slice, false);
+        for (const size_t end = term.starts[slice + 1]; entry < end; entry += MERE_SLICE) {
+            UNROLL for (size_t p = 0; p < PARTS; p++) {
+                part gathered = {0};
+                UNROLL for (size_t r = 0; r < PART_ROWS; r++) {
+                    gathered[r] = x[column_at(term.columns, entry, p * PART_ROWS + r, wide)];
+                }
+                sums[p] += ((const part *)((const real *)term.values + entry))[p] * gathered;
             }
         }
-        const bool whole = !affine->order && row + MERE_SLICE <= end;
-        real spilled[MERE_SLICE];
         UNROLL for (size_t p = 0; p < PARTS; p++) {
-            const part sum = sums[p];
-            memcpy((whole ? out + row : spilled) + p * PART_ROWS, &sum, sizeof sum);
+            s.to[p] = sums[p];
         }
-        for (size_t r = 0; !whole && r < MERE_SLICE && row + r < end; r++) {
-            out[true_row(affine, row + r)] = spilled[r];
+    }
+}
+
+// In a long row, several `chains` of sums hide the latency of each addition.
+INLINE void add_dense(sweep s, const part *values, size_t cols, const real *x, size_t chains) {
+    values += s.first * cols * PARTS;
+    for (size_t slice = s.first; slice < s.end; slice++, s.from += PARTS, s.to += PARTS) {
+        part sums[4][PARTS] = {0};
+        UNROLL for (size_t p = 0; p < PARTS; p++) {
+            sums[0][p] = s.from[p];
         }
+        size_t j = 0;
+        for (; j + chains <= cols; j += chains, values += chains * PARTS) {
+            UNROLL for (size_t k = 0; k < chains * PARTS; k++) {
+                sums[k / PARTS][k % PARTS] += values[k] * x[j + k / PARTS];
+            }
+        }
+        for (; j < cols; j++, values += PARTS) {
+            UNROLL for (size_t p = 0; p < PARTS; p++) {
+                sums[0][p] += values[p] * x[j];
+            }
+        }
+        UNROLL for (size_t p = 0; p < PARTS; p++) {
+            UNROLL for (size_t k = 1; k < chains; k++) {
+                sums[0][p] += sums[k][p];
+            }
+            s.to[p] = sums[0][p];
+        }
+    }
+}
+
+INLINE void add_term(sweep s, const mere_term *term, const real *restrict x) {
+    if (term->starts && term->wide) {
+        add_sparse(s, *term, x, true);
+    } else if (term->starts) {
+        add_sparse(s, *term, x, false);
+    } else if (term->cols == 1) {
+        add_dense(s, term->values, 1, (const real[]){*x}, 1);
+    } else if (term->cols < 8) {
+        add_dense(s, term->values, term->cols, x, 1);
+    } else {
+        add_dense(s, term->values, term->cols, x, PARTS > 2 ? 2 : 4);
+    }
+}
+
+// A term at a time, since choosing among their forms for each slice costs as much as a short row.
+static void one_window(const mere_affine *affine, const void *const *x, real *out, size_t first,
+                       size_t count) {
+    _Alignas(VECTOR_BYTES) real spare[MERE_WINDOW];
+    real *sums = affine->order || count % MERE_SLICE ? spare : out + first;
+    sweep s = {(const part *)((const real *)affine->bias + first), (part *)sums, first / MERE_SLICE,
+               (first + count + MERE_SLICE - 1) / MERE_SLICE};
+    size_t t = 0;
+    do {
+        add_term(s, &affine->terms[t], x[t]);
+        s.from = s.to;
+    } while (++t < affine->term_count);
+    if (affine->order) {
+        for (size_t r = 0; r < count; r++) {
+            out[first + affine->order[first + r]] = spare[r];
+        }
+    } else if (sums == spare) {
+        memcpy(out + first, spare, count * sizeof(real));
     }
 }
 
@@ -107,9 +132,9 @@ INLINE void tile_sparse(vec *sums, const mere_term *term, const real *x, size_t 
     for (size_t entry = term->starts[row / MERE_SLICE] + row % MERE_SLICE; entry < end;
          entry += MERE_SLICE) {
         UNROLL for (size_t k = 0; k < TILE; k++) {
-            const size_t at = entry + k / vectors;
-            const size_t source = column_at(term->columns, at, wide) * vectors + k % vectors;
-            sums[k] += values[at] * load(x + source * VECTOR);
+            const size_t column = column_at(term->columns, entry, k / vectors, wide);
+            sums[k] +=
+                values[entry + k / vectors] * load(x + (column * vectors + k % vectors) * VECTOR);
         }
     }
 }
@@ -222,7 +247,9 @@ static void apply(const mere_affine *affine, const void *const *x, void *out, si
     if (affine->thin) {
         few_rows(affine, x, out, lanes);
     } else if (lanes == 1) {
-        one_stream(affine, x, out, first, end);
+        for (size_t row = first; row < end; row += MERE_WINDOW) {
+            one_window(affine, x, out, row, end - row < MERE_WINDOW ? end - row : MERE_WINDOW);
+        }
     } else if (lanes == VECTOR) {
         many_streams(affine, x, out, first, end, 1);
     } else {

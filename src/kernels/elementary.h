@@ -16,16 +16,16 @@ enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127, TANH_SATURATES = 10, EXP_LIMIT =
 #endif
 
 typedef struct {
-    vec power, even, odd;
+    vec half_power, even, odd;
 } exp_parts;
 
 INLINE exp_parts split_exp_of_twice(vec x) {
-    // adding this rounds to a whole number k, and leaves k + bias in the lowest bits
-    const real rounder = (real)((real_bits)3 << (MANTISSA_BITS - 1)) + EXPONENT_BIAS;
+    // adding this rounds to a whole number k, and leaves k - 1 + bias in the lowest bits
+    const real rounder = (real)((real_bits)3 << (MANTISSA_BITS - 1)) + EXPONENT_BIAS - 1;
     const vec rounded = x * (real)(2 / M_LN2) + rounder;
     const vec r = x - (rounded - rounder) * (real)(M_LN2 / 2);
     const vec square = r * r;
-    exp_parts parts = {.power = (vec)((vec_bits)rounded << MANTISSA_BITS)};
+    exp_parts parts = {.half_power = (vec)((vec_bits)rounded << MANTISSA_BITS)};
 #if MERE_BITS == 64
     parts.even = ((square + 210) * square + 4725) * square + 10395;
     parts.odd = ((square * 21 + 1260) * square + 10395) * r;
@@ -42,15 +42,14 @@ INLINE vec clamp_to(vec x, real limit) {
 
 INLINE vec vector_tanh(vec x) {
     const exp_parts e = split_exp_of_twice(clamp_to(x, TANH_SATURATES));
-    const vec below = e.power - 1;
-    const vec above = e.power + 1;
-    return (below * e.even + above * e.odd) / (above * e.even + below * e.odd);
+    const vec sum = e.even + e.odd;
+    return ((e.half_power - (real)0.5) * sum + e.odd) / ((e.half_power + (real)0.5) * sum - e.odd);
 }
 
 // Arguments beyond EXP_LIMIT count as that limit.
 INLINE vec vector_exp(vec x) {
     const exp_parts e = split_exp_of_twice(clamp_to(x, EXP_LIMIT) * (real)0.5);
-    return e.power * ((e.even + e.odd) / (e.even - e.odd));
+    return (e.half_power + e.half_power) * ((e.even + e.odd) / (e.even - e.odd));
 }
 
 // log(1 + x) for 0 <= x <= 1, as 2 atanh(s) with s <= 1/3
