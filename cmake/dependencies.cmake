@@ -1,6 +1,6 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(MERE_PACKAGES REQUIRED arpack lapacke jansson libxxhash)
+pkg_check_modules(MERE_PACKAGES REQUIRED lapacke jansson libxxhash)
 
 # OpenBLAS's OpenMP build shares mere's threads. Its other builds work, but two pools of spinning
 # threads slow each other down, so it is taken first where the system keeps several.

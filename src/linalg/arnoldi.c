@@ -1,43 +1,24 @@
-// The spectral radius of a large matrix, by ARPACK's restarted Arnoldi iteration.
+// The spectral radius of a large matrix, by Arnoldi's iteration on a high power of it.
 //
-// A random matrix's eigenvalues crowd the edge of a disc, where ARPACK often settles on one that is
-// not the largest. A high power of the matrix spreads their moduli apart.
+// A random matrix's eigenvalues crowd the edge of a disc, and the power spreads their moduli apart.
+// The basis is never thinned by implicit restarts, which can purge the largest eigenvalue unseen.
+// So it is enough that the largest has settled, which halves the products that are needed.
 #include "linalg/radius_methods.h"
 
 #include "base/memory.h"
 #include "base/random.h"
 #include "kernels/affine.h"
 
-#include <arpack.h>
 #include <cblas.h>
+#include <complex.h>
+#include <lapacke.h>
 #include <math.h>
-#include <pthread.h>
+#include <string.h>
 
-enum {
-    WANTED = 4,  // eigenvalues
-    BASIS = 24,  // vectors
-    WORK = 3 * BASIS * BASIS + 6 * BASIS,
-    MOST_RESTARTS = 60,
-    WARMING_STEPS = 64,
-};
+enum { WARMING_STEPS = 64, MOST_STEPS = 96, MOST_ATTEMPTS = 3 };
 
-// of the power's eigenvalues; taking the root divides the error by the exponent
-static const double tolerance = 1e-7;
-
-// ARPACK keeps the progress of an iteration in static variables
-static pthread_mutex_t arpack_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void lock_arpack(void) {
-    pthread_mutex_lock(&arpack_lock);
-}
-
-static void unlock_arpack(void) {
-    pthread_mutex_unlock(&arpack_lock);
-}
-
-__attribute__((constructor)) static void unlock_in_forks(void) {
-    pthread_atfork(lock_arpack, unlock_arpack, unlock_arpack);
-}
+// of the residual, for each factor of the power; the radius is then right to about ten digits
+static const double tolerance = 2e-9;
 
 // (factor x matrix) to the power of an even exponent
 typedef struct {
@@ -115,56 +96,114 @@ static double warm_up(power *op, double *x) {
     return NAN;
 }
 
-// The largest modulus among the power's eigenvalues, or NaN. `start` is overwritten.
-static double iterate(const power *op, double *start, double *basis, double *vectors) {
+// The power as it acts within the basis: a Hessenberg matrix of `size` columns and one more row.
+typedef struct {
+    int size;
+    double columns[MOST_STEPS][MOST_STEPS + 1];
+    double copy[MOST_STEPS][MOST_STEPS + 1];  // for LAPACK to overwrite
+} projection;
+
+// Adds a column, and the next vector of the basis. Returns the share of the product that was new.
+static double extend(projection *h, const power *op, double *basis) {
     const int n = (int)op->matrix->rows;
-    double work[WORK] = {0};
-    a_int settings[11] = {[0] = 1, [2] = MOST_RESTARTS, [3] = 1, [6] = 1};
-    a_int at[14] = {0};  // positions from 1 within `vectors` and `work`
-    a_int request = 0;
-    a_int info = 1;  // the start is given
-    for (;;) {
-        dnaupd_c(&request, "I", n, "LM", WANTED, tolerance, start, BASIS, basis, n, settings, at,
-                 vectors, work, WORK, &info);
-        if (request != 1 && request != -1) {
-            break;
-        }
-        double *product = vectors + at[1] - 1;
-        apply(op, vectors + at[0] - 1, product);
-        if (!isfinite(cblas_ddot(n, product, 1, product, 1))) {
-            return NAN;
-        }
+    double *column = h->columns[h->size++];
+    memset(column, 0, sizeof h->columns[0]);
+    double *next = basis + (size_t)h->size * (size_t)n;
+    apply(op, next - n, next);
+    // a second pass removes what rounding left of the first
+    for (int pass = 0; pass < 2; pass++) {
+        double along[MOST_STEPS];
+        cblas_dgemv(CblasColMajor, CblasTrans, n, h->size, 1, basis, n, next, 1, 0, along, 1);
+        cblas_dgemv(CblasColMajor, CblasNoTrans, n, h->size, -1, basis, n, along, 1, 1, next, 1);
+        cblas_daxpy(h->size, 1, along, 1, column, 1);
     }
-    if (info != 0) {
+    column[h->size] = sqrt(cblas_ddot(n, next, 1, next, 1));
+    cblas_dscal(n, 1 / column[h->size], next, 1);
+    return column[h->size] / cblas_dnrm2(h->size + 1, column, 1);
+}
+
+static double complex largest_eigenvalue(projection *h) {
+    double real[MOST_STEPS];
+    double imaginary[MOST_STEPS];
+    double work[MOST_STEPS];
+    memcpy(h->copy, h->columns, (size_t)h->size * sizeof h->columns[0]);
+    if (LAPACKE_dhseqr_work(LAPACK_COL_MAJOR, 'E', 'N', h->size, 1, h->size, h->copy[0],
+                            MOST_STEPS + 1, real, imaginary, NULL, 1, work, MOST_STEPS) != 0) {
         return NAN;
     }
-    double largest = 0;
-    for (int i = 0; i < settings[4]; i++) {
-        largest = fmax(largest, hypot(work[at[5] - 1 + i], work[at[6] - 1 + i]));
+    double complex largest = 0;
+    for (int i = 0; i < h->size; i++) {
+        const double complex value = real[i] + imaginary[i] * I;
+        largest = cabs(value) > cabs(largest) ? value : largest;
     }
     return largest;
 }
 
+// How far the eigenvalue's vector is from being one of the power's own, relative to the eigenvalue.
+// With its last entry at 1, each row of the projection gives the entry before.
+static double residual_of(const projection *h, double complex value) {
+    double complex vector[MOST_STEPS];
+    vector[h->size - 1] = 1;
+    for (int i = h->size - 1; i > 0; i--) {
+        double complex rest = value * vector[i];
+        for (int j = i; j < h->size; j++) {
+            rest -= h->columns[j][i] * vector[j];
+        }
+        vector[i - 1] = rest / h->columns[i - 1][i];
+    }
+    return h->columns[h->size - 1][h->size] / (cabs(value) * cblas_dznrm2(h->size, vector, 1));
+}
+
+// The radius, or NaN if it has not settled when the basis is full. The first vector is given.
+static double iterate(const power *op, projection *h, double *basis) {
+    const double wanted = tolerance * op->exponent;
+    h->size = 0;
+    for (int due = 8; h->size < MOST_STEPS;) {
+        const double novelty = extend(h, op, basis);
+        if (!isfinite(novelty) || !isfinite(h->columns[h->size - 1][h->size])) {
+            break;
+        }
+        if (h->size < due && novelty > wanted) {
+            continue;
+        }
+        const double complex largest = largest_eigenvalue(h);
+        const double residual = residual_of(h, largest);
+        if (residual <= wanted) {
+            return pow(cabs(largest), 1.0 / op->exponent) / op->factor;
+        }
+        // a look costs as much as many small products, and a step gains less than a digit
+        due = (int)fmin(h->size + 1 + log10(residual / wanted), MOST_STEPS);
+    }
+    return NAN;
+}
+
+// The gaps between a random matrix's largest moduli shrink as the root of its size, so the first
+// exponent settles one in 20 to 50 steps. A more crowded spectrum takes a higher one.
+static double raise_until_settled(power *op, projection *h, double *basis) {
+    const int most_exponent = 2048;
+    op->exponent = 2 * (int)fmin(4 + 0.28 * sqrt((double)op->matrix->rows), most_exponent / 2.0);
+    double radius = NAN;
+    for (int k = 0; k < MOST_ATTEMPTS && isnan(radius) && op->exponent <= most_exponent; k++) {
+        radius = iterate(op, h, basis);
+        op->exponent *= 4;
+    }
+    return radius;
+}
+
 mere_status mere_radius_by_arnoldi(const mere_matrix *block, int workers, double *radius) {
     const size_t n = block->rows;
-    double *memory = mere_alloc(n, (5 + BASIS) * sizeof *memory);
-    if (!memory) {
-        return MERE_ENOMEM;
-    }
-    power op = {.factor = 1, .exponent = 32, .workers = workers, .spare = memory};
     const mere_array entries = mere_matrix_view(block);
-    if (mere_affine_new(target, &entries, 1, NULL, &op.matrix) != MERE_OK) {
-        free(memory);
-        return MERE_ENOMEM;
-    }
-    *radius = warm_up(&op, memory + n);
-    if (isnan(*radius) && isfinite(op.factor)) {
-        lock_arpack();
-        const double largest = iterate(&op, memory + n, memory + 5 * n, memory + 2 * n);
-        unlock_arpack();
-        *radius = pow(largest, 1.0 / op.exponent) / op.factor;
+    double *vectors = mere_alloc_aligned(n, (2 + MOST_STEPS) * sizeof *vectors);
+    projection *h = vectors ? mere_alloc_aligned(1, sizeof *h) : NULL;
+    power op = {.factor = 1, .workers = workers, .spare = vectors};
+    const mere_status status =
+        h ? mere_affine_new(target, &entries, 1, NULL, &op.matrix) : MERE_ENOMEM;
+    *radius = status == MERE_OK ? warm_up(&op, vectors + n) : NAN;
+    if (status == MERE_OK && isnan(*radius) && isfinite(op.factor)) {
+        *radius = raise_until_settled(&op, h, vectors + n);
     }
     mere_affine_free(op.matrix);
-    free(memory);
-    return MERE_OK;
+    free(h);
+    free(vectors);
+    return status;
 }

@@ -39,6 +39,23 @@ static void structured_matrices_have_their_closed_forms(void **state) {
     assert_close(radius_of(mere_block_diagonal(.size = 7), 100, 0), 7, 1e-12);
 }
 
+// The eigenvalues are 0.1 + 0.1 z, where z^n is the product of the signs: the largest moduli differ
+// only in the fifth digit.
+static void a_crowded_ring_has_its_closed_form(void **state) {
+    (void)state;
+    const size_t n = 600;
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        double *dense = filled(mere_self_loop_cycle(mere_signs()), n, n, seed);
+        double sign = 1;
+        for (size_t k = 0; k < n * n; k++) {
+            sign *= dense[k] < 0 ? -1 : 1;
+        }
+        assert_close(radius_of(mere_self_loop_cycle(mere_signs()), n, seed),
+                     sign > 0 ? 0.2 : 0.2 * cos(M_PI / 2 / (double)n), 1e-9);
+        free(dense);
+    }
+}
+
 // Rounding moves these eigenvalues so far that LAPACK alone is wrong in the first digit.
 static void lopsided_lines_have_their_closed_form(void **state) {
     (void)state;
@@ -99,6 +116,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_matrices_agree_with_all_their_eigenvalues),
         cmocka_unit_test(structured_matrices_have_their_closed_forms),
+        cmocka_unit_test(a_crowded_ring_has_its_closed_form),
         cmocka_unit_test(lopsided_lines_have_their_closed_form),
         cmocka_unit_test(the_scale_of_the_entries_does_not_matter),
         cmocka_unit_test(threads_change_no_bit),

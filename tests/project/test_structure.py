@@ -46,7 +46,7 @@ def test_interfaces_see_only_the_public_header(folder):
 
 @pytest.mark.parametrize(
     ("folder", "headers"),
-    [("kernels", "immintrin|arm_neon|kernels/simd"), ("linalg", "cblas|lapack|arpack")],
+    [("kernels", "immintrin|arm_neon|kernels/simd"), ("linalg", "cblas|lapack")],
 )
 def test_one_folder_knows_each_speciality(folder, headers):
     users = {

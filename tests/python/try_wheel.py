@@ -13,7 +13,7 @@ import mere
 
 PACKAGE = Path(mere.__file__).parent
 NOT_THE_SYSTEMS = re.compile(
-    r"/\S*lib(\w*blas|lapack|arpack|gfortran|gomp|jansson|xxhash|csv|svm)\S*"
+    r"/\S*lib(\w*blas|lapack|gfortran|gomp|jansson|xxhash|csv|svm)\S*"
 )
 
 
