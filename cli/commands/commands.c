@@ -16,7 +16,7 @@ const command *find_command(const char *name, name_guess *guess) {
 }
 
 void print_overview(FILE *stream) {
-    fputs("mere trains recurrent networks on time series, and forecasts with them.\n\n"
+    fputs("mere trains recurrent networks on time series, shrinks them and exports them as C.\n\n"
           "usage: mere COMMAND ...\n\n",
           stream);
     for (size_t i = 0; i < LENGTH(commands); i++) {

@@ -80,6 +80,6 @@ const command data_command = {
     .details = "Prints N rows of a standard system as CSV: lorenz, mackey-glass, narma10 and the "
                "others that mere help systems lists.",
     .operands = {"SYSTEM"},
-    .options = {options, csv_option, plot_option},
+    .options = {options, csv_option, plot_option, threads_option},
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "output/csv.h"
 #include "shared/common_options.h"
 #include "shared/dataset.h"
+#include "shared/pictures.h"
 #include "support/failure.h"
 #include "table/source.h"
 
@@ -25,7 +26,9 @@ static bool run(const arguments *given) {
               (select_columns(&read, list, &chosen) || fail_in(source_name(path)));
     if (ok) {
         double *values = gather(&read, &chosen);
-        ok = write_csv(option_text(given, "output"), chosen.names, chosen.count, values, read.rows);
+        ok = plot_columns(option_text(given, "plot"), chosen.names, chosen.count, values,
+                          read.rows) &&
+             write_csv(option_text(given, "output"), chosen.names, chosen.count, values, read.rows);
         free(values);
     }
     selection_free(&chosen);
@@ -39,6 +42,6 @@ const command table_command = {
     .details = "Prints the numbers of DATA as plain CSV, in time order, with missing values as "
                "empty cells. This is what the other commands see.",
     .operands = {"DATA"},
-    .options = {options, reading_options, csv_option, threads_option},
+    .options = {options, reading_options, csv_option, plot_option, threads_option},
     .run = run,
 };

@@ -14,7 +14,8 @@ static void release_engine(void *pointer) {
 
 static const handle_kind engine_handle = {"mere.engine", release_engine};
 
-PyObject *engine_to_python(mere_model *model) {
+// Takes over the model, even on failure, and gives it a state at rest.
+static PyObject *engine_to_python(mere_model *model) {
     engine *self = PyMem_Malloc(sizeof *self);
     if (!self) {
         mere_model_free(model);

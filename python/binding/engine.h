@@ -16,9 +16,6 @@ typedef struct {
     bool long_steps;                   // other threads should run during a step
 } engine;
 
-// Takes over the model, even on failure, and gives it a state at rest.
-PyObject *engine_to_python(mere_model *model);
-
 // Ends a call that makes a model, which it takes over.
 PyObject *end_with_engine(call *c, mere_status status, mere_model *model);
 

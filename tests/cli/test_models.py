@@ -169,6 +169,8 @@ def test_plots_keep_names_as_text(mere, level):
     assert {name, "truth", "prediction"} <= texts_of("predict.svg")
     mere("forecast", "model", path, "--steps", 9, "--plot", "forecast.svg")
     assert {name, "data", "forecast"} <= texts_of("forecast.svg")
+    mere("table", path, "--plot", "table.svg")
+    assert name in texts_of("table.svg")
 
 
 def test_a_plot_stays_small(mere):
