@@ -26,31 +26,38 @@ static size_t share_of(size_t total, size_t takers) {
 
 typedef struct {
     size_t workers, lanes;
-    size_t piece_rows;  // the most that a piece owns; MERE_NEVER if series stay whole
+    size_t piece_rows;  // the most that any but the first owns; MERE_NEVER if series stay whole
     double time;        // in steps of a single stream
 } shape;
 
 // What one step of so many lanes costs, in steps of a single stream, as measured on sparse cells.
 static double step_time(mere_target target, size_t lanes) {
-    const double one_vector = 1 + 0.04 * (double)mere_vector_bytes(target);
+    const double one_vector =
+        (1 + 0.04 * (double)mere_vector_bytes(target)) * (target.precision == MERE_F32 ? 1.3 : 1);
     return lanes == 1 ? 1 : (lanes == mere_vector_lanes(target) ? 1 : 1.8) * one_vector;
 }
 
 static void consider(shape *best, mere_target target, extent rows, size_t workers, size_t lanes,
                      size_t lead) {
-    const size_t share = share_of(rows.total, workers * lanes);
-    const double whole = step_time(target, lanes) * (double)mere_max(share, rows.longest);
+    const size_t slots = workers * lanes;
+    const double whole =
+        step_time(target, lanes) * (double)mere_max(share_of(rows.total, slots), rows.longest);
     if (whole < best->time) {
         *best = (shape){workers, lanes, MERE_NEVER, whole};
     }
-    const double cut = step_time(target, lanes) * ((double)share + (double)lead);
+    if (lead >= rows.longest) {
+        return;
+    }
+    // the first piece needs no lead, so it owns that many rows more
+    const size_t share = share_of(rows.total - lead, slots);
+    const double cut = step_time(target, lanes) * (double)(share + lead);
     if (cut < 0.9 * whole && cut < best->time) {
         *best = (shape){workers, lanes, share, cut};
     }
 }
 
-static shape best_shape(const mere_model *model, const mere_stream *stream, size_t lead) {
-    const extent rows = measure(stream);
+static shape best_shape(const mere_model *model, const mere_stream *stream, extent rows,
+                        size_t lead) {
     shape best = {1, 1, MERE_NEVER, (double)rows.total};
     if (stream->in_order || model->in_order) {
         return best;
@@ -78,18 +85,20 @@ enum { PROBE_STEPS = 16 };
 
 typedef struct {
     const mere_model *model;
-    const mere_series *series;
+    const mere_stream *stream;
+    extent rows;
     mere_pass pass;
     mere_memory memory;
     mere_state *real, *ghost;
 } probe;
 
 static bool run_probe(probe *p, mere_state *state, size_t row) {
+    const mere_series *series = &p->stream->series[p->rows.longest_series];
     mere_memory_copy(p->model, &p->memory, 0, &state->memory, 0);
     for (size_t done = 0; done < PROBE_STEPS; done += p->memory.most_steps) {
         mere_fault fault;
-        if (!mere_feed(p->model, &p->memory, 0, p->series, row + done, p->memory.most_steps,
-                       p->pass, &fault)) {
+        if (!mere_feed(p->model, &p->memory, 0, series, row + done, p->memory.most_steps, p->pass,
+                       &fault)) {
             return false;
         }
         mere_advance(p->model, &p->memory, p->memory.most_steps, p->pass);
@@ -98,9 +107,20 @@ static bool run_probe(probe *p, mere_state *state, size_t row) {
     return true;
 }
 
+// The lead for a model that seems to forget in so many steps; MERE_NEVER if cutting would not pay.
+static size_t lead_for(const probe *p, double steps) {
+    // a consumer's work is lost too if a seam fails, so a wider margin pays
+    const double wanted = (p->stream->out ? 1 : 1.5) * (1.25 * steps + PROBE_STEPS);
+    const size_t lead = (size_t)fmin(wanted, (double)p->rows.longest);
+    const double probing = 0.8 * steps;
+    const double cut = best_shape(p->model, p->stream, p->rows, lead).time;
+    return cut + probing < best_shape(p->model, p->stream, p->rows, MERE_NEVER).time ? lead
+                                                                                     : MERE_NEVER;
+}
+
 static size_t follow(probe *p) {
     const double wanted = log(mere_seam_tolerance(p->model));
-    const size_t rows = p->series->rows;
+    const size_t rows = p->rows.longest;
     const size_t patience = mere_max((size_t)4 * PROBE_STEPS, rows / 64);
     if (!run_probe(p, p->real, 0)) {
         return MERE_NEVER;
@@ -122,12 +142,9 @@ static size_t follow(probe *p) {
         }
         const double rate = (older.gap - gap) / ((double)steps - older.steps);
         const double needed = (double)steps + (gap > wanted ? (gap - wanted) / rate : 0);
-        const bool hopeful = (gap <= wanted || rate > 0) && needed < (double)rows / 4;
-        if (hopeful && gap < 0.4 * wanted) {
-            return (size_t)(1.25 * needed) + PROBE_STEPS;
-        }
-        if (!hopeful && steps >= patience) {
-            break;
+        const size_t lead = gap <= wanted || rate > 0 ? lead_for(p, needed) : MERE_NEVER;
+        if (gap < 0.4 * wanted || (lead == MERE_NEVER && steps >= patience)) {
+            return lead;
         }
     }
     return MERE_NEVER;
@@ -136,12 +153,11 @@ static size_t follow(probe *p) {
 mere_status mere_measure_lead(const mere_model *model, const mere_stream *stream,
                               const mere_state *start, mere_pass pass, size_t *lead) {
     *lead = MERE_NEVER;
-    const extent rows = measure(stream);
-    const size_t typical = 8 * (size_t)PROBE_STEPS;
-    if (rows.longest < 4 * typical || best_shape(model, stream, typical).piece_rows == MERE_NEVER) {
+    probe p = {.model = model, .stream = stream, .rows = measure(stream), .pass = pass};
+    const double typical = 150;
+    if (lead_for(&p, typical) == MERE_NEVER) {
         return MERE_OK;
     }
-    probe p = {.model = model, .series = &stream->series[rows.longest_series], .pass = pass};
     const bool single_steps = model->feedback && !pass.taught;
     const bool made = mere_memory_init(&p.memory, model, 1, single_steps ? 1 : 4) == MERE_OK &&
                       mere_state_new(model, &p.real) == MERE_OK &&
@@ -149,8 +165,6 @@ mere_status mere_measure_lead(const mere_model *model, const mere_stream *stream
     if (made) {
         mere_memory_copy(model, &p.real->memory, 0, &start->memory, 0);
         *lead = follow(&p);
-        // a consumer's work is lost too if a seam fails, so a wider margin pays
-        *lead *= *lead != MERE_NEVER && !stream->out ? 2 : 1;
     }
     mere_memory_release(&p.memory);
     mere_state_free(p.real);
@@ -159,6 +173,11 @@ mere_status mere_measure_lead(const mere_model *model, const mere_stream *stream
 }
 
 // ---- Cutting
+
+// The rows before `row` that count towards the shares: all but the first piece's spare lead.
+static size_t shared_rows(size_t row, size_t lead) {
+    return row - mere_min(row, lead);
+}
 
 // Each lane of each worker gets an equal share of the rows, taken in order; a series that crosses
 // from one share into the next is cut there. Lanes take pieces as they fall free.
@@ -171,7 +190,8 @@ static void cut(mere_plan *plan, const mere_stream *stream, size_t share, size_t
             size_t end = rows;
             if (share != MERE_NEVER) {
                 // a piece must be able to start early within its series
-                const size_t border = own + share - (passed + own) % share;
+                const size_t shares = shared_rows(passed + own, lead) / share + 1;
+                const size_t border = lead + shares * share - passed;
                 end = mere_min(border > lead ? border : lead + 1, rows);
             }
             const size_t start = own > 0 ? own - lead : 0;
@@ -186,12 +206,13 @@ static void cut(mere_plan *plan, const mere_stream *stream, size_t share, size_t
     }
 }
 
-static void deal(mere_plan *plan, size_t total) {
-    const size_t share = mere_max(share_of(total, plan->workers * plan->lanes) * plan->lanes, 1);
+static void deal(mere_plan *plan, size_t total, size_t lead) {
+    const size_t slots = plan->workers * plan->lanes;
+    const size_t share = mere_max(share_of(total - lead, slots) * plan->lanes, 1);
     size_t passed = 0;
     for (size_t p = 0; p < plan->piece_count; p++) {
         const size_t owned = plan->pieces[p].end - plan->pieces[p].own;
-        for (size_t w = (passed + owned / 2) / share; w < plan->workers; w++) {
+        for (size_t w = shared_rows(passed + owned / 2, lead) / share; w < plan->workers; w++) {
             plan->queues[w + 1] = p + 1;
         }
         passed += owned;
@@ -200,7 +221,8 @@ static void deal(mere_plan *plan, size_t total) {
 
 mere_status mere_plan_init(mere_plan *plan, const mere_model *model, const mere_stream *stream,
                            size_t lead) {
-    const shape best = best_shape(model, stream, lead);
+    const extent rows = measure(stream);
+    const shape best = best_shape(model, stream, rows, lead);
     *plan = (mere_plan){.workers = best.workers, .lanes = best.lanes};
     plan->pieces = mere_alloc(stream->count + best.workers * best.lanes, sizeof *plan->pieces);
     plan->queues = mere_alloc(best.workers + 1, sizeof *plan->queues);
@@ -208,7 +230,7 @@ mere_status mere_plan_init(mere_plan *plan, const mere_model *model, const mere_
         return MERE_ENOMEM;
     }
     cut(plan, stream, best.piece_rows, lead);
-    deal(plan, measure(stream).total);
+    deal(plan, rows.total, best.piece_rows == MERE_NEVER ? 0 : lead);
     return MERE_OK;
 }
 

@@ -270,8 +270,9 @@ static mere_status run_until_seamless(const job *j) {
         if (gap == 0) {
             return status;
         }
-        // pieces that nearly met get one more chance
-        lead = first && gap < 1e-3 ? 4 * lead : MERE_NEVER;
+        // pieces that nearly met get one more chance, with twice the lead that they seem to need
+        const double shortfall = log(mere_seam_tolerance(j->model)) / log(gap);
+        lead = first && gap < 1e-3 ? (size_t)(2 * shortfall * (double)lead) : MERE_NEVER;
         if (!j->stream->out) {
             j->stream->consumer.restart(j->stream->consumer.context);
         }
