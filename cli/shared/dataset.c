@@ -23,6 +23,11 @@ bool read_table(const arguments *given, const char *path, const char *missing, t
         note("%s %s; its rows are taken in time order", source_name(path),
              read->order == ORDER_REVERSED ? "has the newest row first" : "is not sorted");
     }
+    if (read->shared_time) {
+        note("%s: many rows share a time in column %s, and are taken as steps of one series; if "
+             "they are several, give each its own column",
+             source_name(path), read->shared_time->name);
+    }
     if (read->unread_time) {
         note("%s: the times in column %s are in no known spelling; the first row is taken as the "
              "oldest",
@@ -124,14 +129,6 @@ bool dataset_choose(const arguments *given, const char *path, size_t horizon, da
     return true;
 }
 
-static bool has_header(const table *read) {
-    bool named = false;
-    for (size_t i = 0; i < read->width; i++) {
-        named |= read->columns[i].named;
-    }
-    return named;
-}
-
 // With no names to go by, the numeric columns must be the inputs alone, or the inputs and then the
 // targets.
 static bool select_in_order(const table *from, const column_needs *needs, bool targets,
@@ -165,7 +162,7 @@ static bool match_columns(const char *list, const column_needs *needs, bool targ
         return true;
     }
     // columns that had no names were given their numbers
-    const bool by_name = names && (has_header(from) || is_digit(names[0][0]));
+    const bool by_name = names && (has_header(from) || is_digits(names[0]));
     if (!by_name) {
         return select_in_order(from, needs, targets, chosen);
     }

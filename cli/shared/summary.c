@@ -16,7 +16,7 @@ void print_text_list(const char *label, const char *const *names, size_t count) 
 
 void print_columns(const char *label, const char *const *names, size_t count) {
     char *list = list_names(names, count);
-    const bool numbered = names[0][strspn(names[0], "0123456789")] == '\0';
+    const bool numbered = is_digits(names[0]);
     print_text_field(label, !numbered ? "" : count > 1 ? "columns " : "column ", list);
     free(list);
 }
@@ -148,6 +148,10 @@ void put_firing(json_t *object, double rate) {
 void print_scores(const mere_task_report *report, const dataset *scored) {
     print_firing(report->firing_rate);
     print_scored(report->scored, report->first_row, scored);
+    if (report->test.rows == 0) {
+        print_field("Warning", "none of those rows has a target, so there is no score");
+        return;
+    }
     putchar('\n');
     print_field("", "%-10s %s", "NRMSE", "RMSE");
     print_score("model", &report->test, "");

@@ -32,7 +32,7 @@ const char *option_text(const arguments *given, const char *name) {
 
 // A count may be written as 1e6; digits alone keep all 64 bits, for seeds.
 static bool parse_count(const char *text, uint64_t *count) {
-    if (text[0] && text[strspn(text, "0123456789")] == '\0') {
+    if (is_digits(text)) {
         errno = 0;
         *count = strtoull(text, NULL, 10);
         return errno == 0;

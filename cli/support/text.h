@@ -30,6 +30,10 @@ static inline bool is_blank(char c) {
     return c == ' ' || c == '\t';
 }
 
+static inline bool is_digits(const char *text) {
+    return text[0] && text[strspn(text, "0123456789")] == '\0';
+}
+
 static inline span trimmed(span text) {
     while (text.start < text.end && is_blank(*text.start)) {
         text.start++;

@@ -124,6 +124,16 @@ static void set_width(layout *found, size_t width) {
     found->styles = allocate(width, sizeof *found->styles);
 }
 
+static char *name_in(span cell) {
+    char *name = printable_copy(cell);
+    if (!is_digits(name)) {
+        return name;
+    }
+    char *quoted = format_text("'%s'", name);
+    free(name);
+    return quoted;
+}
+
 // Takes the names from the line at `start`. A line of another width is a title; where it could not
 // well be one, it is still the header, and the first row will be refused for not matching it.
 static void read_names(const sample *taken, position start, bool may_be_title, layout *found) {
@@ -139,7 +149,7 @@ static void read_names(const sample *taken, position start, bool may_be_title, l
         found->named_width = width;
         for (size_t i = 0; i < names; i++) {
             if (span_length(reader.cells[i]) > 0) {
-                found->names[i + (i >= gap)] = printable_copy(reader.cells[i]);
+                found->names[i + (i >= gap)] = name_in(reader.cells[i]);
             }
         }
     }

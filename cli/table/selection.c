@@ -50,6 +50,14 @@ bool find_column(const table *from, const char *name, size_t *index) {
     return (is_digit(name[0]) && !*end && *index < from->width) || refuse_name(from, name);
 }
 
+bool has_header(const table *read) {
+    bool named = false;
+    for (size_t i = 0; i < read->width; i++) {
+        named |= read->columns[i].named;
+    }
+    return named;
+}
+
 static void start_selection(selection *chosen, size_t capacity) {
     *chosen = (selection){.indices = allocate(capacity, sizeof *chosen->indices),
                           .names = allocate(capacity + 1, sizeof *chosen->names)};
@@ -107,11 +115,22 @@ bool select_columns(const table *from, const char *list, selection *chosen) {
     return ok;
 }
 
+// A model knows a column that had no name by its number, which is no column's name here either.
+static bool add_numbered(const table *from, const char *name, selection *chosen) {
+    const size_t index = strtoul(name, NULL, 10) - 1;
+    if (index >= from->width) {
+        return refuse_name(from, name);
+    }
+    return from->columns[index].is_time && has_header(from)
+               ? fail("column %s is the time axis", name)
+               : add_column(from, index, chosen);
+}
+
 bool select_named(const table *from, const char *const *names, size_t count, selection *chosen) {
     start_selection(chosen, count);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
-        ok = add_named(from, names[i], chosen);
+        ok = (is_digits(names[i]) ? add_numbered : add_named)(from, names[i], chosen);
     }
     return ok;
 }

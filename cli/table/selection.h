@@ -13,6 +13,7 @@ typedef struct {
 
 // Finds a column by its name, then by a similar name, then by its number from 1.
 bool find_column(const table *from, const char *name, size_t *index);
+bool has_header(const table *read);
 
 // Selects a list that a user typed, with commas between the columns; NULL selects as below.
 bool select_columns(const table *from, const char *list, selection *chosen);

@@ -15,7 +15,9 @@ typedef enum {
 } column_kind;
 
 typedef struct {
-    char *name;  // printable; the column's number where the file gives it no name
+    // Printable. It is the column's number where the file gives it no name, so a name of digits is
+    // put in apostrophes.
+    char *name;
     bool named;
     column_kind kind;  // of most of its cells
     bool is_time;      // part of the time axis, or a count of the rows
@@ -32,6 +34,7 @@ typedef struct {
     column *columns;
     row_order order;            // what it took to put the rows in time order
     const column *unread_time;  // named like a time axis, but in no known spelling; or NULL
+    const column *shared_time;  // the time axis, if many rows share their times; or NULL
 } table;
 
 // All may be left zero.

@@ -172,6 +172,19 @@ static bool refuse_row(const table *parsed, const column *axis, const layout *fo
                 (size_t)(axis - parsed->columns) + 1, axis->name, fault);
 }
 
+// Whether many rows have the time of the row before, with no finer column to tell them apart.
+static bool is_shared(const table *parsed, const column *axis) {
+    size_t parts = 0;
+    for (size_t i = 0; i < parsed->width; i++) {
+        parts += parsed->columns[i].is_time && parsed->columns[i].named;
+    }
+    size_t repeats = 0;
+    for (size_t row = 1; parts <= 1 && row < parsed->rows; row++) {
+        repeats += axis->values[row] == axis->values[row - 1];
+    }
+    return 3 * repeats > parsed->rows;
+}
+
 static bool order_by(table *parsed, column *axis, const layout *found) {
     const size_t rows = parsed->rows;
     const double *times = axis->values;
@@ -206,6 +219,7 @@ static bool order_by(table *parsed, column *axis, const layout *found) {
                           "the time is out of order, and times that repeat or are ambiguous "
                           "cannot be sorted");
     }
+    parsed->shared_time = is_shared(parsed, axis) ? axis : NULL;
     if (direction < 0) {
         reverse_rows(parsed);
     }

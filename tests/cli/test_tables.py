@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+import math
 import random
 from pathlib import Path
 
@@ -71,8 +72,8 @@ def test_every_form_gives_the_same_table(mere, form):
         ("1.5,-20,first\n2.25,10,\n0.5,30,\n", "1,2", ROWS),
         ("My title here\n1.5 -20\n2.25 10\n0.5 30\n", "1,2", ROWS),
         ("0.1 1.5 -20\n0.2 2.25 10\n0.3 0.5 30\n", "2,3", ROWS),
-        (",0,1\n0,1.5,-20\n1,2.25,10\n2,0.5,30\n", "0,1", ROWS),
-        ("0,1\n1.5,-20.0\n2.25,10.0\n0.5,30.0\n", "0,1", ROWS),
+        (",0,1\n0,1.5,-20\n1,2.25,10\n2,0.5,30\n", "'0','1'", ROWS),
+        ("0,1\n1.5,-20.0\n2.25,10.0\n0.5,30.0\n", "'0','1'", ROWS),
         ("86 \n 141 \n\n  95\n", "1", [[86], [141], [95]]),
         ("Laser power\n1,5\n2,25\n", "Laser power", [[1.5], [2.25]]),
         ("1,5\n3\n2,25\n7,5\n", "1", [[1.5], [3], [2.25], [7.5]]),
@@ -223,3 +224,20 @@ def test_bad_npy(mere, content, message):
 def test_the_limit_on_columns(mere):
     assert "the limit is 20000" in mere.refusal("table", saved("1," * 20_000 + "1\n"))
     assert "the limit is 1000000" in mere.refusal("table", saved("1," * 1_000_001 + "\n"))
+
+
+def test_names_of_digits_are_never_taken_for_positions(mere):
+    rows = [f"{math.sin(t / 3)},{50 + math.cos(t / 5)}" for t in range(200)]
+    Path("bare.csv").write_text("\n".join(rows))
+    Path("named.csv").write_text("t,2,1\n" + "\n".join(f"{t},{x}" for t, x in enumerate(rows)))
+    mere("fit", "named.csv", "-o", "named.mere")
+    for data in ("named.csv", "bare.csv"):
+        _, (row,) = mere.csv("forecast", "named.mere", data, "--steps", 1)
+        assert row == pytest.approx([math.sin(200 / 3), 50 + math.cos(200 / 5)], abs=1e-3)
+    mere("fit", "bare.csv", "-o", "bare.mere")
+    assert "--inputs" in mere.refusal("predict", "bare.mere", "named.csv")
+
+
+def test_interleaved_series_are_pointed_out(mere):
+    lines = [f"2024-01-0{day},{shop},{day}" for day in range(1, 9) for shop in "xy"]
+    assert "share a time" in mere.run("table", "-", input="\n".join(["d,shop,v", *lines])).stderr
