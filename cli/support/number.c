@@ -19,12 +19,20 @@ enum {
 static const uint64_t ASCII_ZEROS = 0x3030303030303030;
 
 // clang-format off
-static const uint64_t fives[LARGEST_POWER + 1] = {
-    1, 5, 25, 125, 625, 3125, 15625, 78125, 390625, 1953125, 9765625, 48828125, 244140625,
-    1220703125, 6103515625, 30517578125, 152587890625, 762939453125, 3814697265625, 19073486328125,
-    95367431640625, 476837158203125, 2384185791015625, 11920928955078125, 59604644775390625,
-    298023223876953125, 1490116119384765625, 7450580596923828125};
+#define EACH_POWER_OF_FIVE(f)                                                                      \
+    f(1) f(5) f(25) f(125) f(625) f(3125) f(15625) f(78125) f(390625) f(1953125) f(9765625)        \
+    f(48828125) f(244140625) f(1220703125) f(6103515625) f(30517578125) f(152587890625)            \
+    f(762939453125) f(3814697265625) f(19073486328125) f(95367431640625) f(476837158203125)        \
+    f(2384185791015625) f(11920928955078125) f(59604644775390625) f(298023223876953125)            \
+    f(1490116119384765625) f(7450580596923828125)
 // clang-format on
+#define ITSELF(five) five,
+#define RECIPROCAL(five) (uint64_t)(((wide)1 << (127 - __builtin_clzll(five))) / (five)),
+
+static const uint64_t fives[LARGEST_POWER + 1] = {EACH_POWER_OF_FIVE(ITSELF)};
+
+// The leading 64 bits of one over each, but for the first.
+static const uint64_t fifths[LARGEST_POWER + 1] = {EACH_POWER_OF_FIVE(RECIPROCAL)};
 
 static double power_of_two(int exponent) {
     const uint64_t bits = (uint64_t)(1023 + exponent) << 52;
@@ -36,7 +44,8 @@ static double power_of_two(int exponent) {
 // digits x 10^exponent, rounded once
 static double scale_by_ten(uint64_t digits, int exponent) {
     const uint64_t five = fives[abs(exponent)];
-    if (digits >> 53 == 0 && abs(exponent) <= EXACT_POWER) {
+    // up to 2^53 would be exact, but a column of long numbers should keep to one branch
+    if (digits >> 40 == 0 && abs(exponent) <= EXACT_POWER) {
         const double scaled =
             exponent < 0 ? (double)digits / (double)five : (double)digits * (double)five;
         return scaled * power_of_two(exponent);
@@ -45,8 +54,17 @@ static double scale_by_ten(uint64_t digits, int exponent) {
         return (double)((wide)digits * five) * power_of_two(exponent);
     }
 
+    // this falls short by less than 2, which matters only beside a tie (Lemire 2021)
+    const int zeros = __builtin_clzll(digits);
+    const uint64_t product = (uint64_t)((wide)(digits << zeros) * fifths[-exponent] >> 64);
+    if ((product + 2) % 512 > 2) {
+        const int bits_of_five = (-exponent * 9511 >> 12) + 1;  // 9511 / 2^12 is log2(5)
+        return (double)(int64_t)(product >> 1 | 1) *
+               power_of_two(exponent + 2 - zeros - bits_of_five);
+    }
+
     // a quotient of 62 or 63 bits, whose last bit records a remainder, rounds as the true one does
-    const int shift = 62 + __builtin_clzll(digits) - __builtin_clzll(five);
+    const int shift = 62 + zeros - __builtin_clzll(five);
     const wide dividend = (wide)digits << shift;
     const uint64_t quotient = (uint64_t)(dividend / five);
     const bool inexact = (wide)quotient * five != dividend;
@@ -76,20 +94,30 @@ static const char *take_digits(const char *at, const char *end, uint64_t *digits
     return at;
 }
 
-// Long runs of digits come after the mark, and are taken eight at a time within one word.
-static const char *take_decimals(const char *at, const char *end, uint64_t *digits) {
-    for (; end - at >= 8; at += 8) {
-        uint64_t word = 0;
-        memcpy(&word, at, sizeof word);
-        word = le64toh(word) ^ ASCII_ZEROS;
-        if ((word | (word + 0x7676767676767676)) & 0x8080808080808080) {  // a byte is above 9
-            break;
-        }
-        const uint64_t twos = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-        const uint64_t fours = (twos * 100 + (twos >> 16)) & 0x0000ffff0000ffff;
-        *digits = *digits * 100000000 + (uint32_t)(fours * 10000 + (fours >> 32));
+// Appends the last `count` of eight bytes to the digits, if they are digits.
+static inline bool take_word(const char *bytes, ptrdiff_t count, uint64_t *digits) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    word = (le64toh(word) ^ ASCII_ZEROS) & UINT64_MAX << (64 - 8 * count);
+    if ((word | (word + 0x7676767676767676)) & 0x8080808080808080) {  // a byte is above 9
+        return false;
     }
-    return take_digits(at, end, digits);
+    const uint64_t twos = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    const uint64_t fours = (twos * 100 + (twos >> 16)) & 0x0000ffff0000ffff;
+    *digits = *digits * (fives[count] << count) + (uint32_t)(fours * 10000 + (fours >> 32));
+    return true;
+}
+
+// Long runs of digits come after the mark, and are taken a word at a time. The last word overlaps,
+// since a loop over what is left would end at an unpredictable place.
+static const char *take_decimals(const char *at, span text, uint64_t *digits) {
+    while (text.end - at > 8 && take_word(at, 8, digits)) {
+        at += 8;
+    }
+    const ptrdiff_t left = text.end - at;
+    return left > 0 && left <= 8 && span_length(text) >= 8 && take_word(text.end - 8, left, digits)
+               ? text.end
+               : take_digits(at, text.end, digits);
 }
 
 static const char *skip_sign(const char *at, const char *end) {
@@ -116,7 +144,7 @@ bool parse_decimal(span text, double *value, const char **mark) {
     *mark = NULL;
     if (at < text.end && (*at == '.' || *at == ',')) {
         *mark = at;
-        at = take_decimals(at + 1, text.end, &digits);
+        at = take_decimals(at + 1, text, &digits);
         exponent = *mark + 1 - at;
         count -= exponent;
     }
@@ -130,7 +158,8 @@ bool parse_decimal(span text, double *value, const char **mark) {
         return parse_slowly(text, *mark, value);
     }
     const double size = scale_by_ten(digits, (int)exponent);
-    *value = size * (1 - 2 * (*text.start == '-'));  // a branch on the sign is often mispredicted
+    static const double signs[] = {1, -1};  // a branch on the sign is often mispredicted
+    *value = size * signs[*text.start == '-'];
     return true;
 }
 

@@ -104,9 +104,9 @@ static size_t cut_pieces(const layout *found, piece *pieces, size_t count) {
         part->first_row = rows;
         line += part->capacity;
         // a row takes a byte or more for each cell, however many blank lines there are
-        rows += smaller(part->capacity, span_length(part->start.rest) / found->named_width) + 1;
+        rows += smaller(part->capacity, span_length(part->start.rest) / found->named_width);
     }
-    return rows;
+    return rows + 1;  // the last line need not end
 }
 
 static void keep_first(witness *first, const witness *later) {
@@ -132,7 +132,10 @@ static bool join_pieces(const piece *pieces, size_t count, table *parsed, tally 
     for (const piece *part = pieces; part < pieces + count; part++) {
         for (size_t i = 0; i < parsed->width; i++) {
             double *values = parsed->columns[i].values;
-            memmove(values + parsed->rows, values + part->first_row, part->rows * sizeof *values);
+            if (parsed->rows < part->first_row) {
+                memmove(values + parsed->rows, values + part->first_row,
+                        part->rows * sizeof *values);
+            }
             add_tally(&tallies[i], &part->tallies[i]);
         }
         parsed->rows += part->rows;

@@ -35,6 +35,8 @@ static void reads_any_digits_exactly(void **state) {
         for (long i = 0; i <= digits; i++) {
             text[i] = (char)(i == point ? '.' : '0' + nrand48(seed) % 10);
         }
+        text[digits + 1] = '\0';
+        assert_reads_as_libc(text);
         snprintf(text + digits + 1, 16, "e%ld", nrand48(seed) % 70 - 35);
         assert_reads_as_libc(text);
     }
