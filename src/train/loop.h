@@ -41,6 +41,9 @@ mere_status mere_loop_note_range(const mere_model *model, const mere_rows *train
 mere_status mere_loop_fence(const mere_model *model, const mere_series *series, size_t count,
                             mere_matrix **fence);
 
+// Moves the row that is so many steps into a forecast to within its fence.
+void mere_loop_confine(const mere_model *model, const mere_matrix *fence, size_t step, double *row);
+
 // Fills `steps` rows of a forecast whose first row is the state's last output. A fence may be NULL.
 mere_status mere_loop_run(const mere_model *model, mere_state *state, const mere_matrix *fence,
                           size_t steps, double *forecast, const mere_progress *progress);
