@@ -1,5 +1,6 @@
 #include "shrink/attempt.h"
 
+#include "base/threads.h"
 #include "shrink/cut.h"
 #include "shrink/stability.h"
 #include "shrink/tune.h"
@@ -8,6 +9,7 @@
 
 enum {
     MOST_ATTEMPTS = 3,
+    WAYS = 4,  // of refitting the same survivors
     LEAST_TUNED_DEGREE = 6,
     MOST_TUNED_DEGREE = 10,
     PRUNED_DEGREE = 64,
@@ -34,51 +36,88 @@ static double chance_of(const mere_study *study) {
     return 2 / sqrt((double)study->lessons.validation.count);
 }
 
-// Cuts a model down to its survivors, refits it unless `how` is NULL, and judges it.
-static mere_status try_cut(const attempt *a, const mere_model *model,
-                           const mere_survivors *survivors, const mere_refitting *how,
-                           mere_candidate *cut) {
+// Cuts a model down to its survivors, and refits it unless its `pull` is 0.
+static mere_status make_cut(const attempt *a, const mere_model *model,
+                            const mere_survivors *survivors, mere_refitting how,
+                            mere_covariance *seen, mere_model **cut) {
     const mere_study *study = a->study;
-    *cut = MERE_NO_CANDIDATE;
-    mere_status status = mere_cut(study, model, survivors, &cut->model);
+    mere_status status = mere_cut(study, model, survivors, cut);
     if (status == MERE_OK && a->without_feedback) {
-        status = mere_cut_feedback(study, cut->model);
+        status = mere_cut_feedback(study, *cut);
     }
-    if (status == MERE_OK && how) {
-        status = mere_refit(study, model, survivors, *how, cut->model);
+    if (status == MERE_OK && how.pull > 0) {
+        status = mere_refit(study, model, survivors, how, seen, *cut);
     }
-    status = status == MERE_OK ? mere_judge(study, cut) : status;
+    if (status != MERE_OK) {
+        mere_model_free(*cut);
+        *cut = NULL;
+    }
     return status == MERE_ENUMERIC ? MERE_OK : status;
+}
+
+// A spiking layer runs as one stream, so each thread takes a candidate of its own.
+static mere_status judge_all(const mere_study *study, mere_candidate *cuts, size_t count) {
+    const mere_model *base = study->base;
+    const double work = mere_model_cost(base) * (double)study->lessons.training.count;
+    const int workers = base->single_stream && !base->in_order ? mere_workers_for(work) : 1;
+    bool judged[WAYS] = {false};
+    if (workers > 1) {
+#pragma omp parallel for num_threads(workers) schedule(dynamic)
+        for (size_t i = 0; i < count; i++) {
+            judged[i] = cuts[i].model && mere_judge(study, &cuts[i]) == MERE_OK;
+        }
+    }
+    // a failure's message stays on its own thread, so it is met again here
+    for (size_t i = 0; i < count; i++) {
+        MERE_TRY(cuts[i].model && !judged[i] ? mere_judge(study, &cuts[i]) : MERE_OK);
+    }
+    return MERE_OK;
+}
+
+// Chooses so many survivors, and makes a judged candidate of them in each of up to WAYS ways. The
+// caller frees the candidates, even after a failure.
+static mere_status try_cuts(const attempt *a, const mere_model *model, size_t neurons,
+                            mere_selecting how, const mere_refitting *ways, size_t count,
+                            mere_candidate *cuts) {
+    const mere_study *study = a->study;
+    mere_survivors *survivors = mere_survivors_new(study, model, neurons);
+    mere_covariance *seen = mere_alloc(study->reservoir_count, sizeof *seen);
+    mere_status status =
+        survivors && seen ? mere_select(study, model, how, survivors) : MERE_ENOMEM;
+    for (size_t i = 0; i < count; i++) {
+        cuts[i] = MERE_NO_CANDIDATE;
+        status = status == MERE_OK ? make_cut(a, model, survivors, ways[i], seen, &cuts[i].model)
+                                   : status;
+    }
+    for (size_t r = 0; seen && r < study->reservoir_count; r++) {
+        mere_covariance_release(&seen[r]);
+    }
+    free(seen);
+    free(survivors);
+    return status == MERE_OK ? judge_all(study, cuts, count) : status;
 }
 
 // ---- Rate cells: select, refit and fine-tune
 
-static mere_status offer_start(const attempt *a, const mere_survivors *survivors, double pull,
-                               mere_candidate *start) {
-    const mere_study *study = a->study;
-    const mere_refitting how = {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, pull};
-    MERE_TRY(mere_report(study->options.progress, a->stage, 0));
-    mere_candidate cut;
-    mere_status status = try_cut(a, study->base, survivors, &how, &cut);
-    bool better = status == MERE_OK && cut.error < start->error;
-    if (better && study->forgets) {
-        status = mere_check_forgets(study, cut.model, &better);
-    }
-    mere_candidate_offer(start, cut, better);
-    return status;
-}
-
 // A second start chooses among half of the neurons, so that it is not the first again.
 static mere_status start_from_selection(const attempt *a, mere_candidate *start) {
-    static const double pulls[] = {1e-1, 1e-2, 1e-4, 1e-6};
+    static const mere_refitting ways[WAYS] = {{LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, 1e-1},
+                                              {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, 1e-2},
+                                              {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, 1e-4},
+                                              {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, 1e-6}};
     const mere_study *study = a->study;
     const mere_selecting how = {a->number ? 1e-6 : 1e-10, a->number ? 0.5 : 1, study->options.seed};
-    mere_survivors *survivors = mere_survivors_new(study, study->base, a->neurons);
-    mere_status status = survivors ? mere_select(study, study->base, how, survivors) : MERE_ENOMEM;
-    for (size_t i = 0; status == MERE_OK && i < MERE_LENGTH(pulls); i++) {
-        status = offer_start(a, survivors, pulls[i], start);
+    MERE_TRY(mere_report(study->options.progress, a->stage, 0));
+    mere_candidate cuts[WAYS];
+    mere_status status = try_cuts(a, study->base, a->neurons, how, ways, WAYS, cuts);
+    for (size_t i = 0; i < WAYS; i++) {
+        status = status == MERE_OK ? mere_report(study->options.progress, a->stage, 0) : status;
+        bool better = status == MERE_OK && cuts[i].error < start->error;
+        if (better && study->forgets) {
+            status = mere_check_forgets(study, cuts[i].model, &better);
+        }
+        mere_candidate_offer(start, cuts[i], better);
     }
-    free(survivors);
     return status;
 }
 
@@ -109,23 +148,18 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
 
 static mere_status prune_once(const attempt *a, const mere_model *model, size_t neurons,
                               mere_candidate *pruned) {
-    const mere_study *study = a->study;
     // dense weights imitate best, so they serve on the way once they are cheap enough
     const size_t degree = neurons > a->neurons && neurons <= MOST_DENSE ? neurons : PRUNED_DEGREE;
-    const mere_refitting *const ways[] = {NULL, &(mere_refitting){degree, degree, 1e-2},
-                                          &(mere_refitting){degree, degree, 1e-3},
-                                          &(mere_refitting){degree, degree, 1e-1}};
+    const mere_refitting ways[WAYS] = {
+        {.pull = 0}, {degree, degree, 1e-2}, {degree, degree, 1e-3}, {degree, degree, 1e-1}};
     // the last rounds lose most, and cost least
-    const size_t way_count = neurons <= MOST_DENSE / 2 ? MERE_LENGTH(ways) : 2;
-    const mere_selecting how = {1e-4, 1, study->options.seed};
-    mere_survivors *survivors = mere_survivors_new(study, model, neurons);
-    mere_status status = survivors ? mere_select(study, model, how, survivors) : MERE_ENOMEM;
-    for (size_t i = 0; status == MERE_OK && i < way_count; i++) {
-        mere_candidate cut;
-        status = try_cut(a, model, survivors, ways[i], &cut);
-        mere_candidate_offer(pruned, cut, status == MERE_OK && cut.error < pruned->error);
+    const size_t count = neurons <= MOST_DENSE / 2 ? WAYS : 2;
+    const mere_selecting how = {1e-4, 1, a->study->options.seed};
+    mere_candidate cuts[WAYS];
+    const mere_status status = try_cuts(a, model, neurons, how, ways, count, cuts);
+    for (size_t i = 0; i < count; i++) {
+        mere_candidate_offer(pruned, cuts[i], status == MERE_OK && cuts[i].error < pruned->error);
     }
-    free(survivors);
     return status;
 }
 

@@ -17,6 +17,7 @@ void mere_covariance_release(mere_covariance *sums) {
     mere_moments_release(&sums->moments);
     mere_equations_release(&sums->equations);
     free(sums->batch);
+    *sums = (mere_covariance){0};
 }
 
 static void flush(mere_covariance *sums) {
@@ -56,6 +57,7 @@ mere_status mere_covariance_finish(mere_covariance *sums) {
     const mere_status status = mere_equations_init(
         &sums->equations, &sums->moments, &(mere_regression){all, count, .intercept = true});
     free(all);
+    sums->finished = status == MERE_OK;
     return status;
 }
 

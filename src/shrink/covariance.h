@@ -8,7 +8,7 @@ typedef struct {
     mere_moments moments;
     double *batch;
     size_t waiting;
-    bool shifted;
+    bool shifted, finished;
     mere_equations equations;  // once it is finished
 } mere_covariance;
 

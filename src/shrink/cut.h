@@ -4,6 +4,7 @@
 #define MERE_SHRINK_CUT_H
 
 #include "base/random.h"
+#include "shrink/covariance.h"
 #include "shrink/study.h"
 
 // The neurons of one reservoir that stay. Functions take one of these for each reservoir.
@@ -54,9 +55,11 @@ typedef struct {
 } mere_refitting;
 
 // Regresses the drive that each survivor had in `model` on what still reaches it in `cut`. On
-// failure `cut` is only fit to be freed.
+// failure `cut` is only fit to be freed. `seen` has an entry for each reservoir, at first zero, and
+// saves later calls with the same survivors from running the model. The caller releases them.
 mere_status mere_refit(const mere_study *study, const mere_model *model,
-                       const mere_survivors *survivors, mere_refitting how, mere_model *cut);
+                       const mere_survivors *survivors, mere_refitting how, mere_covariance *seen,
+                       mere_model *cut);
 
 static inline size_t mere_degree_within(const mere_reservoir *reservoir, size_t least, size_t most,
                                         size_t neurons) {

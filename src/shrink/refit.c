@@ -1,5 +1,6 @@
 // Gives the surviving neurons weights that imitate the drive that they had.
 #include "linalg/greedy.h"
+#include "linalg/recursive.h"
 #include "linalg/symmetric.h"
 #include "shrink/covariance.h"
 #include "shrink/cut.h"
@@ -20,7 +21,7 @@ typedef struct {
     double input_gain;
     size_t starts[PARTS + 1];  // of each part's columns
     double *inputs;            // the small layer's at each scored row, if they are not the same
-    mere_covariance sums;
+    mere_covariance *sums;
 
     size_t degree;
     double pull;
@@ -37,9 +38,15 @@ static void see_small(void *context, const mere_moment *moment) {
 }
 
 static double row_times(const mere_matrix *matrix, size_t row, const double *values) {
+    const size_t start = mere_row_start(matrix, row);
     double sum = 0;
-    for (size_t k = mere_row_start(matrix, row); k < mere_row_start(matrix, row + 1); k++) {
-        sum += matrix->values[k] * values[mere_column_of(matrix, row, k)];
+    if (!matrix->starts) {
+        mere_add_product(1, matrix->cols, 1, matrix->values + start, values, &sum);
+        return sum;
+    }
+#pragma omp simd reduction(+ : sum) simdlen(4)
+    for (size_t k = start; k < matrix->starts[row + 1]; k++) {
+        sum += matrix->values[k] * values[matrix->columns[k]];
     }
     return sum;
 }
@@ -51,8 +58,8 @@ static void see_large(void *context, const mere_moment *moment) {
     }
     const mere_glimpse *large = moment->layers;
     const double *in = r->inputs ? r->inputs + moment->scored * r->small->inputs : large->in;
-    double *row = mere_covariance_features(&r->sums);
-    double *drives = mere_covariance_targets(&r->sums);
+    double *row = mere_covariance_features(r->sums);
+    double *drives = mere_covariance_targets(r->sums);
     for (size_t j = 0; j < r->starts[FEEDBACK]; j++) {
         row[j] = r->input_gain * in[j];
     }
@@ -67,7 +74,7 @@ static void see_large(void *context, const mere_moment *moment) {
             drives[i] += row_times(r->before[FEEDBACK], neuron, moment->feedback);
         }
     }
-    mere_covariance_add(&r->sums);
+    mere_covariance_add(r->sums);
 }
 
 static mere_status observe(refit *r, const mere_reservoir *reservoir, const mere_model *large,
@@ -80,16 +87,20 @@ static mere_status observe(refit *r, const mere_reservoir *reservoir, const mere
         const mere_matrix *now = mere_spec_held(r->small->spec, part_names[part]);
         r->starts[part + 1] = r->starts[part] + (now ? now->cols : 0);
     }
+    if (r->sums->finished && !reservoir->fed_by_neurons) {
+        return MERE_OK;
+    }
+    mere_covariance_release(r->sums);
     const mere_segments *runs = &r->lesson->runs;
     if (reservoir->fed_by_neurons) {
         r->inputs = mere_alloc(r->lesson->count * r->small->inputs, sizeof *r->inputs);
         const mere_watcher watcher = {&reservoir->layer, 1, see_small, r};
         MERE_TRY(r->inputs ? mere_probe(small, r->lesson, runs, &watcher) : MERE_ENOMEM);
     }
-    MERE_TRY(mere_covariance_init(&r->sums, r->starts[PARTS], r->survivors->count));
+    MERE_TRY(mere_covariance_init(r->sums, r->starts[PARTS], r->survivors->count));
     MERE_TRY(
         mere_probe(large, r->lesson, runs, &(mere_watcher){&reservoir->layer, 1, see_large, r}));
-    return mere_covariance_finish(&r->sums);
+    return mere_covariance_finish(r->sums);
 }
 
 static void read_present_weights(const refit *r, bool redrawn_inputs) {
@@ -111,7 +122,7 @@ static int compare_sizes(const void *a, const void *b) {
 
 static mere_status choose_sources(const refit *r, size_t neuron) {
     const size_t width = r->starts[PARTS];
-    const mere_equations *equations = &r->sums.equations;
+    const mere_equations *equations = &r->sums->equations;
     size_t *sources = r->sources + neuron * r->degree;
     if (r->degree == r->survivors->count) {
         for (size_t j = 0; j < r->degree; j++) {
@@ -137,7 +148,7 @@ static size_t column_at(const refit *r, size_t neuron, size_t k) {
 static mere_status solve(const refit *r, size_t first, size_t count) {
     const size_t width = r->starts[PARTS];
     const size_t n = r->starts[RECURRENT] + r->degree;
-    const mere_equations *equations = &r->sums.equations;
+    const mere_equations *equations = &r->sums->equations;
     double *gram = mere_alloc((n + count) * n, sizeof *gram);
     if (!gram) {
         return MERE_ENOMEM;
@@ -183,9 +194,9 @@ static mere_matrix *new_bias(const refit *r) {
     const size_t width = r->starts[PARTS];
     mere_matrix *bias = mere_matrix_dense(r->survivors->count, 1);
     for (size_t i = 0; bias && i < bias->rows; i++) {
-        bias->values[i] = mere_covariance_mean(&r->sums, width + 1 + i);
+        bias->values[i] = mere_covariance_mean(r->sums, width + 1 + i);
         for (size_t j = 0; j < width; j++) {
-            bias->values[i] -= r->weights[i * width + j] * mere_covariance_mean(&r->sums, j);
+            bias->values[i] -= r->weights[i * width + j] * mere_covariance_mean(r->sums, j);
         }
     }
     return bias;
@@ -194,7 +205,7 @@ static mere_matrix *new_bias(const refit *r) {
 static mere_status regress(refit *r, const mere_reservoir *reservoir, mere_refitting how) {
     const size_t count = r->survivors->count;
     r->degree = mere_degree_within(reservoir, how.least_degree, how.most_degree, count);
-    r->pull = how.pull * mere_covariance_scale(&r->sums, r->starts[RECURRENT]);
+    r->pull = how.pull * mere_covariance_scale(r->sums, r->starts[RECURRENT]);
     r->weights = mere_alloc(count * r->starts[PARTS], sizeof *r->weights);
     r->sources = mere_alloc(count * r->degree, sizeof *r->sources);
     if (!r->weights || !r->sources) {
@@ -218,18 +229,19 @@ static mere_status regress(refit *r, const mere_reservoir *reservoir, mere_refit
 }
 
 mere_status mere_refit(const mere_study *study, const mere_model *model,
-                       const mere_survivors *survivors, mere_refitting how, mere_model *cut) {
+                       const mere_survivors *survivors, mere_refitting how, mere_covariance *seen,
+                       mere_model *cut) {
     mere_status status = MERE_OK;
     for (size_t i = 0; status == MERE_OK && i < study->reservoir_count; i++) {
         const mere_reservoir *reservoir = &study->reservoirs[i];
         refit r = {.lesson = &study->lessons.training,
                    .large = mere_model_find_layer(model, reservoir->layer),
                    .small = mere_model_find_layer(cut, reservoir->layer),
-                   .survivors = &survivors[i]};
+                   .survivors = &survivors[i],
+                   .sums = &seen[i]};
         status = observe(&r, reservoir, model, cut);
         status = status == MERE_OK ? regress(&r, reservoir, how) : status;
         status = status == MERE_OK ? mere_rebuild(cut) : status;
-        mere_covariance_release(&r.sums);
         free(r.inputs);
         free(r.weights);
         free(r.sources);

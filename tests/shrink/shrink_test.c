@@ -161,7 +161,10 @@ static void refitting_all_neurons_changes_no_output(void **unused) {
     mere_spec *layer = mere_model_find_layer(cut, 0)->spec;
     assert_ok(mere_spec_set_real(layer, "weights", 0.1));
     assert_ok(mere_rebuild(cut));
-    assert_ok(mere_refit(&study, study.base, &all, (mere_refitting){NEURONS, NEURONS, 1e-14}, cut));
+    mere_covariance seen = {0};
+    assert_ok(mere_refit(&study, study.base, &all, (mere_refitting){NEURONS, NEURONS, 1e-14}, &seen,
+                         cut));
+    mere_covariance_release(&seen);
     double before[100][NEURONS];
     double after[100][NEURONS];
     assert_ok(mere_features(model, NULL, 100, values, before[0], NULL));
