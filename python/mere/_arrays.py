@@ -18,6 +18,8 @@ Data: TypeAlias = "ArrayLike | Sequence[ArrayLike]"
 # A dense matrix, or a sparse one as (rows, cols, values, columns, starts).
 Packed: TypeAlias = "Array | tuple[int, int, Array, NDArray[np.uint32], NDArray[np.uintp]]"
 
+_FLOAT64 = np.dtype(np.float64)
+
 
 def is_pandas(data: object) -> bool:
     pandas = sys.modules.get("pandas")
@@ -71,6 +73,8 @@ def _to_floats(data: Any, what: str) -> Array:
 
 def as_floats(data: Any, what: str) -> Array:
     """Gives float64 in C order with NaN for missing values, and copies only if it must."""
+    if type(data) is np.ndarray and data.dtype is _FLOAT64 and data.flags.carray:
+        return data
     if type(data) is not np.ndarray:
         if data is None:
             raise TypeError(f"{what} must hold real numbers, not None")

@@ -12,16 +12,23 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Data, as_series
+from ._arrays import Array, Data, as_matrix, as_series
 
 __all__ = ["accuracy", "mae", "mse", "nrmse", "r2", "rmse", "valid_steps"]
 
 _Columns: TypeAlias = Literal["averaged", "pooled", "apart"]
 _COLUMNS = ("averaged", "pooled", "apart")  # in the order of mere_columns
 _METRICS = _core.metric_names()
+_NRMSES = {n.removeprefix("nrmse")[1:] or "deviation": n for n in _METRICS if "nrmse" in n}
 
 
 def _pair(truth: Data, predicted: Data) -> tuple[Array, Array]:
+    if (
+        type(truth) is np.ndarray
+        and type(predicted) is np.ndarray
+        and truth.ndim == predicted.ndim < 3
+    ):
+        return as_matrix(truth, "the truth"), as_matrix(predicted, "the prediction")
     true = as_series(truth, "the truth")[0]
     width = true[0].shape[1]
     estimated = as_series(predicted, "the prediction", width)[0]
@@ -47,10 +54,9 @@ def nrmse(
     columns: _Columns = "averaged",
 ) -> Any:
     """RMSE over the truth's standard deviation (of the population), or over another measure."""
-    names = {n.removeprefix("nrmse")[1:] or "deviation": n for n in _METRICS if "nrmse" in n}
-    if over not in names:
-        raise ValueError(f"over must be one of {', '.join(names)}, not {over!r}")
-    return _measure(names[over], truth, predicted, columns)
+    if over not in _NRMSES:
+        raise ValueError(f"over must be one of {', '.join(_NRMSES)}, not {over!r}")
+    return _measure(_NRMSES[over], truth, predicted, columns)
 
 
 def mse(truth: Data, predicted: Data, *, columns: _Columns = "averaged") -> Any:

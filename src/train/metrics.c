@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/threads.h"
 
 #include <math.h>
 
@@ -53,7 +54,7 @@ __attribute__((always_inline)) static inline tally add_rows(tally so_far, const 
     double squares = 0;
     double lowest = so_far.lowest;
     double highest = so_far.highest;
-#pragma omp simd reduction(+ : count, loss, sum, squares) reduction(min : lowest) reduction(max : highest)
+#pragma omp simd simdlen(8) reduction(+ : count, loss, sum, squares) reduction(min : lowest) reduction(max : highest)
     for (size_t t = 0; t < rows; t++) {
         const double y = truth[t * stride];
         if (!gaps || !isnan(y)) {
@@ -81,8 +82,9 @@ __attribute__((always_inline)) static inline tally add_rows(tally so_far, const 
 }
 
 // Most blocks have no gaps, so each is first tried without looking for them.
-static tally add_block(tally so_far, const double *truth, const double *predicted, size_t rows,
-                       size_t stride, statistics wanted) {
+__attribute__((always_inline)) static inline tally add_block(tally so_far, const double *truth,
+                                                             const double *predicted, size_t rows,
+                                                             size_t stride, statistics wanted) {
     const tally whole =
         wanted == SQUARED    ? add_rows(so_far, truth, predicted, rows, stride, SQUARED, false)
         : wanted == ABSOLUTE ? add_rows(so_far, truth, predicted, rows, stride, ABSOLUTE, false)
@@ -92,23 +94,64 @@ static tally add_block(tally so_far, const double *truth, const double *predicte
                              : whole;
 }
 
+static void add_stretch(table data, size_t first, size_t end, statistics wanted, tally *tallies) {
+    // a block stays in the cache while its columns take their turns
+    const size_t block = data.cols == 1 ? 1 << 14 : mere_max(32, 1024 / data.cols);
+    for (size_t t = first; t < end; t += block) {
+        const size_t rows = mere_min(block, end - t);
+        for (size_t j = 0, at = t * data.cols; j < data.cols; j++, at++) {
+            const double *truth = data.truth + at;
+            const double *predicted = data.predicted + at;
+            tallies[j] = data.cols == 1
+                             ? add_block(tallies[j], truth, predicted, rows, 1, wanted)
+                             : add_block(tallies[j], truth, predicted, rows, data.cols, wanted);
+        }
+    }
+}
+
+static tally empty_tally(table data, size_t column) {
+    size_t first = 0;
+    while (first + 1 < data.rows && isnan(data.truth[first * data.cols + column])) {
+        first++;
+    }
+    const double origin = data.truth[first * data.cols + column];
+    return (tally){.origin = origin, .lowest = origin, .highest = origin};
+}
+
+static tally merged(tally a, tally b) {
+    return (tally){a.count + b.count,
+                   a.loss + b.loss,
+                   a.origin,
+                   a.sum + b.sum,
+                   a.squares + b.squares,
+                   fmin(a.lowest, b.lowest),
+                   fmax(a.highest, b.highest)};
+}
+
 // A tally for each column, which the caller frees; NULL when memory is short.
 static tally *tally_columns(table data, statistics wanted) {
-    tally *tallies = mere_alloc(data.cols, sizeof *tallies);
-    for (size_t j = 0; tallies && j < data.cols; j++) {
-        size_t first = 0;
-        while (first + 1 < data.rows && isnan(data.truth[first * data.cols + j])) {
-            first++;
-        }
-        const double origin = data.truth[first * data.cols + j];
-        tallies[j] = (tally){.origin = origin, .lowest = origin, .highest = origin};
+    const size_t parts = (size_t)mere_workers_for((double)data.rows * (double)data.cols / 16);
+    const size_t apart = data.cols + 2;  // so that no two parts share a cache line
+    tally *tallies = mere_alloc(parts * apart, sizeof *tallies);
+    if (!tallies) {
+        return NULL;
     }
-    // a block stays in the cache while its columns take their turns
-    const size_t block = mere_max(32, 1024 / data.cols);
-    for (size_t t = 0; tallies && t < data.rows; t += block) {
-        for (size_t j = 0, at = t * data.cols; j < data.cols; j++, at++) {
-            tallies[j] = add_block(tallies[j], data.truth + at, data.predicted + at,
-                                   mere_min(block, data.rows - t), data.cols, wanted);
+    for (size_t k = 0; k < parts * data.cols; k++) {
+        tallies[k / data.cols * apart + k % data.cols] =
+            k < data.cols ? empty_tally(data, k) : tallies[k % data.cols];
+    }
+    if (parts == 1) {
+        add_stretch(data, 0, data.rows, wanted, tallies);
+        return tallies;
+    }
+#pragma omp parallel for num_threads((int)parts)
+    for (size_t p = 0; p < parts; p++) {
+        add_stretch(data, data.rows * p / parts, data.rows * (p + 1) / parts, wanted,
+                    tallies + p * apart);
+    }
+    for (size_t p = 1; p < parts; p++) {
+        for (size_t j = 0; j < data.cols; j++) {
+            tallies[j] = merged(tallies[j], tallies[p * apart + j]);
         }
     }
     return tallies;

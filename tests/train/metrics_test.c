@@ -75,6 +75,24 @@ static void missing_truths_are_left_out(void **state) {
     free(kept_predicted);
 }
 
+static void threads_change_no_score(void **state) {
+    (void)state;
+    enum { ROWS = 500000, COLUMNS = 3 };
+    double *truth = noise((size_t)ROWS * COLUMNS, 1);
+    double *predicted = noise((size_t)ROWS * COLUMNS, 2);
+    truth[0] = truth[ROWS] = NAN;
+    truth[2 * (size_t)ROWS] = 7;
+    for (mere_metric m = MERE_METRIC_NRMSE; m < MERE_METRIC_NRMSE_QUARTILES; m++) {
+        mere_set_threads(1);
+        const double alone = measured(m, ROWS, COLUMNS, truth, predicted);
+        mere_set_threads(3);
+        assert_close(measured(m, ROWS, COLUMNS, truth, predicted), alone, 1e-9);
+    }
+    mere_set_threads(0);
+    free(truth);
+    free(predicted);
+}
+
 static void scores_that_do_not_exist_are_refused(void **state) {
     (void)state;
     const double truth[] = {1, 0.1, 2, 0.1};
@@ -116,6 +134,7 @@ int main(void) {
         cmocka_unit_test(metrics_match_reservoirpy),
         cmocka_unit_test(small_cases_match_hand_arithmetic),
         cmocka_unit_test(missing_truths_are_left_out),
+        cmocka_unit_test(threads_change_no_score),
         cmocka_unit_test(scores_that_do_not_exist_are_refused),
         cmocka_unit_test(accuracy_takes_labels_or_scores),
         cmocka_unit_test(validity_ends_at_the_first_large_error),
