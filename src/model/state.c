@@ -164,9 +164,14 @@ double mere_state_distance(const mere_model *model, const mere_state *a, const m
     mere_model_walk(model, compare_layer, &both);
     compare(&both, mere_model_state(both.a, model->known_input, model->inputs),
             mere_model_state(both.b, model->known_input, model->inputs));
-    if (model->feedback) {
-        compare(&both, mere_model_state(both.a, model->last_output, model->outputs),
-                mere_model_state(both.b, model->last_output, model->outputs));
+    // an output's rounding does not shrink with it as it passes through zero
+    const void *left = mere_model_state(both.a, model->last_output, model->outputs).data;
+    const void *right = mere_model_state(both.b, model->last_output, model->outputs).data;
+    for (size_t i = 0; model->feedback && i < model->outputs; i++) {
+        const double output = mere_real_get(model->target, left, i);
+        const double apart = fabs(output - mere_real_get(model->target, right, i));
+        both.largest =
+            fmax(both.largest, isfinite(apart) ? apart / fmax(fabs(output), 1) : INFINITY);
     }
     return both.largest;
 }

@@ -94,6 +94,24 @@ static void stops_give_the_states_that_steps_reach(void **unused) {
     free(outputs);
 }
 
+static void a_fed_back_output_near_zero_spoils_no_seam(void **unused) {
+    (void)unused;
+    mere_model *model =
+        built(mere_network(mere_list(mere_esn(5, .feedback_weights = mere_uniform(1)),
+                                     mere_ridge(.weights = mere_uniform(1))),
+                           .inputs = 1));
+    mere_state *a = rested(model);
+    mere_state *b = rested(model);
+    assert_ok(mere_state_set_output(model, a, &(double){1e-4}));
+    assert_ok(mere_state_set_output(model, b, &(double){1e-4 + 1e-16}));
+    assert_that(mere_state_distance(model, a, b) <= mere_seam_tolerance(model));
+    assert_ok(mere_state_set_output(model, b, &(double){1e-4 + 1e-12}));
+    assert_that(mere_state_distance(model, a, b) > mere_seam_tolerance(model));
+    mere_state_free(a);
+    mere_state_free(b);
+    mere_model_free(model);
+}
+
 // A neuron that a strong input sets, and that then keeps its sign: the probe is misled.
 static mere_model *latch(void) {
     return built(mere_network(
@@ -198,6 +216,7 @@ int main(void) {
         cmocka_unit_test(a_forgetful_model_is_cut),
         cmocka_unit_test(stops_give_the_states_that_steps_reach),
         cmocka_unit_test(a_model_that_does_not_forget_runs_in_order),
+        cmocka_unit_test(a_fed_back_output_near_zero_spoils_no_seam),
         cmocka_unit_test(seams_catch_what_the_probe_missed),
         cmocka_unit_test(a_consumer_gets_each_row_once),
         cmocka_unit_test(any_mix_of_lengths_equals_each_alone),
