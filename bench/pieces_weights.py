@@ -15,11 +15,6 @@ import mere
 Row = tuple[str, Task, Task]
 
 
-def build(n: int, weights: Any) -> object:
-    """A whole model, since a bare initialiser would be drawn into a dense array."""
-    return mere.Model(mere.ESN(n, weights=weights), inputs=1)
-
-
 def initialisers(large: bool) -> Iterator[Row]:
     n = 3000 if large else 102
     share = 10 / n
@@ -45,7 +40,7 @@ def initialisers(large: bool) -> Iterator[Row]:
         "clusters": (mere.clustered(density=0.1, entries=normal), mat_gen.cluster),
     }
     for name, (ours, theirs) in pairs.items():
-        yield name, partial(build, n, ours), partial(theirs, n, n, seed=0)
+        yield name, partial(ours, n, sparse=True), partial(theirs, n, n, seed=0)
     n = 1000 if large else 100
     for name, (ours, theirs) in {
         "dense uniform": (mere.uniform(), mat_gen.uniform),

@@ -264,6 +264,10 @@ typedef mere_mapping_options mere_chebyshev_mapping_options, mere_logistic_mappi
 MERE_API mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols,
                                        uint64_t seed, double *values);
 
+// Draws the same as given weights, which stay sparse where they are; mere_weights_given shows them.
+MERE_API mere_spec *mere_weights_drawn(const mere_spec *weights, size_t rows, size_t cols,
+                                       uint64_t seed);
+
 // The largest modulus among the eigenvalues of leak W + (1 - leak) I, to one part in a million.
 // A leak of 1 gives the spectral radius of W, and a smaller one the effective radius (Jaeger 2007).
 MERE_API mere_status mere_spectral_radius(const mere_array *weights, double leak, double *radius);

@@ -2,12 +2,29 @@
 #include "arrays.h"
 #include "call.h"
 
+static PyObject *draw_packed(const mere_spec *weights, size_t rows, size_t cols, size_t seed) {
+    call c;
+    if (!call_begin(&c, NULL, READS, Py_None)) {
+        return NULL;
+    }
+    mere_spec *drawn = mere_weights_drawn(weights, rows, cols, seed);
+    mere_array array;
+    PyObject *out =
+        call_end(&c, mere_weights_given(drawn, &array)) ? weights_to_python(&array) : NULL;
+    mere_spec_free(drawn);
+    return out;
+}
+
 FUNCTION(draw) {
     const mere_spec *weights = NULL;
     size_t rows = 0, cols = 0, seed = 0;
-    if (!PyArg_ParseTuple(args, "O&O&O&O&", as_spec, &weights, as_size, &rows, as_size, &cols,
-                          as_size, &seed)) {
+    int packed = false;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&p", as_spec, &weights, as_size, &rows, as_size, &cols,
+                          as_size, &seed, &packed)) {
         return NULL;
+    }
+    if (packed) {
+        return draw_packed(weights, rows, cols, seed);
     }
     call c;
     PyObject *out = begin_with(&c, NULL, READS, Py_None, new_matrix(rows, cols));

@@ -180,10 +180,13 @@ class Initialiser(Description):
 
     __slots__ = ()
 
-    def __call__(self, rows: int, cols: int | None = None, *, seed: int = 0) -> Array:
-        """Draws a dense matrix, which is square unless `cols` is given."""
+    def __call__(
+        self, rows: int, cols: int | None = None, *, seed: int = 0, sparse: bool = False
+    ) -> Any:
+        """Draws a matrix, which is square unless `cols` is given; with `sparse`, as SciPy's."""
         shape = as_count(rows, "rows"), as_count(rows if cols is None else cols, "cols")
-        return _core.draw(self._spec, *shape, as_count(seed, "seed"))
+        drawn = _core.draw(self._spec, *shape, as_count(seed, "seed"), sparse)
+        return sparse_weights(drawn) if sparse else drawn
 
 
 class Shown(str):

@@ -127,17 +127,28 @@ mere_status mere_weights_draw(const mere_spec *spec, size_t rows, size_t cols, u
     return mere_fail(status, "%s: %s", spec->kind->name, mere_last_error());
 }
 
-mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols, uint64_t seed,
-                              double *values) {
+static mere_status check_and_draw(const mere_spec *weights, size_t rows, size_t cols, uint64_t seed,
+                                  mere_matrix **matrix) {
     MERE_TRY(mere_spec_check(weights));
     if (weights->kind->family != MERE_FAMILY_WEIGHTS) {
         return mere_fail(MERE_EINVAL, "%s is not an initialiser", weights->kind->name);
     }
+    return mere_weights_draw(weights, rows, cols, seed, matrix);
+}
+
+mere_spec *mere_weights_drawn(const mere_spec *weights, size_t rows, size_t cols, uint64_t seed) {
+    mere_matrix *matrix = NULL;
+    const mere_status status = check_and_draw(weights, rows, cols, seed, &matrix);
+    return status == MERE_OK ? mere_spec_of_matrix(matrix) : mere_spec_failed(NULL, status);
+}
+
+mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols, uint64_t seed,
+                              double *values) {
     if (!values) {
         return mere_fail(MERE_EINVAL, "the array for the weights is NULL");
     }
     mere_matrix *matrix = NULL;
-    MERE_TRY(mere_weights_draw(weights, rows, cols, seed, &matrix));
+    MERE_TRY(check_and_draw(weights, rows, cols, seed, &matrix));
     if (!matrix->starts) {
         memcpy(values, matrix->values, rows * cols * sizeof *values);
     } else {

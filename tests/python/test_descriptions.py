@@ -138,6 +138,14 @@ def test_an_initialiser_draws_on_its_own():
     assert mere.uniform()(3, 5).shape == (3, 5)
 
 
+def test_an_initialiser_draws_a_sparse_array():
+    for recipe in mere.sparse(radius=1.3), mere.uniform():
+        assert_array_equal(recipe(40, seed=2, sparse=True).toarray(), recipe(40, seed=2))
+    assert mere.simple_cycle()(1_000_000, sparse=True).nnz == 1_000_000
+    with pytest.raises(ValueError, match="square"):
+        mere.simple_cycle()(3, 4, sparse=True)
+
+
 @pytest.mark.parametrize("form", ["csr_matrix", "csc_array", "coo_array", "lil_matrix"])
 def test_scipy_matrices_stay_sparse(form):
     dense = mere.sparse(density=0.1)(20)
