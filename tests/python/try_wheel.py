@@ -12,9 +12,7 @@ import numpy as np
 import mere
 
 PACKAGE = Path(mere.__file__).parent
-NOT_THE_SYSTEMS = re.compile(
-    r"/\S*lib(\w*blas|lapack|gfortran|gomp|jansson|xxhash|csv|svm)\S*"
-)
+NOT_THE_SYSTEMS = re.compile(r"/\S*lib(\w*blas|lapack|gfortran|gomp|jansson|xxhash|csv|svm)\S*")
 
 
 def check_own_libraries(listing):
