@@ -12,6 +12,7 @@ mere_status mere_train_svr(mere_model *model, const mere_training *training) {
 
 #else
 
+#include "base/threads.h"
 #include "linalg/dense.h"
 
 #include <float.h>
@@ -21,12 +22,18 @@ mere_status mere_train_svr(mere_model *model, const mere_training *training) {
 
 enum { CACHE_MEGABYTES = 256 };
 
+// LIBSVM takes the product of two rows a term at a time, so it is given the kernel of long rows
+// ready made, while that takes no more than 400 MB.
+enum { LEAST_TABULATED_FEATURES = 24, MOST_TABULATED_ROWS = 5000 };
+
 typedef struct {
     mere_model *model;
     const mere_training *training;
     size_t rows;
-    double *features;        // rows x features
-    struct svm_node *nodes;  // the same, each row ended by an index of -1
+    double *features;  // rows x features
+    bool tabulated;
+    size_t stride;           // of the nodes
+    struct svm_node *nodes;  // each row's features, or its number and kernel; then an index of -1
     struct svm_problem problem;
     size_t *places;        // the row behind each of the problem's
     double *coefficients;  // outputs x rows
@@ -34,18 +41,62 @@ typedef struct {
     double gamma;
 } fitting;
 
-static mere_status gather(fitting *f) {
+static void list_features(const fitting *f) {
     const size_t width = f->model->features;
-    mere_stream stream = mere_training_stream(f->training);
-    stream.out = f->features;
-    MERE_TRY(mere_stream_run(f->model, &stream));
     for (size_t r = 0; r < f->rows; r++) {
-        struct svm_node *row = f->nodes + r * (width + 1);
+        struct svm_node *row = f->nodes + r * f->stride;
         for (size_t j = 0; j < width; j++) {
             row[j] = (struct svm_node){(int)j + 1, f->features[r * width + j]};
         }
         row[width].index = -1;
     }
+}
+
+// Of two rows with this product, and this sum of their squared lengths.
+static double kernel_of(const fitting *f, double product, double squares) {
+    const mere_svr_options *given = f->model->readout->options;
+    switch (given->kernel) {
+    case MERE_KERNEL_RBF:
+        return exp(-f->gamma * (squares - 2 * product));
+    case MERE_KERNEL_POLYNOMIAL:
+        return pow(f->gamma * product + given->offset, (double)given->degree);
+    case MERE_KERNEL_SIGMOID:
+        return tanh(f->gamma * product + given->offset);
+    default:
+        return product;
+    }
+}
+
+// Takes a block of rows with all those up to its end, and fills in both sides of the diagonal.
+static mere_status list_kernel(const fitting *f) {
+    enum { BLOCK = 128 };
+    const size_t width = f->model->features;
+    double *squares = mere_alloc((1 + BLOCK) * f->rows, sizeof *squares);
+    if (!squares) {
+        return MERE_ENOMEM;
+    }
+    double *products = squares + f->rows;
+    for (size_t first = 0; first < f->rows; first += BLOCK) {
+        const size_t count = mere_min(BLOCK, f->rows - first);
+        const size_t end = first + count;
+        mere_dense_product(MERE_A_BT, end, count, width, f->features, f->features + first * width,
+                           products);
+        for (size_t r = first; r < end; r++) {
+            squares[r] = products[r * count + r - first];
+            f->nodes[r * f->stride] = (struct svm_node){0, (double)(r + 1)};
+            f->nodes[r * f->stride + f->rows + 1].index = -1;
+        }
+#pragma omp parallel for num_threads(mere_workers_for(20.0 * (double)(end * count)))
+        for (size_t j = 0; j < end; j++) {
+            for (size_t r = mere_max(first, j); r < end; r++) {
+                const double value =
+                    kernel_of(f, products[j * count + r - first], squares[r] + squares[j]);
+                f->nodes[r * f->stride + j + 1] = (struct svm_node){(int)j + 1, value};
+                f->nodes[j * f->stride + r + 1] = (struct svm_node){(int)r + 1, value};
+            }
+        }
+    }
+    free(squares);
     return MERE_OK;
 }
 
@@ -90,7 +141,7 @@ static void pose(fitting *f, size_t output) {
             if (!isnan(y)) {
                 const int k = f->problem.l++;
                 f->places[k] = r;
-                f->problem.x[k] = f->nodes + r * (f->model->features + 1);
+                f->problem.x[k] = f->nodes + r * f->stride;
                 f->problem.y[k] = scaling ? (y - scaling[output]) / scaling[outputs + output] : y;
             }
         }
@@ -106,7 +157,8 @@ static struct svm_parameter parameters(const fitting *f, double unit) {
     const mere_spec *spec = f->model->readout->spec;
     const mere_svr_options *given = spec->options;
     return (struct svm_parameter){.svm_type = mere_spec_has(spec, "nu") ? NU_SVR : EPSILON_SVR,
-                                  .kernel_type = kernels[given->kernel],
+                                  .kernel_type =
+                                      f->tabulated ? PRECOMPUTED : kernels[given->kernel],
                                   .degree = (int)given->degree,
                                   .gamma = f->gamma,
                                   .coef0 = given->offset,
@@ -212,8 +264,15 @@ static mere_status install(const fitting *f) {
 }
 
 static mere_status fit(fitting *f) {
-    MERE_TRY(gather(f));
+    mere_stream stream = mere_training_stream(f->training);
+    stream.out = f->features;
+    MERE_TRY(mere_stream_run(f->model, &stream));
     MERE_TRY(choose_gamma(f));
+    if (f->tabulated) {
+        MERE_TRY(list_kernel(f));
+    } else {
+        list_features(f);
+    }
     for (size_t m = 0; m < f->model->outputs; m++) {
         MERE_TRY(fit_output(f, m));
     }
@@ -229,14 +288,20 @@ mere_status mere_train_svr(mere_model *model, const mere_training *training) {
         return mere_fail(MERE_EINVAL, "svr: LIBSVM takes up to %d rows", INT_MAX / 2);
     }
     // LIBSVM does not survive a failed allocation, so its share is checked here too
-    const double per_row = 40.0 * (double)(model->features + model->outputs) + 256;
+    const bool tabulated =
+        model->features >= LEAST_TABULATED_FEATURES && rows <= MOST_TABULATED_ROWS;
+    const size_t stride = tabulated ? rows + 2 : model->features + 1;
+    const double per_row = 24.0 * (double)(model->features + model->outputs) +
+                           16.0 * (double)(stride + model->outputs) + 256;
     const double cache = fmin(CACHE_MEGABYTES * 1048576.0, 4.0 * (double)rows * (double)rows);
     MERE_TRY(mere_require_memory((double)rows * per_row + cache, "the rows of an svr fit"));
     fitting f = {.model = model,
                  .training = training,
                  .rows = rows,
                  .features = mere_alloc(rows, model->features * sizeof(double)),
-                 .nodes = mere_alloc(rows, (model->features + 1) * sizeof(struct svm_node)),
+                 .tabulated = tabulated,
+                 .stride = stride,
+                 .nodes = mere_alloc_aligned(rows, stride * sizeof(struct svm_node)),
                  .problem = {.y = mere_alloc(rows, sizeof(double)),
                              .x = (struct svm_node **)mere_alloc(rows, sizeof(struct svm_node *))},
                  .places = mere_alloc(rows, sizeof(size_t)),

@@ -59,6 +59,38 @@ static void each_kernel_is_fitted_saved_and_exported(void **unused) {
     check_kernel(mere_svr(.kernel = MERE_KERNEL_LINEAR), 1.2);
 }
 
+// Columns of zeros change no kernel, but so many make mere work it out in place of LIBSVM.
+static double *fitted_outputs(mere_svr_kernel kernel, size_t width) {
+    double *series = henon_series(ROWS + 2, 0.01);
+    double *inputs = zeros(ROWS * width);
+    for (size_t t = 0; t < ROWS; t++) {
+        inputs[t * width] = series[t];
+        inputs[t * width + 1] = series[t + 1];
+    }
+    series[ROWS / 2] = NAN;
+    mere_spec *readout = mere_svr(.kernel = kernel, .tolerance = 1e-7);
+    mere_model *model = built(mere_network(mere_list(readout), .inputs = width, .outputs = 1));
+    assert_ok(mere_fit(model, NULL, &(mere_series){ROWS, inputs, series + 2}, 1, NULL));
+    double *outputs = outputs_of(model, NULL, ROWS, inputs);
+    mere_model_free(model);
+    free(inputs);
+    free(series);
+    return outputs;
+}
+
+static void a_ready_made_kernel_gives_the_same_fit(void **unused) {
+    (void)unused;
+    const mere_svr_kernel kernels[] = {MERE_KERNEL_RBF, MERE_KERNEL_LINEAR, MERE_KERNEL_POLYNOMIAL,
+                                       MERE_KERNEL_SIGMOID};
+    for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++) {
+        double *wanted = fitted_outputs(kernels[k], 2);
+        double *got = fitted_outputs(kernels[k], 70);
+        assert_all_close(got, wanted, ROWS, 1e-5);
+        free(wanted);
+        free(got);
+    }
+}
+
 static void a_constant_target_needs_no_support(void **unused) {
     (void)unused;
     mere_model *model = built(mere_network(mere_list(mere_svr()), .inputs = 1));
@@ -93,6 +125,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_points_have_a_closed_form),
         cmocka_unit_test(each_kernel_is_fitted_saved_and_exported),
+        cmocka_unit_test(a_ready_made_kernel_gives_the_same_fit),
         cmocka_unit_test(a_constant_target_needs_no_support),
         cmocka_unit_test(conflicting_options_are_refused),
     };
