@@ -111,6 +111,16 @@ static double decay_at(const mere_recursive *rls, double trace) {
     return trace > rls->most_variance * (double)rls->n ? 1 : rls->forgetting;
 }
 
+static double sweep_share(const mere_recursive *rls, mere_sweep sweep, size_t worker) {
+    const size_t n = rls->n;
+    const size_t first = n * worker / (size_t)rls->workers;
+    sweep.rows = n * (worker + 1) / (size_t)rls->workers - first;
+    sweep.matrix = rls->root + first * n;
+    sweep.seen = rls->seen + first;
+    sweep.gains = rls->shares + worker * n;
+    return rls->sweep->run(&sweep);
+}
+
 // A single row waits on memory, so the row before it is committed in the same pass.
 static void see_row(mere_recursive *rls, const double *row) {
     const size_t n = rls->n;
@@ -124,15 +134,13 @@ static void see_row(mere_recursive *rls, const double *row) {
     }
     const size_t workers = (size_t)rls->workers;
     double trace = 0;
-#pragma omp parallel for num_threads(rls->workers) schedule(static, 1) reduction(+ : trace) if (workers > 1)
-    for (size_t w = 0; w < workers; w++) {
-        const size_t first = n * w / workers;
-        mere_sweep part = all;
-        part.rows = n * (w + 1) / workers - first;
-        part.matrix = rls->root + first * n;
-        part.seen = rls->seen + first;
-        part.gains = rls->shares + w * n;
-        trace += rls->sweep->run(&part);
+    if (workers == 1) {
+        trace = sweep_share(rls, all, 0);  // even a team of one costs a system call
+    } else {
+#pragma omp parallel for num_threads(rls->workers) schedule(static, 1) reduction(+ : trace)
+        for (size_t w = 0; w < workers; w++) {
+            trace += sweep_share(rls, all, w);
+        }
     }
     memcpy(rls->gains, rls->shares, n * sizeof *rls->gains);
     for (size_t w = 1; w < workers; w++) {
@@ -161,6 +169,8 @@ static size_t learn(mere_recursive *rls, size_t count, const double *rows, doubl
     const size_t n = rls->n;
     const size_t outputs = rls->outputs;
     // a block that was cut short wasted work, so the next is at most twice as long
+    // with few features, factorising a long block would cost more than its products
+    count = mere_min(count, 12 + n / 8);
     count = rls->rows ? mere_min(count, 2 * rls->rows) : count;
     if (count == 1) {
         see_row(rls, rows);

@@ -5,17 +5,21 @@
 
 #include <string.h>
 
+// dgeqrt factorises a block by recursion, where dgeqrf would read it once for each vector.
+static size_t block_of(const mere_span *span) {
+    return mere_min(span->count, span->count < 512 ? 32 : 128);
+}
+
 mere_status mere_span_init(mere_span *span) {
-    const size_t room = mere_lapack_workspace(span->count);
-    span->factors = mere_alloc(span->count + room, sizeof *span->factors);
+    const size_t block = block_of(span);
+    span->factors = mere_alloc(2 * block * span->count, sizeof *span->factors);
     if (!span->factors) {
         return MERE_ENOMEM;
     }
-    return mere_lapack_status(LAPACKE_dgeqrf_work(LAPACK_COL_MAJOR, (int)span->length,
-                                                  (int)span->count, span->vectors,
-                                                  (int)span->stride, span->factors,
-                                                  span->factors + span->count, (int)room),
-                              "a QR factorisation");
+    const lapack_int info = LAPACKE_dgeqrt_work(
+        LAPACK_COL_MAJOR, (int)span->length, (int)span->count, (int)block, span->vectors,
+        (int)span->stride, span->factors, (int)block, span->factors + block * span->count);
+    return mere_lapack_status(info, "a QR factorisation");
 }
 
 void mere_span_release(mere_span *span) {
@@ -28,14 +32,14 @@ void mere_span_coordinates(const mere_span *span, size_t index, double *coordina
 }
 
 mere_status mere_span_expand(const mere_span *span, size_t row_count, double *rows) {
-    const size_t room = mere_lapack_workspace(row_count);
-    double *work = mere_alloc_aligned(room, sizeof *work);
+    const size_t block = block_of(span);
+    double *work = mere_alloc_aligned(block * row_count, sizeof *work);
     if (!work) {
         return MERE_ENOMEM;
     }
-    const lapack_int info = LAPACKE_dormqr_work(
-        LAPACK_COL_MAJOR, 'L', 'N', (int)span->length, (int)row_count, (int)span->count,
-        span->vectors, (int)span->stride, span->factors, rows, (int)span->length, work, (int)room);
+    const lapack_int info = LAPACKE_dgemqrt_work(
+        LAPACK_COL_MAJOR, 'L', 'N', (int)span->length, (int)row_count, (int)span->count, (int)block,
+        span->vectors, (int)span->stride, span->factors, (int)block, rows, (int)span->length, work);
     free(work);
     return mere_lapack_status(info, "a rotation");
 }
