@@ -30,9 +30,10 @@ lint: develop
 	@scripts/install-packages lint
 	scripts/lint
 
+# BENCH may name sections and give options: see bench/run.py --help.
 bench: develop
 	@$(VENV)/bin/pip install --quiet -r bench/requirements.txt
-	@$(VENV)/bin/python bench/peers.py build/release
+	@PYTHONPATH=build/release/python $(VENV)/bin/python bench/run.py $(BENCH)
 
 fuzz:
 	@scripts/install-packages test

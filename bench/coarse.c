@@ -1,16 +1,8 @@
-// Coarse-graining: whether an inherited readout works below, at and above criticality; or, given
-// "large", the time and memory that 100,000 neurons take.
+// Whether a coarse-grained layer can inherit its readout below, at and above criticality.
 #include "timing.h"
-
-#include <string.h>
-#include <sys/resource.h>
 
 enum { NEURONS = 400, ROWS = 5000, HORIZON = 10, SEEDS = 5 };
 enum { RATE, RATIO, GROUPS, ORIGINAL, INHERITED, RETRAINED, FRESH, FIGURES };
-
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static mere_model *fitted(const mere_data *data, double radius, size_t seed) {
     mere_spec *description = mere_network(
@@ -30,8 +22,7 @@ static mere_model *fitted(const mere_data *data, double radius, size_t seed) {
 static void print_medians(double radius, double top, double figures[FIGURES][SEEDS]) {
     printf("| %g | %g%% |", radius, 100 * top);
     for (size_t f = 0; f < FIGURES; f++) {
-        qsort(figures[f], SEEDS, sizeof(double), ascending);
-        printf(f == GROUPS ? " %.0f |" : " %.2f |", figures[f][SEEDS / 2]);
+        printf(f == GROUPS ? " %.0f |" : " %.2f |", median_of(figures[f], SEEDS));
     }
     putchar('\n');
 }
@@ -75,43 +66,10 @@ static void compare(const mere_data *data) {
     }
 }
 
-static void print_stage(const char *stage, const mere_model *model, double *start) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    printf("| %s | %zu | %.1f | %.0f |\n", stage, mere_model_about(model).neurons,
-           seconds_now() - *start, (double)usage.ru_maxrss * 1024 / 1e6);
-    *start = seconds_now();
-}
-
-static void go_large(const double *inputs) {
-    puts("| Stage | Neurons | Seconds | Peak so far, MB |\n|---|---|---|---|");
-    double start = seconds_now();
-    mere_model *model = NULL;
-    must(mere_model_new(
-        mere_network(mere_list(mere_spiking(
-                         100000, .weights = mere_erdos_renyi(.degree = 100, .dale = true,
-                                                             .ei_ratio = 0.8, .radius = 0.9))),
-                     .inputs = 1),
-        &model));
-    print_stage("create", model, &start);
-    double rate = 0;
-    must(mere_firing_rate(model, 0, 100, inputs, &rate));
-    print_stage("run 100 steps", model, &start);
-    mere_coarse_result result;
-    must(mere_coarse_grain(model, NULL, NULL, &result));
-    print_stage("coarse-grain, top 1%", result.model, &start);
-    mere_coarse_release(&result);
-    mere_model_free(model);
-}
-
-int main(int count, char **words) {
+int main(void) {
     mere_dataset *series = NULL;
     must(mere_generate(mere_generator("mackey-glass"), ROWS, 0, &series));
-    if (count > 1 && strcmp(words[1], "large") == 0) {
-        go_large(series->values);
-    } else {
-        compare(&(mere_data){&(mere_series){ROWS, series->values, NULL}, 1, 1, 1});
-    }
+    compare(&(mere_data){&(mere_series){ROWS, series->values, NULL}, 1, 1, 1});
     mere_dataset_free(series);
     return 0;
 }

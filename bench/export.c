@@ -1,7 +1,6 @@
 // Times a step of exported code beside mere_step, on the kind of model that `mere fit` makes.
 // Usage: bench_export [COMPILER AND FLAGS], by default "cc -O2". It prints a Markdown table.
-#include "clock.h"
-#include "mere.h"
+#include "timing.h"
 
 #include <dlfcn.h>
 #include <math.h>

@@ -1,20 +1,26 @@
-"""Times the command's start-up, reading and writing beside pandas, and prints a Markdown table."""
+"""Times the same calls through each interface, and the command on a large table beside pandas."""
 
-import argparse
 import os
+import statistics
 import subprocess
 import sys
-import tempfile
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from timing import timed
+from common import Bench, duration, esn, print_table, series, times
+from timing import Task, settle, timed
+
+import mere
+
+CASES = [(7, 100), (777, 10_000)]  # neurons and rows
+CALLS = ["Load", "Step through the rows", "Run", "Fit", "Closed loop", "Save"]  # as in calls.c
+SECONDS = 0.1  # for each figure
 
 COLUMNS = "abcdefg"
-BYTES_A_ROW = 153
+TABLE_ROWS = 1_307_000  # 200 MB
 DISTINCT_ROWS = 20_000
-DESCRIPTION = '{"layers": [{"type": "esn", "neurons": 20}, {"type": "ridge"}]}'
 
 # pandas's default parser is its fastest, though it is not exact; imports are not timed
 PANDAS = """
@@ -38,47 +44,91 @@ def write_table(path: Path, rows: int) -> None:
             file.writelines(f"{d},{line}\n" for d, line in zip(dates.tolist(), lines, strict=False))
 
 
-def time_mere(words: list[str | Path], repeats: int = 3) -> float:
-    run = partial(subprocess.run, words, stdout=subprocess.DEVNULL, check=True)
-    return timed(run, calls=repeats).best
+def time_command(bench: Bench, *words: object) -> float:
+    return timed(partial(bench.call, *words), SECONDS, calls=3).best
 
 
-def peak_megabytes(words: list[str | Path]) -> float:
-    output = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    process = os.posix_spawn(words[0], tuple(words), os.environ, file_actions=output)
-    return os.wait4(process, 0)[2].ru_maxrss * 1024 / 1e6
+def time_calls(bench: Bench, neurons: int, rows: int) -> list[list[str]]:
+    """For each call, its time from C, from Python and through the command."""
+    path, copy, data, description = (bench.scratch / name for name in ("a", "b", "c.npy", "d"))
+    values = series(rows + 1)
+    u, y, steps = values[:-1], values[1:], list(values[:-1])
+    model = esn(neurons, mere.Ridge(1e-3)).fit(u, y)
+    model.save(path)
+    np.save(data, values)
+    description.write_text(model.to_json())
+
+    def step() -> None:
+        for row in steps:
+            model.step(row)
+
+    words = [str(word) for word in (bench.build / "bench_calls", path, copy, SECONDS)]
+    settle()
+    c = subprocess.check_output(words, input=values.tobytes()).split()
+    python: list[Task] = [
+        partial(mere.load, path),
+        step,
+        partial(model.run, u),
+        partial(model.fit, u, y),
+        partial(model.forecast, rows),
+        partial(model.save, copy),
+    ]
+    commands = {
+        "Load": ["info", path],
+        "Run": ["predict", path, data],
+        "Fit": ["fit", data, "--model", description, "--test", 0],
+        "Closed loop": ["forecast", path, data, "--steps", rows],
+    }
+    return [
+        [
+            duration(float(bare)),
+            duration(timed(job, SECONDS).best),
+            duration(time_command(bench, *commands[call])) if call in commands else "",
+        ]
+        for call, bare, job in zip(CALLS, c, python, strict=True)
+    ]
 
 
-def time_pandas(table: Path, job: str) -> float:
-    return float(subprocess.check_output([sys.executable, "-c", PANDAS, table, job]))
+def time_import(bench: Bench) -> float:
+    script = (
+        "import numpy, time; t = time.perf_counter(); import mere; print(time.perf_counter() - t)"
+    )
+    # the first run leaves compiled bytecode, as pip does when it installs
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bench.scratch)}
+    run = partial(subprocess.check_output, [sys.executable, "-c", script], env=os.environ | cached)
+    return statistics.median([float(run()) for _ in range(6)][1:])
 
 
-def print_row(job: str, words: list[str | Path], pandas: float | None = None) -> None:
-    seconds = time_mere(words)
-    peer = f"{pandas:.2f} | {pandas / seconds:.1f}x" if pandas else "|"
-    print(f"| {job} | {seconds:.3f} | {peak_megabytes(words):.0f} | {peer} |", flush=True)
+def table_jobs(bench: Bench) -> Iterator[list[str]]:
+    table, description, model = (bench.scratch / name for name in ("table.csv", "d", "model"))
+    write_table(table, TABLE_ROWS)
+    description.write_text(esn(20).to_json())
+    jobs: list[tuple[str, list[object], str | None]] = [
+        ("Read all (mere also writes one column)", ["table", table, "--columns", "a"], "read"),
+        ("Read and write all", ["table", table], "write"),
+        ("Fit 20 neurons", ["fit", table, "--model", description, "-o", model], None),
+        ("Predict with them", ["predict", model, table], None),
+    ]
+    for name, words, peer in jobs:
+        ours = time_command(bench, *words)
+        theirs = peer and float(
+            subprocess.check_output([sys.executable, "-c", PANDAS, table, peer])
+        )
+        beside = [duration(theirs), times(theirs / ours)] if theirs else ["", ""]
+        yield [name, duration(ours), *beside]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="the folder that holds mere")
-    parser.add_argument("--megabytes", type=int, default=200, help="the size of the table")
-    arguments = parser.parse_args()
-    mere = arguments.build.resolve() / "mere"
-    rows = arguments.megabytes * 1_000_000 // BYTES_A_ROW
-    with tempfile.TemporaryDirectory() as name:
-        table, description, model = (Path(name, x) for x in ("table.csv", "model.json", "model"))
-        write_table(table, rows)
-        description.write_text(DESCRIPTION)
-        print(f"A table of {table.stat().st_size / 1e6:.0f} MB: {rows} dates with 7 numbers each.")
-        print(f"Start-up takes {1000 * time_mere([mere, '--version'], 20):.1f} ms.\n")
-        print("| Job | mere (s) | Peak memory (MB) | pandas (s) | Ratio |\n|---|---|---|---|---|")
-        one_column: list[str | Path] = [mere, "table", table, "--columns", "a"]
-        print_row("Read all (mere also writes one column)", one_column, time_pandas(table, "read"))
-        print_row("Read and write all", [mere, "table", table], time_pandas(table, "write"))
-        print_row("Fit 20 neurons", [mere, "fit", table, "--model", description, "-o", model])
-        print_row("Predict with them", [mere, "predict", model, table])
-
-
-if __name__ == "__main__":
-    main()
+def report(bench: Bench) -> None:
+    print(
+        f"\nThe command starts in {duration(time_command(bench, '--version'))}, and `import mere`"
+        f" takes {duration(time_import(bench))} after NumPy. The command's times include its start,"
+        " its files and, for a fit, the baselines and scores."
+    )
+    header = ["Call"]
+    for neurons, rows in CASES:
+        header += [f"{neurons} neurons, {rows:,} rows: C", "Python", "Command"]
+    small, large = (time_calls(bench, *case) for case in CASES)
+    print_table(header, ([call, *a, *b] for call, a, b in zip(CALLS, small, large, strict=True)))
+    print_table(
+        ["A table of 200 MB: dates and 7 numbers", "mere", "pandas", "Ratio"], table_jobs(bench)
+    )

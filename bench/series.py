@@ -1,16 +1,16 @@
-"""Fits five public series with default settings, and prints a Markdown table of the scores."""
+"""Scores default settings on five public series, and on any pairs NAME_TRAIN and NAME_TEST."""
 
-import argparse
 import json
 import statistics
 import subprocess
-import tempfile
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from common import Bench, print_table
 from timing import timed
 
+SEEDS = 5
 STARTS = 50
 STEPS = 200
 
@@ -51,12 +51,12 @@ def excursion(mere: Path, model: Path, table: Path, rows: int, first_test_row: i
     return farthest
 
 
-def row_of(mere: Path, folder: Path, series: Series, seeds: int, model: Path) -> list[str]:
+def row_of(mere: Path, folder: Path, series: Series, model: Path) -> list[str]:
     table = folder / series.file
     words: list[str | Path] = [mere, "fit", table, "--horizon", str(series.horizon)]
     words += ["--target", series.target] if series.target else []
     reports, seconds, excursions = [], [], []
-    for seed in range(seeds):
+    for seed in range(SEEDS):
         fit = timed(
             partial(subprocess.check_output, [*words, "--seed", str(seed), "--json", "-o", model])
         )
@@ -80,27 +80,35 @@ def row_of(mere: Path, folder: Path, series: Series, seeds: int, model: Path) ->
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="folder of " + ", ".join(s.file for s in SERIES))
-    parser.add_argument("mere", type=Path, help="the command")
-    parser.add_argument("--seeds", type=int, default=5)
-    given = parser.parse_args()
+def row_of_sequences(bench: Bench, training: Path) -> list[str]:
+    test = training.with_name(training.name.replace("_TRAIN", "_TEST"))
+    words = bench.command("fit", training, "--test", test, "--json")
+    fits = [timed(partial(subprocess.check_output, [*words, f"--seed={s}"])) for s in range(SEEDS)]
+    reports = [json.loads(fit.first) for fit in fits]
+    metric = "accuracy" if "classes" in reports[0] else "nrmse"
+    scores = [report["test"][metric] for report in reports]
+    return [
+        training.stem.removesuffix("_TRAIN"),
+        str(reports[0]["data"]["sequences"]),
+        f"{metric} {statistics.median(scores):.3f}",
+        f"{min(scores):.3f} to {max(scores):.3f}",
+        f"{max(fit.best for fit in fits):.2f}",
+    ]
 
+
+def report(bench: Bench) -> None:
+    assert bench.data
     print(
-        f"Test NRMSE and neurons are medians over {given.seeds} seeds. The closed loop is scored on"
+        f"\nTest NRMSE and neurons are medians over {SEEDS} seeds. The closed loop is scored on"
         f" 20 steps. The excursion is the farthest that {STEPS} steps from {STARTS} test starts got"
-        " from the middle of the data, in its ranges, with any seed.\n"
+        " from the middle of the data, in its ranges, with any seed."
     )
     columns = ["Series, horizon", "Persistence", "Linear", "mere", "Worst seed", "Neurons"]
     columns += ["Closed loop", "Excursion", "Longest fit, s"]
-    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
-    with tempfile.TemporaryDirectory() as scratch:
-        model = Path(scratch) / "model.mere"
-        for series in SERIES:
-            cells = row_of(given.mere.resolve(), given.data, series, given.seeds, model)
-            print(f"| {' | '.join(cells)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    present = [series for series in SERIES if (bench.data / series.file).exists()]
+    model = bench.scratch / "model.mere"
+    print_table(columns, (row_of(bench.build / "mere", bench.data, s, model) for s in present))
+    print_table(
+        ["Sequences", "For training", "Median", "Range", "Longest fit, s"],
+        (row_of_sequences(bench, path) for path in sorted(bench.data.glob("*_TRAIN.ts*"))),
+    )

@@ -6,12 +6,8 @@
 // FILE holds the Santa Fe laser series, one number a line; without it that task is left out.
 // Sizes are 500 neurons, or 400 for the spiking task, and an eighth of that. All figures are
 // medians over the seeds, but for the worst ratio of the shrunk error to the original's.
-#include "clock.h"
+#include "timing.h"
 
-#include <math.h>
-#include <mere.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { WARMUP = 200, FITTED = 5200, TESTED = 2000, MOST_SEEDS = 25, MOST_LASER_ROWS = 20000 };
@@ -43,21 +39,6 @@ typedef struct {
 // What one seed gives, and a column of the table.
 enum { ORIGINAL, SHRUNK, RATIO, FRESH, CONTROL, SECONDS, SPEEDUP, FIGURES };
 
-static void must(mere_status status) {
-    if (status != MERE_OK) {
-        fprintf(stderr, "%s\n", mere_last_error());
-        exit(EXIT_FAILURE);
-    }
-}
-
-static double *reals(size_t count) {
-    double *values = calloc(count, sizeof *values);
-    if (!values) {
-        exit(EXIT_FAILURE);
-    }
-    return values;
-}
-
 static size_t read_laser(const char *path, double *values) {
     FILE *file = fopen(path, "r");
     char line[64];
@@ -77,7 +58,7 @@ static double *make_data(const task *t, const settings *s, size_t seed, mere_ser
                          mere_data *data) {
     *data = (mere_data){series, 1, 1, 1};
     if (t->source == LASER) {
-        double *values = reals(MOST_LASER_ROWS);
+        double *values = doubles(MOST_LASER_ROWS);
         *series = (mere_series){read_laser(s->laser, values), values, NULL};
         return values;
     }
@@ -87,7 +68,7 @@ static double *make_data(const task *t, const settings *s, size_t seed, mere_ser
                                                  : mere_mackey_glass(.discard = 500);
     mere_dataset *made = NULL;
     must(mere_generate(generator, rows, seed, &made));
-    double *values = reals(rows * made->cols);
+    double *values = doubles(rows * made->cols);
     *series = (mere_series){rows, values, made->inputs ? values + rows : NULL};
     for (size_t k = 0; k < rows * made->cols; k++) {
         values[made->inputs ? k % 2 * rows + k / 2 : k] = made->values[k];
@@ -120,7 +101,7 @@ static mere_spec *describe(const task *t, size_t neurons) {
 // The best of several rounds of single steps.
 static double step_seconds(const mere_model *model, const mere_series *series) {
     const mere_model_info info = mere_model_about(model);
-    double *output = reals(info.outputs);
+    double *output = doubles(info.outputs);
     mere_state *state = NULL;
     must(mere_state_new(model, &state));
     double best = INFINITY;
@@ -176,10 +157,6 @@ static void measure(const task *t, const settings *s, size_t seed, double *figur
     free(values);
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void print_row(const task *t, settings s) {
     const bool spiking = t->source == SPIKING;
     s.from = s.from ? s.from : (spiking ? 400 : 500);
@@ -194,8 +171,7 @@ static void print_row(const task *t, settings s) {
     }
     printf("| %s | %zu -> %zu |", t->title, s.from, s.to);
     for (size_t f = 0; f < FIGURES; f++) {
-        qsort(columns[f], s.seeds, sizeof(double), compare);
-        const double median = (columns[f][(s.seeds - 1) / 2] + columns[f][s.seeds / 2]) / 2;
+        const double median = median_of(columns[f], s.seeds);
         printf(isnan(median) ? " |" : " %.3g |", f == RATIO ? columns[f][s.seeds - 1] : median);
     }
     printf("\n");

@@ -1,22 +1,15 @@
-"""Times each cell, feature layer and recipe that ReservoirPy also has, and prints a Markdown table.
+"""Cells and feature layers. Both libraries get the same weights and data, and must agree."""
 
-Both libraries get the same weights and data, in double precision, and their results must agree.
-"""
-
-import argparse
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from common import Array
 from reservoirpy import nodes
 from scipy import sparse
-from timing import Task, Timing, settle, timed
+from timing import Task
 
 import mere
-
-Array = NDArray[np.float64]
 
 INPUTS = 3
 WARMUP = 100
@@ -129,7 +122,26 @@ def local_run(size: Size) -> tuple[Task, Task]:
     return running(size, [cell], peer)
 
 
+def batch(size: Size) -> tuple[Task, Task]:
+    """Both run each sequence of 20 rows from rest, and read out its last state."""
+    sequences = size.u.reshape(-1, 20, INPUTS)
+    labels = np.arange(len(sequences)) % 2.0
+    ours, theirs = size.weights()
+    layers = mere.Model(mere.ESN(**ours), mere.Ridge(penalty=1), standardise=False)
+    regressor = mere.SequenceRegressor(model=layers).fit(sequences, labels)
+    reservoir, ridge = nodes.Reservoir(**theirs), nodes.Ridge(ridge=1)
+    reservoir.initialize(sequences[0])
+
+    def last_states() -> Array:
+        reservoir.reset()
+        return np.asarray(reservoir.run(sequences))[:, -1]
+
+    ridge.fit(last_states(), labels[:, None])
+    return lambda: regressor.predict(sequences), lambda: ridge.run(last_states())[:, 0]
+
+
 PIECES = {
+    "batch of sequences": batch,
     "ES2N": es2n,
     "NVAR": nvar,
     "deep ESN, 2 layers": deep,
@@ -145,33 +157,3 @@ PIECES = {
 def sizes(name: str) -> list[Size]:
     rows = 300 if PIECES[name] is local_fit else 4000  # ReservoirPy takes milliseconds a row there
     return [Size(100, rows, taps=2, order=2), Size(1000, rows, taps=6, order=3)]
-
-
-def measure(task: Task) -> Timing:
-    settle()
-    return timed(task, 0.3, calls=2)
-
-
-def compare(
-    about: str | None,
-    pieces: Mapping[str, Callable[[Size], tuple[Task, Task]]],
-    sizes_of: Callable[[str], list[Size]],
-) -> None:
-    parser = argparse.ArgumentParser(description=about)
-    parser.add_argument("words", nargs="*", help="time only the pieces that begin with these")
-    words = tuple(parser.parse_args().words) or ("",)
-    print("| Piece | Size | Rows | mere, µs a row | ReservoirPy | Ratio |")
-    print("|---|---|---|---|---|---|")
-    for name, piece in pieces.items():
-        for size in sizes_of(name) if name.startswith(words) else []:
-            ours, theirs = map(measure, piece(size))
-            if ours.first is not None:
-                np.testing.assert_allclose(ours.first, theirs.first, atol=1e-6, err_msg=name)
-            what = f"{ours.first.shape[1]} features" if piece is nvar else f"{size.neurons} neurons"
-            times = " | ".join(f"{1e6 * each.best / size.rows:.3g}" for each in (ours, theirs))
-            ratio = theirs.best / ours.best
-            print(f"| {name} | {what} | {size.rows} | {times} | {ratio:.1f}x |", flush=True)
-
-
-if __name__ == "__main__":
-    compare(__doc__, PIECES, sizes)

@@ -1,14 +1,12 @@
-"""Times the initialisers, generators and metrics that ReservoirPy also has, as a Markdown table."""
+"""Initialisers, generators and metrics."""
 
-import argparse
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-import reservoirpy
 from reservoirpy import datasets, mat_gen, observables
-from timing import Task, timed
+from timing import Task
 
 import mere
 
@@ -86,28 +84,3 @@ def metrics(large: bool) -> Iterator[Row]:
             partial(ours, truth, predicted, columns="pooled"),
             partial(theirs, truth, predicted),
         )
-
-
-def main() -> None:
-    groups = {group.__name__: group for group in (initialisers, generators, metrics)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=list(groups))
-    parser.add_argument("--seconds", type=float, default=0.1, help="spent on each figure")
-    arguments = parser.parse_args()
-    print(
-        f"Milliseconds beside ReservoirPy {reservoirpy.__version__}. Small and large are 102 and "
-        "3000 neurons (dense: 100 and 1000), 500 and 10,000 steps, 1000 and a million rows of 3.\n"
-    )
-    print("| Piece | Small: mere | ReservoirPy | Ratio | Large: mere | ReservoirPy | Ratio |")
-    print("|---|---|---|---|---|---|---|")
-    for group in [groups[arguments.only]] if arguments.only else groups.values():
-        for sizes in zip(group(False), group(True), strict=True):
-            cells = [sizes[0][0]]
-            for _, *tasks in sizes:
-                ours, theirs = (1e3 * timed(task, arguments.seconds).median for task in tasks)
-                cells += [f"{ours:.3g}", f"{theirs:.4g}", f"{theirs / ours:.1f}"]
-            print("|", " | ".join(cells), "|", flush=True)
-
-
-if __name__ == "__main__":
-    main()

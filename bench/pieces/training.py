@@ -1,18 +1,16 @@
-"""Times each way of training that ReservoirPy also has, and prints a Markdown table.
-
-Both libraries run the same reservoir on the same data, in double precision, and their results must
-agree. RLS has no bias here, since ReservoirPy's is not a least-squares one.
-"""
+"""Ways of training. RLS has no bias here, since ReservoirPy's is not a least-squares one."""
 
 from typing import Any
 
 import numpy as np
-from pieces_cells import Array, Size, compare
+from common import Array
 from reservoirpy import nodes, observables
 from sklearn.linear_model import Lasso, Ridge
 from timing import Task
 
 import mere
+
+from .cells import Size
 
 PARTS = 4
 
@@ -129,7 +127,3 @@ PIECES = {
 def sizes(name: str) -> list[Size]:
     slow = PIECES[name] in (rls, force)  # ReservoirPy takes milliseconds a row there
     return [Size(100, 2000), Size(1000, 300 if slow else 4000)]
-
-
-if __name__ == "__main__":
-    compare(__doc__, PIECES, sizes)
