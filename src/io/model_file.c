@@ -20,6 +20,7 @@ typedef struct part_walk {
     void *file;
     char *reals;  // of the state; may be NULL while loading
     size_t layer;
+    const mere_layer *owner;  // of the part, if that is a layer's state
     mere_status status;
 } part_walk;
 
@@ -39,9 +40,11 @@ static bool visit_layer(mere_layer *layer, size_t depth, void *context) {
     snprintf(state, sizeof state, "state.%zu", walk->layer);
     snprintf(history, sizeof history, "state.%zu.history", walk->layer);
     walk->layer += layer->spec != NULL;
-    return visit_part(walk, state, layer->at.state, layer->needs.state) &&
-           visit_part(walk, history, walk->model->size.state + layer->at.history,
-                      layer->needs.history);
+    walk->owner = layer;
+    const bool going = visit_part(walk, state, layer->at.state, layer->needs.state);
+    walk->owner = NULL;
+    return going && visit_part(walk, history, walk->model->size.state + layer->at.history,
+                               layer->needs.history);
 }
 
 static mere_status each_part(part_walk walk) {
@@ -186,6 +189,9 @@ static mere_status take_part(const part_walk *walk, const char *name, size_t off
                              mere_tensor part) {
     MERE_TRY(mere_tensors_take(walk->file, name, "", &part));
     MERE_TRY(check_finite(name, walk->model->target.precision, part.data, part.rows));
+    if (walk->owner && walk->owner->ops->check_state) {
+        MERE_TRY(walk->owner->ops->check_state(walk->owner, part.data));
+    }
     if (walk->reals) {
         memcpy(walk->reals + offset, part.data, part.rows * mere_real_size(walk->model->target));
     }

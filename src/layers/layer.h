@@ -95,6 +95,9 @@ typedef struct {
     // Writes the state at rest for one stream, over zeros.
     void (*rest)(const mere_layer *layer, void *state);
 
+    // Refuses one stream's state from a file, for a layer that cannot take just any finite reals.
+    mere_status (*check_state)(const mere_layer *layer, const void *state);
+
     void (*forward)(const mere_layer *layer, const mere_block *block);
 
     // Writes one step as C, as layers/code/code.h describes. Without it, export is refused.

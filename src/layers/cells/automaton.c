@@ -145,6 +145,21 @@ static mere_status pack(const mere_layer *layer, void **packed, size_t *multiply
     return place_inputs(layer, automaton->cells);
 }
 
+static bool is_colour(const mere_automaton_options *given, double value) {
+    return value >= 0 && value < (double)given->colours && value == floor(value);
+}
+
+// Cells index the rule's table.
+static mere_status check_state(const mere_layer *layer, const void *state) {
+    for (size_t i = 0; i < layer->needs.state; i++) {
+        const double value = mere_real_get(layer->target, state, i);
+        if (!is_colour(layer->options, value)) {
+            return mere_fail(MERE_EINVAL, "automaton: cell %zu of the state holds %g", i, value);
+        }
+    }
+    return MERE_OK;
+}
+
 static double cell_value(const mere_layer *layer, const mere_block *block, size_t step, size_t at) {
     const mere_automaton_options *given = layer->options;
     const packed_automaton *automaton = layer->packed;
@@ -152,7 +167,7 @@ static double cell_value(const mere_layer *layer, const mere_block *block, size_
     if (automaton->thresholded) {
         return value > given->threshold;
     }
-    if (value >= 0 && value < (double)given->colours && value == floor(value)) {
+    if (is_colour(given, value)) {
         return value;
     }
     mere_layer_fail(block->memory, at % block->in.lanes, step,
@@ -248,6 +263,7 @@ const mere_layer_ops mere_automaton_ops = {
     .build = build,
     .pack = pack,
     .release = free,
+    .check_state = check_state,
     .forward = forward,
     .write = write_code,
 };
