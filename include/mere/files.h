@@ -28,6 +28,7 @@ typedef struct {
     const char *path;
     char *resolved;  // the path of an earlier file, with links followed; or NULL
     char *partial;   // the file that holds the bytes until then; or NULL
+    bool unnamed;    // that file has no name yet, so a killed program leaves nothing behind
 } mere_output;
 
 // `path` must last until the output is closed. After a failure there is nothing to close.

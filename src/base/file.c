@@ -1,3 +1,4 @@
+#define _GNU_SOURCE  // for O_TMPFILE
 #include "base/file.h"
 
 #include "base/memory.h"
@@ -5,59 +6,117 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 mere_status mere_file_failure(const char *verb, const char *path, int error) {
-    char reason[128] = "";
-    strerror_r(error, reason, sizeof reason);
-    return mere_fail(MERE_EIO, "cannot %s %s: %s", verb, path, reason);
+    return mere_fail(error == ENOMEM ? MERE_ENOMEM : MERE_EIO, "cannot %s %s: %s", verb, path,
+                     strerror(error));
 }
 
-// Opens a new file in the folder of `path`. mkstemp would ignore the umask.
-static int open_partial(const char *path, char **partial) {
+typedef struct {
+    char text[32];
+} descriptor_path;
+
+static descriptor_path path_of(int descriptor) {
+    descriptor_path path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", descriptor);
+    return path;
+}
+
+static const char *target_of(const mere_output *output) {
+    return output->resolved ? output->resolved : output->path;
+}
+
+static int folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
-    const int folder = slash ? (int)(slash - path) + 1 : 0;
-    int error = EEXIST;
-    for (unsigned attempt = 0; error == EEXIST; attempt++) {
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+// Gives a name beside the target to an unnamed file, or if that is -1 to a new one, which it opens.
+// mkstemp would ignore the umask.
+static int name_partial(mere_output *output, int unnamed) {
+    const char *path = target_of(output);
+    int result = -1;
+    errno = EEXIST;
+    for (unsigned attempt = 0; result < 0 && errno == EEXIST; attempt++) {
         mere_text name = {0};
-        mere_text_add(&name, "%.*s.mere-%ld-%u.partial", folder, path, (long)getpid(), attempt);
-        const int descriptor = mere_text_finish(&name, partial) == MERE_OK
-                                   ? open(*partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
-                                   : -1;
-        if (descriptor >= 0) {
-            return descriptor;
+        mere_text_add(&name, "%.*s.mere-%ld-%u.partial", folder_length(path), path, (long)getpid(),
+                      attempt);
+        if (mere_text_finish(&name, &output->partial) != MERE_OK) {
+            errno = ENOMEM;
+            return -1;
         }
-        error = errno;
-        free(*partial);
-        *partial = NULL;
+        result = unnamed < 0 ? open(output->partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
+                             : linkat(AT_FDCWD, path_of(unnamed).text, AT_FDCWD, output->partial,
+                                      AT_SYMLINK_FOLLOW);
+        if (result < 0) {
+            const int error = errno;
+            free(output->partial);
+            output->partial = NULL;
+            errno = error;
+        }
     }
-    errno = error;
-    return -1;
+    return result;
+}
+
+// A file without a name vanishes if the program is killed. Some file systems, such as NFS, have
+// none.
+static int open_beside(mere_output *output) {
+    const char *path = target_of(output);
+    char folder[PATH_MAX];
+    const bool named =
+        snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path) < (int)sizeof folder;
+    const int descriptor = named ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    output->unnamed = descriptor >= 0 && access(path_of(descriptor).text, F_OK) == 0;
+    if (descriptor >= 0 && !output->unnamed) {
+        close(descriptor);
+    }
+    return output->unnamed ? descriptor : name_partial(output, -1);
 }
 
 static int open_staged(const char *path, mere_output *staged) {
     struct stat earlier;
     if (stat(path, &earlier) != 0) {
-        return errno == ENOENT ? open_partial(path, &staged->partial) : -1;
+        return errno == ENOENT ? open_beside(staged) : -1;
     }
     if (!S_ISREG(earlier.st_mode)) {
         return open(path, O_WRONLY | O_CLOEXEC);
     }
     staged->resolved = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
-    const int descriptor = staged->resolved ? open_partial(staged->resolved, &staged->partial) : -1;
+    const int descriptor = staged->resolved ? open_beside(staged) : -1;
     if (descriptor >= 0) {
         fchmod(descriptor, earlier.st_mode & 0777);
     }
     return descriptor;
 }
 
+static mere_status require(bool done, const mere_output *output) {
+    return done ? MERE_OK : mere_file_failure("write", output->path, errno);
+}
+
+static mere_status flush(const mere_output *output) {
+    const bool on_disk = output->unnamed || output->partial;
+    return require(fflush(output->stream) == 0 && !ferror(output->stream) &&
+                       (!on_disk || fsync(fileno(output->stream)) == 0),
+                   output);
+}
+
+// A file that is to be kept gets a name first.
+static mere_status close_stream(mere_output *output, mere_status status) {
+    if (status == MERE_OK && output->unnamed) {
+        status = require(name_partial(output, fileno(output->stream)) == 0, output);
+    }
+    const bool closed = !output->stream || fclose(output->stream) == 0;
+    return status == MERE_OK ? require(closed, output) : status;
+}
+
 // Puts a closed file in place if the status allows, and otherwise removes it.
 static mere_status settle(mere_output *output, mere_status status) {
-    const char *target = output->resolved ? output->resolved : output->path;
-    if (status == MERE_OK && output->partial && rename(output->partial, target) != 0) {
-        status = mere_file_failure("write", output->path, errno);
+    if (status == MERE_OK && output->partial) {
+        status = require(rename(output->partial, target_of(output)) == 0, output);
     }
     if (status != MERE_OK && output->partial) {
         unlink(output->partial);
@@ -82,17 +141,8 @@ mere_status mere_output_open(const char *path, mere_output *output) {
     return settle(output, status);
 }
 
-static mere_status close_stream(const mere_output *output) {
-    const bool written = fflush(output->stream) == 0 && !ferror(output->stream) &&
-                         (!output->partial || fsync(fileno(output->stream)) == 0);
-    const int error = errno;
-    const bool closed = fclose(output->stream) == 0;
-    return written && closed ? MERE_OK
-                             : mere_file_failure("write", output->path, written ? errno : error);
-}
-
 mere_status mere_output_close(mere_output *output) {
-    return settle(output, close_stream(output));
+    return settle(output, close_stream(output, flush(output)));
 }
 
 static mere_status stage(const mere_file *file, mere_output *output) {
@@ -102,7 +152,7 @@ static mere_status stage(const mere_file *file, mere_output *output) {
             fwrite(file->pieces[i].data, 1, file->pieces[i].size, output->stream);
         }
     }
-    return close_stream(output);
+    return flush(output);
 }
 
 mere_status mere_write_files(const mere_file *files, size_t count) {
@@ -113,6 +163,9 @@ mere_status mere_write_files(const mere_file *files, size_t count) {
     mere_status status = MERE_OK;
     for (size_t i = 0; status == MERE_OK && i < count; i++) {
         status = stage(&files[i], &outputs[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        status = close_stream(&outputs[i], status);
     }
     for (size_t i = 0; i < count; i++) {
         status = settle(&outputs[i], status);

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE  // for O_TMPFILE
 #include "../layers/samples.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -5,6 +6,7 @@
 #include "support/folder.h"
 #include "support/models.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -155,6 +157,48 @@ static void no_number_in_a_file_costs_absurd_memory(void **unused) {
     }
 }
 
+// Gives the status of loading. The file may load or not, but what loads must be safe to run.
+static mere_status run_with_state_of(saved file, double value) {
+    mere_tensor_reader reader;
+    assert_ok(mere_tensors_open(&reader, file.bytes, file.size));
+    const char *name = NULL;
+    json_t *entry = NULL;
+    json_object_foreach(reader.header, name, entry) {
+        json_int_t at = 0;
+        json_int_t end = 0;
+        json_unpack(entry, "{s[II]}", "data_offsets", &at, &end);
+        for (; strncmp(name, "state.", strlen("state.")) == 0 && at < end; at += sizeof value) {
+            memcpy((char *)reader.data + at, &value, sizeof value);
+        }
+    }
+    json_decref(reader.header);
+    mere_tensors_stamp(file.bytes, &(mere_bytes){file.bytes, file.size}, 1);
+    saved loaded = {0};
+    const mere_status status = mere_load_bytes(file.bytes, file.size, &loaded.model, &loaded.state);
+    if (status == MERE_OK) {
+        mere_adapt(loaded.model, loaded.state, 2, (const double[]){1, 2, 3, 4}, NULL, NULL);
+    }
+    release(loaded);
+    return status;
+}
+
+static void no_saved_state_leads_a_layer_out_of_bounds(void **unused) {
+    (void)unused;
+    const double values[] = {-1, 0.5, 2, 1e9, -1e300};
+    for (size_t i = 0; i < MERE_LENGTH(samples); i++) {
+        mere_spec *spec = NULL;
+        assert_ok(mere_spec_parse(samples[i], strlen(samples[i]), &spec));
+        saved file = {.model = built(spec)};
+        file.state = rested(file.model);
+        assert_ok(mere_save_bytes(file.model, file.state, (void **)&file.bytes, &file.size));
+        for (size_t k = 0; k < MERE_LENGTH(values); k++) {
+            assert_int_equal(run_with_state_of(file, values[k]),
+                             strstr(samples[i], "automaton") ? MERE_EINVAL : MERE_OK);
+        }
+        release(file);
+    }
+}
+
 static void a_model_that_could_not_be_loaded_is_not_saved(void **unused) {
     (void)unused;
     mere_model *model =
@@ -237,6 +281,11 @@ static int save_on_a_full_disk(const mere_model *model, const char *path, void (
     return ending;
 }
 
+static bool has_unnamed_files(void) {
+    const int descriptor = open(".", O_TMPFILE | O_WRONLY, 0600);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
 static void a_failed_or_killed_save_leaves_the_earlier_file(void **unused) {
     (void)unused;
     const saved file = sample(MERE_F64);
@@ -244,6 +293,7 @@ static void a_failed_or_killed_save_leaves_the_earlier_file(void **unused) {
     assert_int_equal(WEXITSTATUS(save_on_a_full_disk(file.model, "model", SIG_IGN)), MERE_EIO);
     assert_int_equal(shell("test \"$(ls -A)\" = model"), 0);
     assert_true(WIFSIGNALED(save_on_a_full_disk(file.model, "model", SIG_DFL)));
+    assert_true(!has_unnamed_files() || shell("test \"$(ls -A)\" = model") == 0);
     saved loaded = {0};
     assert_ok(mere_load("model", &loaded.model, &loaded.state));
     assert_saves_as(loaded.model, loaded.state, file);
@@ -277,6 +327,7 @@ int main(void) {
         cmocka_unit_test(a_right_checksum_does_not_excuse_wrong_content),
         cmocka_unit_test(a_model_keeps_the_defaults_that_it_was_saved_with),
         cmocka_unit_test(no_number_in_a_file_costs_absurd_memory),
+        cmocka_unit_test(no_saved_state_leads_a_layer_out_of_bounds),
         cmocka_unit_test(a_model_that_could_not_be_loaded_is_not_saved),
         cmocka_unit_test(format_version_1_still_loads),
         test_in_folder(a_failed_or_killed_save_leaves_the_earlier_file),
