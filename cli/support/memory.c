@@ -6,14 +6,28 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void out_of_memory(double bytes) {
+static _Noreturn void give_up(const char *reason) {
     leave_tidy();
-    fprintf(stderr, "mere: out of memory: another %.3g MB are needed\n", bytes / 1e6);
+    fprintf(stderr, "mere: %s\n", reason);
     _Exit(STATUS_FAILURE);
 }
 
+void out_of_memory(double bytes) {
+    char reason[64];
+    snprintf(reason, sizeof reason, "out of memory: another %.3g MB are needed", bytes / 1e6);
+    give_up(reason);
+}
+
+// At least 1, and no more than there is room for.
+static size_t checked_bytes(size_t count, size_t size) {
+    if (mere_require_memory((double)count * (double)size, "the data") != MERE_OK) {
+        give_up(mere_last_error());
+    }
+    return larger(count * size, 1);
+}
+
 void *allocate(size_t count, size_t size) {
-    void *items = calloc(larger(count, 1), larger(size, 1));
+    void *items = calloc(checked_bytes(count, size), 1);
     if (!items) {
         out_of_memory((double)count * (double)size);
     }
@@ -21,9 +35,7 @@ void *allocate(size_t count, size_t size) {
 }
 
 void *resize(void *items, size_t count, size_t size) {
-    size_t bytes = 0;
-    void *moved =
-        __builtin_mul_overflow(count, size, &bytes) ? NULL : realloc(items, larger(bytes, 1));
+    void *moved = realloc(items, checked_bytes(count, size));
     if (!moved) {
         out_of_memory((double)count * (double)size);
     }

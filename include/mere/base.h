@@ -40,6 +40,10 @@ typedef enum { MERE_F64, MERE_F32 } mere_precision;
 // that the processor has, unless the environment variable MERE_ISA names a lesser one.
 MERE_API const char *mere_instruction_set(void);
 
+// Refuses with MERE_ENOMEM, as "PURPOSE needs ...", more than is free on the machine or left under
+// the process's limits. malloc would often grant it, and the program be killed on using it.
+MERE_API mere_status mere_require_memory(double bytes, const char *purpose);
+
 // A matrix in someone else's memory. It is dense and row-major when `starts` is NULL. Otherwise row
 // i holds values[k] in column columns[k], for starts[i] <= k < starts[i + 1].
 typedef struct {

@@ -20,6 +20,10 @@ typedef struct {
 MERE_API mere_status mere_fit(mere_model *model, mere_state *state, const mere_series *series,
                               size_t count, const mere_fit_options *options);
 
+// Refuses a description whose readout could not be fitted to so many rows in the memory that there
+// is, without the wait for building it. mere_task_fit and the like do this themselves.
+MERE_API mere_status mere_fit_check(const mere_spec *network, size_t rows);
+
 // Does what mere_fit does before it trains the readout: takes the scaling of a network that has
 // `standardise` and the limits of a readout that is `bounded`, and teaches any plastic cells. Such
 // a model needs it before it is fitted in parts.

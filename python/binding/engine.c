@@ -81,6 +81,16 @@ FUNCTION(engine_new) {
     return end_with_engine(&c, status, model);
 }
 
+FUNCTION(fit_check) {
+    const mere_spec *network = NULL;
+    Py_ssize_t rows = 0;
+    if (!PyArg_ParseTuple(args, "O&n", as_spec, &network, &rows) ||
+        !succeeded(mere_fit_check(network, (size_t)rows))) {
+        return NULL;
+    }
+    Py_RETURN_NONE;
+}
+
 static mere_status copy_memory(engine *to, const engine *from) {
     TRY(mere_state_copy(to->state, from->state));
     if (from->sums) {
@@ -114,4 +124,5 @@ FUNCTION(reset) {
     return none_if(call_end(&c, mere_reset(self->model, self->state)));
 }
 
-PyMethodDef engine_functions[] = {ENTRY(engine_new), ENTRY(engine_copy), ENTRY(reset), {0}};
+PyMethodDef engine_functions[] = {
+    ENTRY(engine_new), ENTRY(engine_copy), ENTRY(fit_check), ENTRY(reset), {0}};

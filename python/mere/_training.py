@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Callable
 from typing import Self
 
+import numpy as np
+
 from . import _core
 from ._arrays import Array, Data, as_count, as_floats, as_matrix, as_series, as_targets
 from ._holder import Result, is_ready
@@ -45,6 +47,9 @@ class Trainable(Inspectable):
     ) -> Result:
         series, wanted = self._examples(inputs, targets, last_only)
         warmup = as_count(warmup, "warmup")
+        if self._engine is None:
+            known = (~np.isnan(part[0 if last_only else warmup :, 0]) for part in wanted)
+            _core.fit_check(self._description, sum(map(np.count_nonzero, known)))
         with Reporting(progress) as report:
             return self._call(
                 series[0].shape[1],
@@ -102,6 +107,8 @@ class Trainable(Inspectable):
         """
         rows, wanted = as_matrix(inputs, "the inputs"), as_matrix(targets, "the targets")
         warmup = as_count(warmup, "warmup")
+        if self._engine is None:
+            _core.fit_check(self._description, 0)
         with Reporting(progress) as report:
             return self._call(
                 rows.shape[1],

@@ -1,5 +1,6 @@
 // The algebra of conceptors. Most of it keeps a matrix's eigenvectors and maps its eigenvalues.
 #include "base/memory.h"
+#include "linalg/buffers.h"
 #include "linalg/dense.h"
 
 #include <float.h>
@@ -21,7 +22,7 @@ static mere_status check_values(size_t count, const double *values, const double
         }
         *largest = fmax(*largest, fabs(values[k]));
     }
-    return MERE_OK;
+    return mere_secure_buffers();
 }
 
 static mere_status check_symmetric(size_t n, const double *matrix, const double *out) {

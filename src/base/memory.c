@@ -1,27 +1,22 @@
 #include "base/memory.h"
 
+#include "base/room.h"
+
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 static const double megabyte = 1e6;
 
 mere_status mere_require_memory(double bytes, const char *purpose) {
-    // small requests are not worth two system calls
-    if (bytes < 64 * megabyte) {
+    // small requests are not worth reading several files for
+    if (bytes < 16 * megabyte) {
         return MERE_OK;
     }
-    double available = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && (double)limit.rlim_cur < available) {
-        available = (double)limit.rlim_cur;
-    }
-    if (bytes > available) {
-        return mere_fail(MERE_ENOMEM, "%s needs %.0f MB of memory, and there are %.0f MB", purpose,
-                         bytes / megabyte, available / megabyte);
-    }
-    return MERE_OK;
+    const mere_room room = mere_room_left("");
+    return bytes <= room.bytes
+               ? MERE_OK
+               : mere_fail(MERE_ENOMEM, "%s needs %.0f MB of memory, and %.0f MB are %s", purpose,
+                           bytes / megabyte, room.bytes / megabyte, room.bound);
 }
 
 static const size_t huge_page = (size_t)2 << 20;
@@ -57,6 +52,11 @@ void *mere_alloc_aligned(size_t count, size_t size) {
     const size_t lines = mere_divide_up(mere_max(count * size, 1), MERE_CACHE_LINE);
     const size_t bytes = lines * MERE_CACHE_LINE;
     return on_huge_pages(checked(aligned_alloc(MERE_CACHE_LINE, bytes), bytes), bytes);
+}
+
+void *mere_resize(void *items, size_t count, size_t size) {
+    return fits(count, size) ? checked(realloc(items, mere_max(count * size, 1)), count * size)
+                             : NULL;
 }
 
 void *mere_clone(const void *items, size_t count, size_t size) {

@@ -12,10 +12,8 @@ enum { MERE_CACHE_LINE = 64 };
 void *mere_alloc(size_t count, size_t size);          // zeroed
 void *mere_alloc_aligned(size_t count, size_t size);  // not zeroed; starts on a cache line
 void *mere_clone(const void *items, size_t count, size_t size);
+void *mere_resize(void *items, size_t count, size_t size);  // after a failure, they stay
 char *mere_clone_text(const char *text);
-
-// Refuses at once a job that needs more than the machine, or this process's limit, can give.
-mere_status mere_require_memory(double bytes, const char *purpose);
 
 // Saturates instead of wrapping, so that an absurd size is refused by the allocator.
 static inline size_t mere_times(size_t a, size_t b) {

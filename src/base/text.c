@@ -11,7 +11,7 @@
 static bool make_room(mere_text *text, size_t more) {
     if (!text->failed && text->room - text->length <= more) {
         const size_t room = mere_max(2 * text->room, text->length + more + 256);
-        char *grown = realloc(text->data, room);
+        char *grown = mere_resize(text->data, room, 1);
         text->failed = !grown;
         if (grown) {
             text->data = grown;

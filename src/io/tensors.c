@@ -69,9 +69,9 @@ mere_status mere_tensors_add(mere_tensor_writer *file, const char *name, const c
                              mere_tensor tensor) {
     if (file->count == file->room) {
         const size_t room = 2 * file->room + 16;
-        struct mere_named_tensor *grown = realloc(file->tensors, room * sizeof *grown);
+        struct mere_named_tensor *grown = mere_resize(file->tensors, room, sizeof *grown);
         if (!grown) {
-            return mere_fail(MERE_ENOMEM, "out of memory while listing a model's tensors");
+            return MERE_ENOMEM;
         }
         file->tensors = grown;
         file->room = room;

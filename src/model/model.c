@@ -1,6 +1,9 @@
 // Builds a model from its description.
 #include "model/model.h"
 
+#include "linalg/buffers.h"
+#include "model/needs.h"
+
 static const char *const precisions[] = {"f64", "f32", NULL};
 
 static const mere_option options[] = {
@@ -140,6 +143,9 @@ static mere_status build(mere_model *model) {
     if (model->inputs == 0) {
         return mere_fail(MERE_EINVAL, "network: \"inputs\" is needed, since no layer states it");
     }
+    MERE_TRY(mere_secure_buffers());
+    MERE_TRY(mere_require_memory(mere_least_needs(model->spec, model->inputs).bytes,
+                                 "drawing the model's weights"));
     model->target = mere_best_target(given->precision);
     mere_builder builder = {.target = model->target, .seed = given->seed};
     MERE_TRY(build_layers(model, &builder));

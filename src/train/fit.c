@@ -1,6 +1,8 @@
 // Hands a model to its readout's trainer, and keeps the outcome only if all went well.
 #include "train/training.h"
 
+#include "model/needs.h"
+
 #include <string.h>
 
 static const struct {
@@ -29,6 +31,29 @@ mere_status mere_train(mere_model *model, const mere_training *training) {
         }
     }
     return mere_fail(MERE_EINVAL, "a %s readout cannot be fitted", name);
+}
+
+// A lower bound on what each trainer checks exactly, once the features are known.
+static double least_reals_to_fit(const char *readout, double features, double rows) {
+    const double rank = fmin(rows, features);
+    return strcmp(readout, "ridge") == 0 ? rank * (features + rank)
+           : strcmp(readout, "rls") == 0 ? features * features
+           : strcmp(readout, "svr") == 0 ? 3 * rows * features
+                                         : 0;
+}
+
+mere_status mere_fit_check(const mere_spec *network, size_t rows) {
+    MERE_TRY(mere_spec_check(network));
+    if (network->kind != &mere_network_kind) {
+        return MERE_OK;  // building says what is wrong with it
+    }
+    const mere_needs least = mere_least_needs(network, 1);
+    const char *readout = least.readout ? least.readout->kind->name : "";
+    const double reals = least_reals_to_fit(readout, least.features, (double)rows);
+    char purpose[128];
+    snprintf(purpose, sizeof purpose, "fitting %s on %.0f or more features and %zu rows", readout,
+             least.features, rows);
+    return mere_require_memory(least.bytes + reals * sizeof(double), purpose);
 }
 
 static mere_status on_a_copy(mere_trainer *work, mere_model *model, mere_state *state,

@@ -36,10 +36,6 @@ static mere_status check_settings(const mere_job *job) {
         return mere_fail(MERE_EINVAL, "the test fraction must be 0 or more and below 1, not %g",
                          settings->test_fraction);
     }
-    if (settings->description && settings->neurons) {
-        return mere_fail(MERE_EINVAL,
-                         "a description states its own neurons: give one or the other");
-    }
     if (job->autoregressive && settings->horizon == 0) {
         return mere_fail(MERE_EINVAL, "at horizon 0 the inputs must differ from the targets, or "
                                       "there is nothing to learn");
@@ -82,6 +78,31 @@ static double held_out(const mere_task_settings *settings) {
     return settings->test ? 0 : settings->test_fraction;
 }
 
+mere_status mere_settings_check_size(const mere_spec *description, size_t neurons, size_t rows) {
+    if (description && neurons) {
+        return mere_fail(MERE_EINVAL,
+                         "a description states its own neurons: give one or the other");
+    }
+    if (!neurons) {
+        return description ? mere_fit_check(description, rows) : MERE_OK;
+    }
+    mere_spec *plain = mere_network(mere_list(mere_esn(neurons), mere_spec_new("ridge")));
+    const mere_status status = mere_fit_check(plain, rows);
+    mere_spec_free(plain);
+    return status;
+}
+
+static size_t rows_to_fit(const mere_job *job) {
+    const mere_rows *rows = &job->split.training;
+    size_t count = 0;
+    for (size_t s = 0; s < rows->count; s++) {
+        for (size_t row = rows->first[s]; row < rows->series[s].rows; row++) {
+            count += !isnan(rows->series[s].targets[row * job->data->targets]);
+        }
+    }
+    return count;
+}
+
 mere_status mere_job_init(mere_job *job, const mere_data *data,
                           const mere_task_settings *settings) {
     *job = (mere_job){.data = data, .settings = settings};
@@ -101,7 +122,8 @@ mere_status mere_job_init(mere_job *job, const mere_data *data,
                          "%zu to fit, and %zu are needed",
                          given, settings->horizon, held_out(settings), rows, least);
     }
-    return check_targets(job);
+    MERE_TRY(check_targets(job));
+    return mere_settings_check_size(settings->description, settings->neurons, rows_to_fit(job));
 }
 
 void mere_job_release(mere_job *job) {

@@ -70,8 +70,10 @@ static const mere_option uniform_options[] = {
     {MERE_OPTIONAL_RADIUS(uniform)},
     {0},
 };
-const mere_weights_ops mere_uniform_ops = {MERE_INITIALISER(
-    uniform, .check = check_uniform, .help = "independent, uniformly distributed entries")};
+const mere_weights_ops mere_uniform_ops = {
+    MERE_INITIALISER(uniform, .check = check_uniform,
+                     .help = "independent, uniformly distributed entries"),
+    .dense = true};
 
 static mere_status draw_normal(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
                                mere_matrix **matrix) {
@@ -96,7 +98,7 @@ static const mere_option normal_options[] = {
     {0},
 };
 const mere_weights_ops mere_normal_ops = {
-    MERE_INITIALISER(normal, .help = "independent, normally distributed entries")};
+    MERE_INITIALISER(normal, .help = "independent, normally distributed entries"), .dense = true};
 
 static mere_status check_log_uniform(const mere_spec *spec) {
     const mere_log_uniform_options *given = spec->options;
@@ -123,4 +125,5 @@ static const mere_option log_uniform_options[] = {
 };
 const mere_weights_ops mere_log_uniform_ops = {
     MERE_INITIALISER(log_uniform, .check = check_log_uniform,
-                     .help = "entries spread evenly over orders of magnitude, as for leaks")};
+                     .help = "entries spread evenly over orders of magnitude, as for leaks"),
+    .dense = true};

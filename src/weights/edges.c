@@ -5,7 +5,7 @@
 void mere_edges_add(mere_edges *edges, size_t row, size_t column, double value) {
     if (edges->count == edges->room && !edges->failed) {
         const size_t room = mere_max(256, 2 * edges->room);
-        mere_edge *items = realloc(edges->items, mere_times(room, sizeof *items));
+        mere_edge *items = mere_resize(edges->items, room, sizeof *items);
         edges->failed = !items;
         edges->items = items ? items : edges->items;
         edges->room = room;

@@ -15,7 +15,7 @@ static mere_status draw_orthogonal(const mere_spec *spec, size_t n, size_t cols,
 static const mere_option orthogonal_options[] = {{MERE_UNIT_RADIUS(orthogonal)}, {0}};
 const mere_weights_ops mere_orthogonal_ops = {
     MERE_INITIALISER(orthogonal, .help = "a uniformly random orthogonal matrix"), .square = true,
-    .scales_itself = true};
+    .dense = true, .scales_itself = true};
 
 static mere_status draw_wigner(const mere_spec *spec, size_t n, size_t cols, mere_random *random,
                                mere_matrix **matrix) {
@@ -42,7 +42,7 @@ static const mere_option wigner_options[] = {
 };
 const mere_weights_ops mere_wigner_ops = {
     MERE_INITIALISER(wigner, .help = "symmetric, with normal entries (Verzelli 2022)"),
-    .square = true};
+    .square = true, .dense = true};
 
 static int compare_reals(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);

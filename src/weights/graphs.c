@@ -34,6 +34,18 @@ mere_status mere_graph_degree(const mere_spec *spec, size_t neurons, size_t plac
     return mere_require_memory(PEAK_BYTES_AN_EDGE * *degree * (double)neurons, "sparse weights");
 }
 
+double mere_least_entries(const mere_spec *spec, double rows, double cols) {
+    if (spec->kind->check != mere_check_graph) {
+        return spec->kind != &mere_array_kind && ((const mere_weights_ops *)spec->kind)->dense
+                   ? rows * cols
+                   : 0;
+    }
+    const mere_graph_options *given = spec->options;
+    const double degree = given->degree ? (double)given->degree : USUAL_DEGREE;
+    return mere_spec_has(spec, "density") ? given->density * rows * cols
+                                          : degree * fmin(rows, cols);
+}
+
 static void choose_signs(const mere_graph_options *given, double ei_ratio, uint64_t seed,
                          mere_matrix *matrix) {
     const double excitatory = round(ei_ratio * (double)matrix->cols);

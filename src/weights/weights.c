@@ -1,6 +1,7 @@
 #include "weights/weights.h"
 
 #include "base/memory.h"
+#include "linalg/buffers.h"
 #include "linalg/spectral.h"
 #include "weights/recipe.h"
 
@@ -147,6 +148,7 @@ mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols
     if (!values) {
         return mere_fail(MERE_EINVAL, "the array for the weights is NULL");
     }
+    MERE_TRY(mere_secure_buffers());
     mere_matrix *matrix = NULL;
     MERE_TRY(check_and_draw(weights, rows, cols, seed, &matrix));
     if (!matrix->starts) {

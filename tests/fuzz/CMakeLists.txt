@@ -2,7 +2,7 @@
 foreach(name description model_file npy sequences table)
   if(MERE_FUZZ)
     add_executable(fuzz_${name} ${name}.c small_machine.c)
-    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer LINKER:--wrap=getrlimit)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer LINKER:--wrap=sysconf)
   else()
     add_library(fuzz_${name} OBJECT ${name}.c small_machine.c)
   endif()

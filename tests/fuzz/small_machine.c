@@ -1,14 +1,11 @@
-// Makes the library see a limit on its memory, which ASan does not allow a process to have. What it
-// asks for beyond that without refusing is a finding.
-#include <sys/resource.h>
+// Makes the library see a machine with little memory. What it asks for beyond that without
+// refusing is a finding.
+#include <unistd.h>
 
-int __real_getrlimit(int resource, struct rlimit *limit);
-int __wrap_getrlimit(int resource, struct rlimit *limit);
+long __real_sysconf(int name);
+long __wrap_sysconf(int name);
 
-int __wrap_getrlimit(int resource, struct rlimit *limit) {
-    const int result = __real_getrlimit(resource, limit);
-    if (resource == RLIMIT_AS) {
-        limit->rlim_cur = 64 << 20;
-    }
-    return result;
+long __wrap_sysconf(int name) {
+    return name == _SC_PHYS_PAGES ? (64 << 20) / __real_sysconf(_SC_PAGESIZE)
+                                  : __real_sysconf(name);
 }

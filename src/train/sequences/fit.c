@@ -1,5 +1,6 @@
 // Fits a model to sequences: settles its layers, then its penalty, and then trains its readout.
 #include "layers/readouts/ridge.h"
+#include "train/job.h"
 #include "train/sequences/family.h"
 
 // The penalty states how large the weights are expected to be, so a sample's serves for all.
@@ -139,10 +140,8 @@ static mere_status record(mere_model *model, mere_task_options task, const mere_
 
 static mere_status fit(const mere_sequences *data, const mere_examples *examples,
                        const mere_sequences_settings *settings, mere_model **model) {
-    if (settings->description && settings->neurons) {
-        return mere_fail(MERE_EINVAL,
-                         "a description states its own neurons: give one or the other");
-    }
+    MERE_TRY(
+        mere_settings_check_size(settings->description, settings->neurons, examples->training));
     mere_lineup chosen;
     const mere_lineup *lineup = settings->description ? NULL : &chosen;
     MERE_TRY(lineup ? mere_lineup_choose(examples, settings, &chosen) : MERE_OK);
