@@ -23,5 +23,10 @@ endforeach()
 
 add_subdirectory(fuzz)
 
-target_link_options(base_allocation_test PRIVATE
-                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+set(failing_allocator LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+target_link_options(base_allocation_test PRIVATE ${failing_allocator})
+target_link_libraries(base_allocation_test PRIVATE mere_spires_static)
+
+add_executable(mere_failing ${PROJECT_SOURCE_DIR}/cli/main.c cli/failing_start.c)
+target_link_libraries(mere_failing PRIVATE mere_command_parts test_support)
+target_link_options(mere_failing PRIVATE ${failing_allocator})

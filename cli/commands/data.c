@@ -52,8 +52,10 @@ static bool set_options(mere_spec *generator, const char *list) {
 static bool generate(const arguments *given, mere_dataset **made) {
     mere_spec *generator = mere_generator(given->operands[0]);
     const char *list = option_text(given, "set");
-    if (mere_spec_check(generator) != MERE_OK && !mere_spec_kind(generator)) {
-        set_failure(STATUS_MISUSE, "%s", mere_last_error());
+    const mere_status status = mere_spec_check(generator);
+    if (status != MERE_OK && !mere_spec_kind(generator)) {
+        set_failure(status == MERE_ENOMEM ? STATUS_FAILURE : STATUS_MISUSE, "%s",
+                    mere_last_error());
     } else if (!list || set_options(generator, list)) {
         return check(mere_generate_watched(generator, option_count(given, "steps", 0),
                                            option_count(given, "seed", 0), terminal_progress(),

@@ -64,15 +64,17 @@ static char *describe_range(const mere_option *entry) {
 
 static char *describe_default_spec(mere_spec *spec) {
     char *json = NULL;
-    mere_spec_print(spec, &json);
+    if (mere_spec_print(spec, &json) != MERE_OK) {
+        out_of_memory(BUFSIZ);
+    }
     mere_spec_free(spec);
     size_t length = 0;
-    for (const char *at = json; at && *at; at++) {
+    for (const char *at = json; *at; at++) {
         if (*at != '\n' && (*at != ' ' || (length > 0 && strchr(",:", json[length - 1])))) {
             json[length++] = *at;
         }
     }
-    char *text = format_text("; default %.*s", (int)length, json ? json : "");
+    char *text = format_text("; default %.*s", (int)length, json);
     free(json);
     return text;
 }

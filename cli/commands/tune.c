@@ -173,9 +173,10 @@ static void print_tuning(const outcome *done) {
                     about->ranges[k].name);
     }
     char *brief = NULL;
-    if (mere_spec_summarise(mere_model_spec(done->model), &brief) == MERE_OK) {
-        printf("\n%s\n", brief);
+    if (mere_spec_summarise(mere_model_spec(done->model), &brief) != MERE_OK) {
+        out_of_memory(BUFSIZ);
     }
+    printf("\n%s\n", brief);
     free(brief);
 }
 

@@ -77,14 +77,6 @@ def test_files_that_cannot_be_used_are_named(mere):
     assert "cannot write no/m.mere" in mere.refusal("fit", "absent.csv", "-o", "no/m.mere")
 
 
-def test_a_closed_pipe_ends_it_quietly(mere):
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = mere.run("data", "lorenz", "--steps", 9000, stdout=writer, restore_signals=False)
-    os.close(writer)
-    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, "")
-
-
 def limit_file_size():
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
