@@ -2,6 +2,11 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
+// above this share of non-zeros, adding whole columns is cheaper than finding each place
+static const double dense_from = 0.3;
+
 static size_t row_start(const mere_array *matrix, size_t row) {
     return matrix->starts ? matrix->starts[row] : row * matrix->cols;
 }
@@ -78,12 +83,41 @@ static mere_status fill(mere_fanout *fanout, mere_target target, const mere_fano
     return MERE_OK;
 }
 
+static bool is_dense(const mere_array *matrix) {
+    size_t non_zeros = 0;
+    for (size_t k = 0, end = row_start(matrix, matrix->rows); k < end; k++) {
+        non_zeros += matrix->values[k] != 0;
+    }
+    const size_t height = mere_round_up(matrix->rows, MERE_TILE);
+    return (double)non_zeros >= dense_from * (double)height * (double)matrix->cols;
+}
+
+static mere_status fill_dense(mere_fanout *fanout, mere_target target, const mere_array *matrix) {
+    const size_t height = fanout->origins[fanout->parts];
+    fanout->weights = mere_alloc_aligned(height * matrix->cols, mere_real_size(target));
+    if (!fanout->weights) {
+        return MERE_ENOMEM;
+    }
+    memset(fanout->weights, 0, height * matrix->cols * mere_real_size(target));
+    for (size_t row = 0; row < matrix->rows; row++) {
+        const size_t first = row_start(matrix, row);
+        for (size_t k = first, end = row_start(matrix, row + 1); k < end; k++) {
+            const size_t column = matrix->starts ? matrix->columns[k] : k - first;
+            mere_real_set(target, fanout->weights, column * height + row, matrix->values[k]);
+        }
+    }
+    return MERE_OK;
+}
+
 mere_status mere_fanout_init(mere_fanout *fanout, mere_target target,
                              const mere_fanout_source *source) {
     *fanout = (mere_fanout){.sources = source->matrix.cols,
                             .parts = mere_divide_up(source->matrix.rows, source->part_rows),
                             .part_rows = source->part_rows};
     find_origins(fanout, source);
+    if (!source->first_places && !source->slots && is_dense(&source->matrix)) {
+        return fill_dense(fanout, target, &source->matrix);
+    }
     const size_t columns = fanout->parts * fanout->sources;
     fanout->starts = mere_alloc(columns + 1, sizeof *fanout->starts);
     uint32_t *cursors = mere_alloc(columns, sizeof *cursors);

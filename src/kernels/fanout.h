@@ -12,7 +12,8 @@ enum {
 };
 
 // The targets are cut into parts, each of which one thread can fill. Within part p, source j owns
-// the slots from starts[p * sources + j] up to the next start.
+// the slots from starts[p * sources + j] up to the next start. A dense fanout has neither starts
+// nor places: there each source has a weight for every target, up to the end of the last tile.
 typedef struct {
     size_t sources, parts, part_rows;
     uint32_t *starts;

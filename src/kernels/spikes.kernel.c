@@ -85,12 +85,46 @@ INLINE void spread_columns(const mere_fanout *fanout, const uint32_t *starts,
     }
 }
 
+enum { COLUMNS_AT_ONCE = 4 };
+
+// Adds `count` whole columns in one pass, from event `first` on.
+INLINE void add_columns(const mere_fanout *fanout, size_t part, const mere_events *events,
+                        size_t first, size_t count, real *restrict sums) {
+    const size_t origin = fanout->origins[part];
+    const real *columns[COLUMNS_AT_ONCE];
+    real amounts[COLUMNS_AT_ONCE];
+    UNROLL for (size_t k = 0; k < count; k++) {
+        columns[k] = (const real *)fanout->weights + origin +
+                     events->sources[first + k] * fanout->origins[fanout->parts];
+        amounts[k] = ((const real *)events->amounts)[first + k];
+    }
+    for (size_t i = 0, end = fanout->origins[part + 1] - origin; i < end; i += VECTOR) {
+        vec sum = load(sums + i);
+        UNROLL for (size_t k = 0; k < count; k++) {
+            sum += amounts[k] * load(columns[k] + i);
+        }
+        store(sums + i, sum);
+    }
+}
+
+static void spread_densely(const mere_fanout *fanout, size_t part, const mere_events *events,
+                           real *sums) {
+    size_t e = 0;
+    for (; e + COLUMNS_AT_ONCE <= events->count; e += COLUMNS_AT_ONCE) {
+        add_columns(fanout, part, events, e, COLUMNS_AT_ONCE, sums);
+    }
+    for (; e < events->count; e++) {
+        add_columns(fanout, part, events, e, 1, sums);
+    }
+}
+
 static void spread(const mere_fanout *fanout, size_t part, const mere_events *events, void *sums) {
-    const uint32_t *starts = fanout->starts + part * fanout->sources;
-    if (fanout->wide) {
-        spread_columns(fanout, starts, events, sums, true);
+    if (!fanout->starts) {
+        spread_densely(fanout, part, events, sums);
+    } else if (fanout->wide) {
+        spread_columns(fanout, fanout->starts + part * fanout->sources, events, sums, true);
     } else {
-        spread_columns(fanout, starts, events, sums, false);
+        spread_columns(fanout, fanout->starts + part * fanout->sources, events, sums, false);
     }
 }
 

@@ -37,17 +37,18 @@ static void lists_what_is_not_zero(kernel_build build) {
     }
 }
 
-static void check_spread(kernel_build build, size_t rows, size_t part_rows) {
-    enum { SOURCES = 5 };
+static void check_spread(kernel_build build, size_t rows, size_t part_rows, bool dense) {
+    enum { SOURCES = 7 };
     double *weights = noise(rows * SOURCES, 1);
     for (size_t k = 0; k < rows * SOURCES; k++) {
-        weights[k] *= weights[k] > 0.4;
+        weights[k] *= weights[k] > (dense ? -0.5 : 0.6);
     }
     const mere_fanout_source source = {.matrix = {.rows = rows, .cols = SOURCES, .values = weights},
                                        .part_rows = part_rows};
     mere_fanout fanout;
     assert_ok(mere_fanout_init(&fanout, build.target, &source));
-    const mere_events events = {3, (uint32_t[]){0, 1, 4}, some_reals(build, 3, 2)};
+    assert_that(dense == !fanout.starts);
+    const mere_events events = {5, (uint32_t[]){0, 1, 3, 4, 6}, some_reals(build, 5, 2)};
     const void *before = some_reals(build, rows, 3);
     char *sums = some_reals(build, rows, 3);
     for (size_t part = 0; part < fanout.parts; part++) {
@@ -66,9 +67,10 @@ static void check_spread(kernel_build build, size_t rows, size_t part_rows) {
     free(weights);
 }
 
-static void spreads_with_narrow_and_wide_places(kernel_build build) {
-    check_spread(build, PLANE, PLANE / 2);
-    check_spread(build, 66000, 66000);
+static void spreads_in_every_layout(kernel_build build) {
+    check_spread(build, PLANE, PLANE / 2, false);
+    check_spread(build, 66000, 66000, false);
+    check_spread(build, PLANE, PLANE / 2, true);
 }
 
 static void filters_decay_and_add_up(kernel_build build) {
@@ -207,7 +209,7 @@ static void adds_and_shows(kernel_build build) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         one_lane_kernel_test(lists_what_is_not_zero),
-        one_lane_kernel_test(spreads_with_narrow_and_wide_places),
+        one_lane_kernel_test(spreads_in_every_layout),
         one_lane_kernel_test(filters_decay_and_add_up),
         one_lane_kernel_test(charges_add_up_and_decay),
         one_lane_kernel_test(recalls_direct_lags_and_a_mode),
