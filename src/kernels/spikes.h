@@ -52,6 +52,7 @@ typedef struct {
     void *voltages, *flags, *counts;
     void *waits, *record;         // may be NULL
     const void *input, *current;  // I is their sum
+    bool recount;                 // the counts start from 0
 } mere_firing;
 
 typedef struct {

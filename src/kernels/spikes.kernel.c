@@ -33,8 +33,12 @@ static void list(const void *plane, mere_span span, mere_events *events) {
     for (size_t first = span.first; first < span.end; first += 64) {
         const size_t width = span.end - first < 64 ? span.end - first : 64;
         uint64_t active = 0;
-        for (size_t i = 0; i < width; i += VECTOR) {
-            active |= nonzero_lanes(load(values + first + i)) << i;
+        for (size_t tile = 0; tile < width; tile += MERE_TILE) {
+            uint64_t lanes = 0;
+            UNROLL for (size_t i = 0; i < MERE_TILE; i += VECTOR) {
+                lanes |= nonzero_lanes(load(values + first + tile + i)) << i;
+            }
+            active |= lanes << tile;
         }
         active &= width < 64 ? ((uint64_t)1 << width) - 1 : UINT64_MAX;
         for (; active; active &= active - 1) {
@@ -249,7 +253,7 @@ INLINE void fire_span(const mere_membrane *shared, const mere_firing *given, mer
         const vec flags = pick(fired, splat(1), zero);
         store((real *)at.voltages + i, next);
         store((real *)at.flags + i, flags);
-        store((real *)at.counts + i, load((real *)at.counts + i) + flags);
+        store((real *)at.counts + i, at.recount ? flags : load((real *)at.counts + i) + flags);
         if (!plain && at.record) {
             store((real *)at.record + i,
                   next - (real)membrane.record_old * old - (real)membrane.record_shift);
@@ -272,14 +276,9 @@ static void add(void *to, const void *a, const void *b, mere_span span) {
     }
 }
 
-static void show(void *out, const void *values, const void *voltages, mere_span span) {
-    for (size_t i = span.first; i < span.end; i += VECTOR) {
-        const vec shown = load((const real *)values + i) + 0 * load((const real *)voltages + i);
-        if (i + VECTOR <= span.end) {
-            store((real *)out + i, shown);
-        } else {
-            store_some((real *)out + i, shown, span.end - i);
-        }
+static void show(void *restrict out, const void *values, const void *voltages, mere_span span) {
+    for (size_t i = span.first; i < span.end; i++) {
+        ((real *)out)[i] = ((const real *)values)[i] + 0 * ((const real *)voltages)[i];
     }
 }
 

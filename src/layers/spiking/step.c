@@ -135,7 +135,8 @@ static void fire(const run *r, moment now, mere_span span) {
                           .counts = state_plane(r, MERE_COUNT_PLANE),
                           .waits = at->waits ? state_plane(r, at->waits) : NULL,
                           .input = input_current(r),
-                          .current = current};
+                          .current = current,
+                          .recount = now.micro == 0};
     if (at->neuron_memory.plane) {
         firing.record =
             recall(r, &population->neuron_recall, at->neuron_memory, now, 1, current, span);
@@ -149,17 +150,10 @@ static void fire(const run *r, moment now, mere_span span) {
     }
 }
 
-static void begin_step(const run *r, moment now, mere_span span) {
-    clear(r, state_plane(r, MERE_COUNT_PLANE), span);
-    if (!r->population->bias) {
-        weigh_input(r, mere_view_step(&r->block->in, now.step), scratch_plane(r, INPUT), span);
-    }
-}
-
 static void announce(const run *r, moment now, size_t part) {
     const mere_span span = span_of(r, part);
-    if (now.micro == 0) {
-        begin_step(r, now, span);
+    if (now.micro == 0 && !r->population->bias) {
+        weigh_input(r, mere_view_step(&r->block->in, now.step), scratch_plane(r, INPUT), span);
     }
     if (r->given->neuron == MERE_LIF_FIRE_FIRST) {
         clear(r, scratch_plane(r, CURRENT), span);
