@@ -20,6 +20,10 @@ def forecaster() -> mere.Forecaster:
     return mere.Forecaster(model=esn(50), test=0.2).fit(series(1000))
 
 
+def spiking(stdp: bool = False) -> mere.Model:
+    return mere.Model(mere.Spiking(50, stdp=stdp), mere.Ridge()).fit(*task(100))
+
+
 def fit_with_gaps(rows: int) -> Task:
     u = series(rows, 50)
     y = np.where(np.random.default_rng(0).uniform(size=u.shape) < 0.01, np.nan, u)
@@ -41,7 +45,7 @@ def jobs(bench: Bench) -> dict[str, tuple[int, Callable[[int], Task]]]:
     feedback = mere.uniform(0.1)
     return {
         "run": (100_000, lambda n: partial(esn(777).fit(*task(100)).run, series(n))),
-        "run, spiking": (10_000, lambda n: partial(mere.Model(mere.Spiking(50)).run, series(n))),
+        "run, spiking": (10_000, lambda n: partial(spiking().run, series(n))),
         "fit": (10_000, lambda n: partial(esn(777).fit, *task(n))),
         "fit, feedback": (
             10_000,
@@ -57,7 +61,7 @@ def jobs(bench: Bench) -> dict[str, tuple[int, Callable[[int], Task]]]:
         "LMS": (100_000, lambda n: partial(esn(50, mere.LMS()).fit, *task(n))),
         "STDP": (
             10_000,
-            lambda n: partial(mere.Model(mere.Spiking(50, stdp=True)).adapt, series(n)),
+            lambda n: partial(spiking(stdp=True).adapt, series(n)),
         ),
         "shrink": (100_000, partial(after_fit, "shrink", neurons=20)),
         "coarse-grain": (100_000, partial(after_fit, "coarse_grain")),
@@ -65,7 +69,7 @@ def jobs(bench: Bench) -> dict[str, tuple[int, Callable[[int], Task]]]:
         "tune": (10_000, lambda n: partial(mere.tune, series(n), model=esn(50), trials=20)),
         "criticality": (
             10_000,
-            lambda n: partial(mere.criticality, mere.Model(mere.Spiking(50)), series(n)),
+            lambda n: partial(mere.criticality, spiking(), series(n)),
         ),
         "memory capacity": (10_000, lambda n: partial(mere.memory_capacity, esn(50), 50, rows=n)),
         "read and write a table": (100_000, partial(read_table, bench)),

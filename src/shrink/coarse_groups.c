@@ -106,15 +106,18 @@ static mere_status gather_strong(const mere_matrix *weights, double threshold, h
 
 // ---- The search
 
-// A group is named by one of its members, which heads the list of them.
+// A group is named by one of its members, and lists them from the newest. It only grows, so its
+// name and a size say which neurons it had.
 typedef struct {
-    uint32_t size, next;
+    uint32_t size, newest;  // of the group that it names
+    uint32_t rank, older;   // the members before it in its own, and the latest of those
 } member;
 
-// A group only grows, so its name and size say which neurons it has.
+// The weights from one group to another, when they had these sizes.
 typedef struct {
-    uint32_t key[4];
-    link known;
+    uint32_t to, from, to_size, from_size;
+    double sum, count;
+    link first;  // of the strong ones
 } memo;
 
 typedef struct {
@@ -129,40 +132,92 @@ typedef struct {
     size_t work;
 } search;
 
-// Goes through the weights of the smaller group.
-static link measure(search *s, uint32_t to, uint32_t from) {
-    const bool by_rows = s->members[to].size <= s->members[from].size;
+// The members of a group whose ranks are from `low` up to `high`.
+typedef struct {
+    uint32_t name, low, high;
+} ranks;
+
+static uint32_t newest_of(const search *s, ranks some) {
+    uint32_t i = s->members[some.name].newest;
+    while (s->members[i].rank >= some.high) {
+        i = s->members[i].older;
+    }
+    return i;
+}
+
+static void note_weight(const search *s, memo *noted, link edge, double weight) {
+    if (weight != 0) {
+        noted->first = weight > s->threshold && precedes(edge, noted->first) ? edge : noted->first;
+        noted->sum += weight;
+        noted->count++;
+    }
+}
+
+static link edge_of(bool by_rows, uint32_t own, uint32_t other) {
+    return by_rows ? (link){0, own, other} : (link){0, other, own};
+}
+
+// Adds the weights between one neuron and some others, of which `newest` is the first.
+static void add_neuron(search *s, memo *noted, bool by_rows, uint32_t i, ranks others,
+                       uint32_t newest) {
     const mere_matrix *weights = by_rows ? s->incoming : s->outgoing;
-    const uint32_t other = by_rows ? from : to;
-    link first = {0, END, END};
-    double sum = 0;
-    double count = 0;
-    for (uint32_t i = by_rows ? to : from; i != END; i = s->members[i].next) {
-        const size_t end = mere_row_start(weights, i + 1);
-        s->work += end - mere_row_start(weights, i);
-        for (size_t k = mere_row_start(weights, i); k < end; k++) {
-            const uint32_t j = (uint32_t)mere_column_of(weights, i, k);
-            if (s->names[j] == other && weights->values[k] != 0) {
-                const link edge = {0, by_rows ? i : j, by_rows ? j : i};
-                first = weights->values[k] > s->threshold && precedes(edge, first) ? edge : first;
-                sum += weights->values[k];
-                count++;
-            }
+    const size_t start = mere_row_start(weights, i);
+    if (!weights->starts) {
+        s->work += others.high - others.low;
+        for (uint32_t j = newest, k = others.low; k < others.high; k++, j = s->members[j].older) {
+            note_weight(s, noted, edge_of(by_rows, i, j), weights->values[start + j]);
+        }
+        return;
+    }
+    s->work += weights->starts[i + 1] - start;
+    for (size_t k = start; k < weights->starts[i + 1]; k++) {
+        const uint32_t j = weights->columns[k];
+        if (s->names[j] == others.name && s->members[j].rank >= others.low &&
+            s->members[j].rank < others.high) {
+            note_weight(s, noted, edge_of(by_rows, i, j), weights->values[k]);
         }
     }
-    first.strength = sum / count;
-    return first;
+}
+
+// Goes through the weights of the side that has fewer.
+static void add_between(search *s, memo *noted, ranks to, ranks from) {
+    const bool by_rows = to.high - to.low <= from.high - from.low;
+    const ranks own = by_rows ? to : from;
+    const ranks others = by_rows ? from : to;
+    if (own.low == own.high) {
+        return;
+    }
+    const uint32_t newest = s->incoming->starts ? END : newest_of(s, others);
+    for (uint32_t i = newest_of(s, own), k = own.low; k < own.high; k++, i = s->members[i].older) {
+        add_neuron(s, noted, by_rows, i, others, newest);
+    }
+}
+
+// Brings a memo up to date, from the members that either group has gained since. Two large groups
+// meet again after each neuron that joins one. Returns whether there were none.
+static bool update(search *s, memo *noted, uint32_t to, uint32_t from) {
+    if (noted->to != to || noted->from != from) {
+        *noted = (memo){to, from, .first = {0, END, END}};
+    }
+    const memo was = *noted;
+    noted->to_size = s->members[to].size;
+    noted->from_size = s->members[from].size;
+    add_between(s, noted, (ranks){to, was.to_size, noted->to_size},
+                (ranks){from, 0, noted->from_size});
+    add_between(s, noted, (ranks){to, 0, was.to_size},
+                (ranks){from, was.from_size, noted->from_size});
+    return was.to_size == noted->to_size && was.from_size == noted->from_size;
 }
 
 static void join(const search *s, uint32_t a, uint32_t b) {
     const uint32_t large = s->members[a].size < s->members[b].size ? b : a;
     const uint32_t small = large == a ? b : a;
-    uint32_t last = small;
-    for (uint32_t i = small; i != END; i = s->members[i].next) {
-        s->names[last = i] = large;
+    for (uint32_t i = s->members[small].newest; i != END; i = s->members[i].older) {
+        s->names[i] = large;
+        s->members[i].rank += s->members[large].size;
     }
-    s->members[last].next = s->members[large].next;
-    s->members[large].next = small;
+    s->members[small].older = s->members[large].newest;
+    s->members[large].newest = s->members[small].newest;
     s->members[large].size += s->members[small].size;
 }
 
@@ -174,19 +229,15 @@ static void settle_top(search *s) {
         pop(&s->bounds);
         return;
     }
-    memo now = {.key = {to, from, s->members[to].size, s->members[from].size}};
     memo *noted = &s->memos[mere_seed_at(to, from) % s->memo_count];
-    const bool repeat = memcmp(noted->key, now.key, sizeof now.key) == 0;
-    if (!repeat) {
-        now.known = measure(s, to, from);
-        *noted = now;
-    }
-    const bool passes = noted->known.strength > s->threshold;
-    if (passes && !precedes(bound, noted->known)) {
+    const bool repeat = update(s, noted, to, from);
+    const link known = {noted->sum / noted->count, noted->first.to, noted->first.from};
+    const bool passes = known.strength > s->threshold;
+    if (passes && !precedes(bound, known)) {
         join(s, to, from);
         pop(&s->bounds);
     } else if (passes && !repeat) {
-        sink(&s->bounds, 0, noted->known);
+        sink(&s->bounds, 0, known);
     } else {
         pop(&s->bounds);  // it is too weak, or its exact strength is in the heap already
     }
@@ -195,7 +246,7 @@ static void settle_top(search *s) {
 static mere_status run(search *s, const mere_progress *progress) {
     for (uint32_t i = 0; i < s->incoming->rows; i++) {
         s->names[i] = i;
-        s->members[i] = (member){1, END};
+        s->members[i] = (member){1, i, 0, END};
     }
     MERE_TRY(gather_strong(s->incoming, s->threshold, &s->bounds));
     const double total = (double)s->bounds.count;
