@@ -72,7 +72,7 @@ def main() -> None:
             f"{name} needs --{SECTIONS[name][1]}" if name in SECTIONS else f"no section {name}"
         )
 
-    warnings.simplefilter("ignore", RuntimeWarning)  # that a shrunk model is worse
+    warnings.simplefilter("ignore")  # such as that a shrunk model is worse
     failures = []
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(

@@ -58,9 +58,13 @@ def generators(large: bool) -> Iterator[Row]:
         "rabinovich_fabrikant": partial(datasets.rabinovich_fabrikant, gamma=0.87),
         # it steps by the square of h
         "lorenz96": partial(datasets.lorenz96, h=0.1),
+        # it keeps a cache of its series, so each call asks for another
+        "kuramoto_sivashinsky": lambda steps: datasets.kuramoto_sivashinsky(
+            steps, h=0.25 + 1e-6 * np.random.default_rng().random()
+        ),
     }
     same = ["lorenz", "rossler", "multiscroll", "mackey_glass", "narma"]
-    for name in [*same, "kuramoto_sivashinsky", *renamed]:
+    for name in [*same, *renamed]:
         theirs = renamed.get(name) or getattr(datasets, name)
         yield name, partial(getattr(mere.datasets, name), steps), partial(theirs, steps)
 
