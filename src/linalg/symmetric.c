@@ -61,10 +61,10 @@ void mere_gram_subtract(size_t leading, size_t width, size_t count, const double
     add_by_strips((addition){leading, width, count, -1, rows, gram});
 }
 
-void mere_symmetric_multiply(size_t n, const double *matrix, size_t stride, size_t count,
-                             const double *vectors, double *products) {
-    cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, (int)n, (int)count, 1, matrix, (int)stride,
-                vectors, (int)n, 0, products, (int)n);
+void mere_triangle_multiply(size_t n, const double *matrix, size_t stride, size_t count,
+                            double *vectors) {
+    cblas_dtrmm(CblasColMajor, CblasLeft, CblasLower, CblasTrans, CblasNonUnit, (int)n, (int)count,
+                1, matrix, (int)stride, vectors, (int)n);
 }
 
 // ---- Solving

@@ -10,9 +10,10 @@ void mere_gram_add(size_t leading, size_t width, size_t count, const double *row
 void mere_gram_subtract(size_t leading, size_t width, size_t count, const double *rows,
                         double *gram);
 
-// products = vectors A, for count x n vectors and an n x n matrix whose rows are `stride` apart.
-void mere_symmetric_multiply(size_t n, const double *matrix, size_t stride, size_t count,
-                             const double *vectors, double *products);
+// Multiplies each of `count` vectors v by the upper triangle U of an n x n matrix A whose rows are
+// `stride` apart. That is half the work of A v, and v'A v = 2 v'U v less the diagonal's share.
+void mere_triangle_multiply(size_t n, const double *matrix, size_t stride, size_t count,
+                            double *vectors);
 
 // Replaces each of `count` vectors b by the solution of (A + penalty I) x = b, for a positive
 // semidefinite A, which is destroyed. Directions in which the system is singular to rounding are

@@ -1,6 +1,7 @@
 #include "train/penalty.h"
 
 #include "base/memory.h"
+#include "linalg/recursive.h"
 #include "linalg/reduced.h"
 #include "linalg/symmetric.h"
 
@@ -24,38 +25,48 @@ typedef struct {
     double *kept;
 } path;
 
-// The squared error of one target for weights followed by a bias, given their product with the
-// sums.
-static double squared_error(const mere_moments *test, size_t output, const double *affine,
+// What the test rows' sums hold of one target: its squares, their diagonal and its column.
+typedef struct {
+    double squares;
+    double *diagonal, *cross;
+} target_sums;
+
+// The squared error of weights followed by a bias, given their product with the sums' triangle.
+static double squared_error(size_t length, target_sums sums, const double *affine,
                             const double *product) {
-    double error = test->squares[output];
-    double magnitude = error;
-    for (size_t i = 0; i <= test->features; i++) {
-        const double *sums = test->gram + i * test->width;
-        error += affine[i] * (product[i] - 2 * sums[test->features + 1 + output]);
-        magnitude += affine[i] * affine[i] * sums[i];
+    double half = 0;
+    double diagonal = 0;
+#pragma omp simd reduction(+ : half, diagonal)
+    for (size_t i = 0; i < length; i++) {
+        half += affine[i] * (product[i] - sums.cross[i]);
+        diagonal += affine[i] * affine[i] * sums.diagonal[i];
     }
     // what rounding may have hidden counts as error, or huge weights could win by luck
-    return fmax(error, 0) + 8 * DBL_EPSILON * magnitude;
+    return fmax(sums.squares + 2 * half - diagonal, 0) +
+           8 * DBL_EPSILON * (sums.squares + diagonal);
 }
 
 static void score_solutions(const path *p, size_t penalties, double *errors) {
-    const size_t n = p->test->features;
+    const mere_moments *test = p->test;
+    const size_t n = test->features;
     const size_t count = p->regression->count;
     for (size_t v = 0; v < penalties * count; v++) {
-        double *affine = p->affine + v * (n + 1);
+        double *affine = memcpy(p->affine + v * (n + 1), p->solutions + v * n, n * sizeof(double));
         affine[n] = p->equations.mean[n + 1 + p->regression->outputs[v % count]];
-        for (size_t i = 0; i < n; i++) {
-            affine[i] = p->solutions[v * n + i];
-            affine[n] -= affine[i] * p->equations.mean[i];
-        }
+        mere_add_product(1, n, -1, affine, p->equations.mean, &affine[n]);
     }
-    mere_symmetric_multiply(n + 1, p->test->gram, p->test->width, penalties * count, p->affine,
-                            p->products);
-    for (size_t v = 0; v < penalties * count; v++) {
-        errors[v / count] +=
-            p->worth[v % count] * squared_error(p->test, p->regression->outputs[v % count],
-                                                p->affine + v * (n + 1), p->products + v * (n + 1));
+    memcpy(p->products, p->affine, penalties * count * (n + 1) * sizeof *p->products);
+    mere_triangle_multiply(n + 1, test->gram, test->width, penalties * count, p->products);
+    for (size_t m = 0; m < count; m++) {
+        const size_t output = p->regression->outputs[m];
+        const target_sums sums = {test->squares[output], p->solutions, p->solutions + n + 1};
+        for (size_t i = 0; i <= n; i++) {
+            sums.diagonal[i] = test->gram[i * test->width + i];
+            sums.cross[i] = test->gram[i * test->width + n + 1 + output];
+        }
+        for (size_t k = 0, at = m * (n + 1); k < penalties; k++, at += count * (n + 1)) {
+            errors[k] += p->worth[m] * squared_error(n + 1, sums, p->affine + at, p->products + at);
+        }
     }
 }
 
