@@ -1,8 +1,10 @@
 #include "commands/commands.h"
 #include "output/file.h"
 #include "support/failure.h"
+#include "support/memory.h"
 #include "support/terminal.h"
 
+#include <jansson.h>
 #include <locale.h>
 #include <string.h>
 
@@ -71,8 +73,14 @@ static bool dispatch(int count, char **words, const command **chosen) {
     return run_command(*chosen, count - 1, words + 1);
 }
 
+// jansson does not survive every failed allocation.
+static void *allocate_for_json(size_t size) {
+    return resize(NULL, size, 1);
+}
+
 int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "C.UTF-8");  // names are UTF-8, and numbers stay in the C locale
+    json_set_alloc_funcs(allocate_for_json, free);
     terminal_start();
     const command *chosen = NULL;
     mere_output results;

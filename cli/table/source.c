@@ -2,6 +2,7 @@
 
 #include "support/failure.h"
 #include "support/memory.h"
+#include "table/npy.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,6 +38,11 @@ static bool read_stream(int file, source *opened) {
         if (count <= 0) {
             opened->bytes = (span){memory, memory + size};
             return count == 0 || fail("%s", strerror(errno));
+        }
+        // a device such as /dev/zero has no end
+        span start = {memory, memory + count};
+        if (size == 0 && count == READ_SIZE && !is_npy(start) && !require_text(&start)) {
+            return false;
         }
         size += (size_t)count;
     }

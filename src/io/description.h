@@ -46,6 +46,9 @@ static inline size_t mere_path_enter(mere_text *path, const char *name) {
     return before;
 }
 
+// The caller releases *root, which is NULL after a failure.
+mere_status mere_json_read(const char *text, size_t length, json_t **root);
+
 // Writes JSON with exact, short numbers, breaking only the lists and objects that pass `width`.
 void mere_json_write(mere_text *text, json_t *json, size_t width);
 

@@ -216,12 +216,7 @@ static mere_status load(const char *json, size_t length, json_t **root) {
     if (memchr(json, 0, mere_min(length, 4))) {
         return mere_fail(MERE_EINVAL, "the description is binary or UTF-16, not UTF-8 text");
     }
-    json_error_t error;
-    *root = json_loadb(json + skipped, length - skipped, JSON_REJECT_DUPLICATES, &error);
-    if (!*root) {
-        return mere_fail(MERE_EINVAL, "line %d, column %d: %s", error.line, error.column,
-                         error.text);
-    }
+    MERE_TRY(mere_json_read(json + skipped, length - skipped, root));
     return json_is_object(*root)
                ? MERE_OK
                : mere_fail(MERE_EINVAL,

@@ -1,6 +1,7 @@
 // Writes a description as JSON, knowing nothing of any type but its option table.
 #include "io/description.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,8 +28,9 @@ static void require(writer *to, int result) {
 }
 
 static json_t *text_to_json(writer *to, const char *text) {
+    errno = 0;
     json_t *json = json_string(text ? text : "");
-    if (!json) {
+    if (!json && errno != ENOMEM) {
         note(to, mere_fail(MERE_EINVAL, "%s is not UTF-8 text", mere_text_chars(&to->path)));
     }
     return json;

@@ -205,7 +205,9 @@ mere_status mere_tensors_open(mere_tensor_reader *file, const char *bytes, size_
     if (length > size - LENGTH_SIZE || size < CHECKED_FROM) {
         return mere_fail(MERE_EINVAL, "the model file is truncated: it ends within its header");
     }
-    file->header = json_loadb(bytes + LENGTH_SIZE, length, JSON_REJECT_DUPLICATES, NULL);
+    if (mere_json_read(bytes + LENGTH_SIZE, length, &file->header) == MERE_ENOMEM) {
+        return MERE_ENOMEM;
+    }
     if (!file->header || length % LENGTH_SIZE != 0) {
         return damaged("its header cannot be read");
     }
@@ -223,15 +225,21 @@ bool mere_tensors_have(const mere_tensor_reader *file, const char *name) {
     return json_object_get(file->header, name) != NULL;
 }
 
+static bool has_shape(const json_t *shape, const mere_tensor *wanted) {
+    const size_t sizes[] = {wanted->rows, wanted->cols};
+    bool same = json_array_size(shape) == (wanted->cols == MERE_VECTOR ? 1 : 2);
+    for (size_t i = 0, size = 0; same && i < json_array_size(shape); i++) {
+        same = mere_json_size(json_array_get(shape, i), SIZE_MAX, &size) && size == sizes[i];
+    }
+    return same;
+}
+
 static bool matches(const json_t *entry, const mere_tensor *wanted, size_t *begin) {
     const char *type = json_string_value(json_object_get(entry, "dtype"));
-    json_t *shape = shape_of(wanted);
-    const bool same_shape = json_equal(shape, json_object_get(entry, "shape"));
-    json_decref(shape);
     size_t end = 0;
-    return same_shape && type && strcmp(type, types[wanted->type].name) == 0 &&
-           read_extent(entry, begin, &end) && end - *begin == size_of(wanted) &&
-           *begin % types[wanted->type].size == 0;
+    return has_shape(json_object_get(entry, "shape"), wanted) && type &&
+           strcmp(type, types[wanted->type].name) == 0 && read_extent(entry, begin, &end) &&
+           end - *begin == size_of(wanted) && *begin % types[wanted->type].size == 0;
 }
 
 mere_status mere_tensors_take(mere_tensor_reader *file, const char *name, const char *suffix,

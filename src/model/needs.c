@@ -49,6 +49,12 @@ static double follow_alone(tally *sum, const mere_spec *layer, double width) {
         add_weights(sum, layer, neurons, width);
         return neurons;
     }
+    if (is(layer, "delay")) {
+        return width * (1 + (double)mere_count_option(layer, "delays"));
+    }
+    if (is(layer, "polynomial") && mere_count_option(layer, "degree") > 1) {
+        return width * (width + 1) / 2;
+    }
     const mere_spec *inner = child(layer, "layer", 0);
     if (inner) {
         return follow_layer(sum, inner, width);
@@ -64,7 +70,7 @@ static double follow_alone(tally *sum, const mere_spec *layer, double width) {
 
 // Gives the least width of the layer's output. A readout passes its features on.
 static double follow_layer(tally *sum, const mere_spec *layer, double width) {
-    width = follow_alone(sum, layer, width);
+    width = fmin(follow_alone(sum, layer, width), MERE_MOST_WIDTH);
     for (mere_spec *const *each = listed(layer, "modifiers"); *each; each++) {
         width = follow_layer(sum, *each, width);
     }

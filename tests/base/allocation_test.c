@@ -145,6 +145,22 @@ static mere_status save_and_load(workspace *w) {
     return run_made(w);
 }
 
+// Here jansson's allocations fail too. Its parser's cannot, so the library makes room for them
+// first.
+static mere_status write_json(workspace *w) {
+    json_malloc_t before = NULL;
+    json_get_alloc_funcs(&before, NULL);
+    json_set_alloc_funcs(malloc, free);
+    char *text = NULL;
+    size_t size = 0;
+    mere_status status = mere_spec_print(mere_model_spec(w->model), &text);
+    status = status ? status : mere_save_bytes(w->model, w->state, &w->bytes, &size);
+    json_set_alloc_funcs(before, free);
+    w->result[0] = status ? 0 : (double)(size + strlen(text));
+    free(text);
+    return status;
+}
+
 static mere_status adapt(workspace *w) {
     return mere_adapt(w->model, w->state, 3, values, NULL, w->result);
 }
@@ -303,7 +319,7 @@ static void tasks(void **unused) {
     fail_each(NULL, fit_task, fit_sequences);
     mere_model *model = NULL;
     assert_ok(mere_task_fit(&data, &small_task, &model, NULL));
-    fail_each(model, score_task, export_checked, coarse_grain_task, save_and_load);
+    fail_each(model, score_task, export_checked, coarse_grain_task, save_and_load, write_json);
     assert_ok(mere_sequences_fit(&labelled, &(mere_sequences_settings){.neurons = 4}, &model));
     fail_each(model, score_sequences, export_code);
 }
@@ -450,8 +466,6 @@ int main(void) {
         values[k] = sin(0.11 * (double)k) + 0.3 * sin(0.7 * (double)k);
     }
     mere_set_threads(1);
-    if (getenv("JAN"))
-        json_set_alloc_funcs(malloc, free);
     const struct CMUnitTest tests[] = {
         test_in_folder(every_layer),
         test_in_folder(fitting),

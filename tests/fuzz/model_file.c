@@ -28,6 +28,30 @@ static mere_text repaired(const char *bytes, size_t size) {
     return file;
 }
 
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+
+static size_t find(const uint8_t *data, size_t size, size_t from, const char *text) {
+    while (from + strlen(text) <= size && memcmp(data + from, text, strlen(text)) != 0) {
+        from++;
+    }
+    return from + strlen(text) <= size ? from : size;
+}
+
+// Most bytes of a file are weights, so half of the changes are aimed at its description.
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+    const size_t start = find(data, size, 0, "\\\"layers");
+    const size_t end = find(data, size, start, "}\"}");
+    if (seed % 2 || start == end || size > most) {
+        return LLVMFuzzerMutate(data, size, most);
+    }
+    const size_t rest = size - end;
+    memmove(data + most - rest, data + end, rest);
+    const size_t changed = LLVMFuzzerMutate(data + start, end - start, most - rest - start);
+    memmove(data + start + changed, data + most - rest, rest);
+    return start + changed + rest;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size <= sizeof(uint64_t)) {
         return 0;

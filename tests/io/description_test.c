@@ -123,6 +123,11 @@ static void deep_nesting_is_refused(void **unused) {
     }
     mere_spec *spec = NULL;
     assert_refused(parse(json.data, &spec), MERE_EINVAL, "nested at most");
+    mere_text_cut(&json, 0);
+    for (int i = 0; i < 5000; i++) {
+        mere_text_add(&json, "{\"layers\": [");
+    }
+    assert_refused(parse(json.data, &spec), MERE_EINVAL, "nested at most");
     free(json.data);
 }
 
