@@ -12,12 +12,19 @@ build:
 demo: build
 	@scripts/demo build/user
 
-# The C tests and the command's run under ASan and UBSan; Python and the manual on the optimised build.
+# Python itself is not built with ASan, and leaves much unfreed.
+SANITIZED_PYTHON = LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
+	ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH=build/sanitize/python
+BINDING_TESTS := $(patsubst %,tests/python/test_%.py,safety inputs model descriptions online spiking)
+
+# The library, the command and the binding run under ASan and UBSan; all Python and the manual on the
+# optimised build.
 test: develop test-aarch64
-	cmake --preset sanitize --log-level=WARNING
+	cmake --preset sanitize --log-level=WARNING -DPython_EXECUTABLE=$(VENV)/bin/python
 	cmake --build build/sanitize
 	OMP_WAIT_POLICY=passive ctest --test-dir build/sanitize -j $$(nproc) --output-on-failure
 	MERE_COMMAND=build/sanitize/mere $(VENV)/bin/pytest -q tests/cli
+	$(SANITIZED_PYTHON) $(VENV)/bin/pytest -q --capture=sys $(BINDING_TESTS)
 	MERE_COMMAND=build/release/mere PYTHONPATH=build/release/python $(VENV)/bin/pytest -q --ignore tests/cli
 
 test-aarch64:

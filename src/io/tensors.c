@@ -227,8 +227,9 @@ bool mere_tensors_have(const mere_tensor_reader *file, const char *name) {
 
 static bool has_shape(const json_t *shape, const mere_tensor *wanted) {
     const size_t sizes[] = {wanted->rows, wanted->cols};
-    bool same = json_array_size(shape) == (wanted->cols == MERE_VECTOR ? 1 : 2);
-    for (size_t i = 0, size = 0; same && i < json_array_size(shape); i++) {
+    const size_t count = wanted->cols == MERE_VECTOR ? 1 : 2;
+    bool same = json_array_size(shape) == count;
+    for (size_t i = 0, size = 0; same && i < count; i++) {
         same = mere_json_size(json_array_get(shape, i), SIZE_MAX, &size) && size == sizes[i];
     }
     return same;

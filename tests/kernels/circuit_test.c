@@ -93,7 +93,7 @@ static void adds_up_derivatives_and_their_energy(kernel_build build) {
                                   .groups = &group,
                                   .count = 1,
                                   .group_count = 1};
-    const void *tape = some_reals(build, 4 * STEPS, 1);
+    const void *tape = some_reals(build, 4 * (size_t)STEPS, 1);
     const mere_view derivatives = some_view(build, STEPS, 2, 2);
     const mere_view before = some_view(build, 1, MERE_WALK_LINKS, 3);
     const mere_view sums = some_view(build, 1, MERE_WALK_LINKS, 3);

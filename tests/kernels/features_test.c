@@ -16,7 +16,7 @@ static void fills_only_its_own_features(kernel_build build) {
     const mere_view before = some_view(build, STEPS, WIDEST, 1);
     const mere_view part = mere_view_features(&all, 1, WIDEST - 2);
     mere_features_for(build.target)->fill(&part, 7);
-    for (size_t k = 0; k < STEPS * WIDEST * build.lanes; k++) {
+    for (size_t k = 0; k < build.lanes * STEPS * WIDEST; k++) {
         const size_t i = k / build.lanes % WIDEST;
         const double wanted = i > 0 && i < WIDEST - 1 ? 7 : real_at(build, before.data, k);
         assert_close(real_at(build, all.data, k), wanted, 0);
@@ -28,7 +28,7 @@ static void multiplies_neighbours(kernel_build build) {
     const mere_view out = some_view(build, STEPS, WIDEST, 1);
     const mere_products products = {.first = 2, .end = WIDEST - 1, .every = 2, -2, 1};
     mere_features_for(build.target)->multiply(&out, &in, &products);
-    for (size_t k = 0; k < STEPS * WIDEST * build.lanes; k++) {
+    for (size_t k = 0; k < build.lanes * STEPS * WIDEST; k++) {
         const size_t i = k / build.lanes % WIDEST;
         const bool chosen = i >= 2 && i < WIDEST - 1 && i % 2 == 0;
         const double wanted = chosen ? real_at(build, in.data, k - 2 * build.lanes) *
@@ -149,7 +149,7 @@ static double plain_similarity(kernel_build build, const mere_similarity *s, con
 static void similarities(kernel_build build) {
     const mere_svr_kernel kernels[] = {MERE_KERNEL_RBF, MERE_KERNEL_LINEAR, MERE_KERNEL_SIGMOID,
                                        MERE_KERNEL_POLYNOMIAL};
-    for (size_t round = 0; round < 4 * WIDEST; round++) {
+    for (size_t round = 0; round < 4 * (size_t)WIDEST; round++) {
         mere_similarity s = {.kernel = kernels[round / WIDEST],
                              .gamma = 0.125,
                              .offset = 0.5,

@@ -75,8 +75,8 @@ static void spreads_in_every_layout(kernel_build build) {
 
 static void filters_decay_and_add_up(kernel_build build) {
     const mere_filters filters = {.count = 2, .keep = {0.5, 0.875}, .gain = {2, -1}};
-    const void *before = some_reals(build, 2 * PLANE, 1);
-    void *planes = some_reals(build, 2 * PLANE, 1);
+    const void *before = some_reals(build, 2 * span.stride, 1);
+    void *planes = some_reals(build, 2 * span.stride, 1);
     const void *in = some_reals(build, PLANE, 2);
     void *out = some_reals(build, PLANE, 3);
     mere_spikes_for(build.target)->filter(&filters, planes, in, out, span);
@@ -98,9 +98,9 @@ static void charges_add_up_and_decay(kernel_build build) {
     for (uint32_t i = 0; i <= PLANE; i++) {
         first_places[i] = i / MERE_TILE * MERE_TILE * EACH + i % MERE_TILE;
     }
-    const void *keep = some_reals(build, EACH * PLANE, 1);
-    const void *charged = some_reals(build, EACH * PLANE, 2);
-    void *charges = some_reals(build, EACH * PLANE, 2);
+    const void *keep = some_reals(build, EACH * span.stride, 1);
+    const void *charged = some_reals(build, EACH * span.stride, 2);
+    void *charges = some_reals(build, EACH * span.stride, 2);
     const void *before = some_reals(build, PLANE, 3);
     void *sums = some_reals(build, PLANE, 3);
     mere_spikes_for(build.target)->discharge(first_places, keep, charges, sums, span);

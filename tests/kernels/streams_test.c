@@ -78,7 +78,7 @@ static void check_round_trip(kernel_build build, size_t width, const double *sca
 
 static void rows_go_into_a_lane_and_come_back(kernel_build build) {
     double scaling[2 * WIDEST];
-    for (size_t i = 0; i < 2 * WIDEST; i++) {
+    for (size_t i = 0; i < 2 * (size_t)WIDEST; i++) {
         scaling[i] = 0.5 + 0.01 * (double)i;
     }
     for (size_t width = 1; width <= WIDEST; width++) {
