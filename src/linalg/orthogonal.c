@@ -3,34 +3,85 @@
 #include "linalg/orthogonal.h"
 
 #include "base/memory.h"
+#include "base/threads.h"
 
 #include <lapacke.h>
 #include <omp.h>
+#include <string.h>
 
-mere_status mere_random_orthogonal(size_t n, mere_random *random, double *values) {
-    enum { BLOCK = 64 };
-    double *factors = mere_alloc(n, (2 + BLOCK) * sizeof *factors);
-    if (!factors) {
-        return MERE_ENOMEM;
+// Reflections are applied so many at a time, to so many columns. One thread does each such panel,
+// since BLAS's sums depend on how many share them.
+enum { BLOCK = 48, PANEL = 2 * BLOCK };
+
+typedef struct {
+    size_t n;
+    double *vectors;    // column j holds the vector of reflection j, from row j on
+    double *triangles;  // BLOCK x BLOCK for each block of reflections
+    double *factors, *signs;
+} reflections;
+
+static void draw(const reflections *r, mere_random *random) {
+    for (size_t j = 0; j < r->n; j++) {
+        double *vector = r->vectors + j * r->n + j;
+        mere_random_normals(random, r->n - j, vector);
+        LAPACKE_dlarfg_work((int)(r->n - j), vector, vector + 1, 1, &r->factors[j]);
+        r->signs[j] = vector[0] < 0 ? -1 : 1;
     }
-    double *signs = factors + n;
-    // BLAS's sums depend on how many threads share them
-    const int threads = omp_get_max_threads();
-    omp_set_num_threads(1);
-    for (size_t j = 0; j < n; j++) {
-        double *vector = values + j * n + j;
-        mere_random_normals(random, n - j, vector);
-        LAPACKE_dlarfg_work((int)(n - j), vector, vector + 1, 1, &factors[j]);
-        signs[j] = vector[0] < 0 ? -1 : 1;
+}
+
+static void join_block(const reflections *r, size_t j) {
+    LAPACKE_dlarft_work(LAPACK_COL_MAJOR, 'F', 'C', (int)(r->n - j), (int)mere_min(BLOCK, r->n - j),
+                        r->vectors + j * r->n + j, (int)r->n, r->factors + j,
+                        r->triangles + j * BLOCK, BLOCK);
+}
+
+// Column j starts as a signed unit vector, which the reflections after the j-th leave alone.
+static void form_panel(const reflections *r, size_t first, double *values) {
+    const size_t n = r->n;
+    const size_t end = mere_min(first + PANEL, n);
+    memset(values + first * n, 0, (end - first) * n * sizeof *values);
+    for (size_t j = first; j < end; j++) {
+        values[j * n + j] = r->signs[j];
     }
-    LAPACKE_dorgqr_work(LAPACK_COL_MAJOR, (int)n, (int)n, (int)n, values, (int)n, factors,
-                        signs + n, (int)n * BLOCK);
-    omp_set_num_threads(threads);
-    for (size_t j = 0; j < n; j++) {
-        for (size_t i = 0; i < n; i++) {
-            values[j * n + i] *= signs[j];
+    double work[PANEL * BLOCK];
+    for (size_t j = mere_round_up(end, BLOCK); j > 0;) {
+        j -= BLOCK;
+        const size_t from = mere_max(first, j);
+        LAPACKE_dlarfb_work(LAPACK_COL_MAJOR, 'L', 'N', 'F', 'C', (int)(n - j), (int)(end - from),
+                            (int)mere_min(BLOCK, n - j), r->vectors + j * n + j, (int)n,
+                            r->triangles + j * BLOCK, BLOCK, values + from * n + j, (int)n, work,
+                            PANEL);
+    }
+}
+
+static void multiply_out(const reflections *r, double *values, int workers) {
+#pragma omp parallel num_threads(workers)
+    {
+#pragma omp for schedule(dynamic)
+        for (size_t j = 0; j < r->n; j += BLOCK) {
+            join_block(r, j);
+        }
+        // the last panels take longest, so they go first
+#pragma omp for schedule(dynamic)
+        for (size_t left = mere_divide_up(r->n, PANEL); left > 0; left--) {
+            form_panel(r, (left - 1) * PANEL, values);
         }
     }
-    free(factors);
+}
+
+mere_status mere_random_orthogonal(size_t n, mere_random *random, double *values) {
+    double *memory = mere_alloc_aligned(mere_times(n, n + BLOCK + 2), sizeof *memory);
+    if (!memory) {
+        return MERE_ENOMEM;
+    }
+    double *factors = memory + n * (n + BLOCK);
+    const reflections r = {n, memory, memory + n * n, factors, factors + n};
+    const int workers = mere_workers_for((double)n * (double)n / 2);
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    draw(&r, random);
+    multiply_out(&r, values, workers);
+    omp_set_num_threads(threads);
+    free(memory);
     return MERE_OK;
 }

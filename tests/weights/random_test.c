@@ -167,6 +167,26 @@ static void singular_values_are_as_chosen(void **state) {
     free(w);
 }
 
+static void a_large_orthogonal_matrix_is_the_same_on_any_threads(void **state) {
+    (void)state;
+    const size_t size = 293;
+    mere_set_threads(1);
+    double *alone = filled(mere_orthogonal(), size, size, 3);
+    mere_set_threads(3);
+    double *shared = filled(mere_orthogonal(), size, size, 3);
+    mere_set_threads(0);
+    assert_all_close(shared, alone, size * size, 0);
+    for (size_t k = 0; k < size * size; k += 7) {
+        double product = 0;
+        for (size_t j = 0; j < size; j++) {
+            product += alone[k / size * size + j] * alone[k % size * size + j];
+        }
+        assert_close(product, k / size == k % size, 1e-13);
+    }
+    free(alone);
+    free(shared);
+}
+
 static void permutations_follow_their_order(void **state) {
     (void)state;
     const double order[] = {2, 0, 1};
@@ -257,6 +277,7 @@ int main(void) {
         cmocka_unit_test(hubs_and_clusters_form),
         cmocka_unit_test(large_graphs_cost_what_their_edges_cost),
         cmocka_unit_test(singular_values_are_as_chosen),
+        cmocka_unit_test(a_large_orthogonal_matrix_is_the_same_on_any_threads),
         cmocka_unit_test(permutations_follow_their_order),
         cmocka_unit_test(bands_fill_outwards),
         cmocka_unit_test(hyperbolic_weights_keep_the_nearest),
