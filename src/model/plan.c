@@ -31,17 +31,16 @@ typedef struct {
 } shape;
 
 // What one step of so many lanes costs, in steps of a single stream, as measured on sparse cells.
-static double step_time(mere_target target, size_t lanes) {
-    const double one_vector =
-        (1 + 0.04 * (double)mere_vector_bytes(target)) * (target.precision == MERE_F32 ? 1.3 : 1);
+static double step_time(mere_target target, size_t lanes, bool large) {
+    const double one_vector = (1 + 0.04 * (double)mere_vector_bytes(target)) *
+                              (target.precision == MERE_F32 ? 1.3 : 1) * (large ? 0.7 : 1);
     return lanes == 1 ? 1 : (lanes == mere_vector_lanes(target) ? 1 : 1.8) * one_vector;
 }
 
-static void consider(shape *best, mere_target target, extent rows, size_t workers, size_t lanes,
+static void consider(shape *best, double step, extent rows, size_t workers, size_t lanes,
                      size_t lead) {
     const size_t slots = workers * lanes;
-    const double whole =
-        step_time(target, lanes) * (double)mere_max(share_of(rows.total, slots), rows.longest);
+    const double whole = step * (double)mere_max(share_of(rows.total, slots), rows.longest);
     if (whole < best->time) {
         *best = (shape){workers, lanes, MERE_NEVER, whole};
     }
@@ -50,7 +49,7 @@ static void consider(shape *best, mere_target target, extent rows, size_t worker
     }
     // the first piece needs no lead, so it owns that many rows more
     const size_t share = share_of(rows.total - lead, slots);
-    const double cut = step_time(target, lanes) * (double)(share + lead);
+    const double cut = step * (double)(share + lead);
     if (cut < 0.9 * whole && cut < best->time) {
         *best = (shape){workers, lanes, share, cut};
     }
@@ -63,14 +62,18 @@ static shape best_shape(const mere_model *model, const mere_stream *stream, exte
         return best;
     }
     // each worker also pays for its own memory, so it needs more work than a bare loop would
-    const double work = mere_model_cost(model) * (double)rows.total / 8;
-    const size_t most = (size_t)mere_workers_for(work);
+    const double cost = mere_model_cost(model);
+    const size_t most = (size_t)mere_workers_for(cost * (double)rows.total / 8);
+    // a large model's weights leave the cache, so lanes gain more; but threads can share its steps
+    const bool large = cost > 1e5;
+    best.time /= large ? sqrt((double)most) : 1;
     const size_t vector = mere_vector_lanes(model->target);
     const size_t widths[] = {1, vector, 2 * vector};
     for (size_t w = 0; w < (model->single_stream ? 1 : MERE_LENGTH(widths)); w++) {
         const size_t for_whole = mere_min(most, share_of(stream->count, widths[w]));
-        consider(&best, model->target, rows, for_whole, widths[w], MERE_NEVER);
-        consider(&best, model->target, rows, most, widths[w], lead);
+        const double step = step_time(model->target, widths[w], large);
+        consider(&best, step, rows, for_whole, widths[w], MERE_NEVER);
+        consider(&best, step, rows, most, widths[w], lead);
     }
     return best;
 }
