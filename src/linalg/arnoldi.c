@@ -5,6 +5,7 @@
 // So it is enough that the largest has settled, which halves the products that are needed.
 #include "linalg/radius_methods.h"
 
+#include "base/crowding.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "kernels/affine.h"
@@ -25,7 +26,7 @@ typedef struct {
     mere_affine *matrix;
     double factor;
     int exponent;
-    int workers;
+    int workers;  // at most
     double *spare;
 } power;
 
@@ -43,16 +44,19 @@ static void multiply_window(const power *op, const double *x, double *y, size_t 
 
 // Each row is summed by one thread, so their number changes nothing.
 static void multiply(const power *op, const double *x, double *y) {
-    if (op->workers == 1) {
+    const double work = (double)op->matrix->multiply_adds;
+    const int workers = mere_crowding_workers(work, op->workers);
+    if (workers == 1 || mere_crowding_begin() == 0) {
         for (size_t first = 0; first < op->matrix->rows; first += MERE_WINDOW) {
             multiply_window(op, x, y, first);
         }
         return;
     }
-#pragma omp parallel for num_threads(op->workers) schedule(static)
+#pragma omp parallel for num_threads(workers) schedule(static)
     for (size_t first = 0; first < op->matrix->rows; first += MERE_WINDOW) {
         multiply_window(op, x, y, first);
     }
+    mere_crowding_end(work);
 }
 
 static void apply(const power *op, const double *x, double *y) {

@@ -14,9 +14,6 @@
 
 enum { MOST_FOR_LAPACK = 2500 };  // rows; it takes some seconds
 
-// entries; threads meet after each of thousands of products, which is dear on a busy machine
-enum { LEAST_FOR_THREADS = 300000 };
-
 static mere_status radius_by_lapack(const mere_matrix *block, int workers, double *radius) {
     (void)workers;
     const int n = (int)block->rows;
@@ -118,7 +115,7 @@ static mere_status include_block(mere_matrix *block, void *context) {
     const size_t reach = mere_band_reach(block);
     MERE_TRY(reach ? mere_band_level(block, reach) : MERE_OK);
     const int exponent = normalise(block);
-    const int workers = entries >= LEAST_FOR_THREADS ? so_far->workers : 1;
+    const int workers = so_far->workers;
     double radius = NAN;
     MERE_TRY(mere_radius_by_bisection(block, &radius));
     if (isnan(radius) && n >= MERE_LEAST_FOR_ARNOLDI) {

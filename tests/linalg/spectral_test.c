@@ -76,7 +76,7 @@ static void the_scale_of_the_entries_does_not_matter(void **state) {
 
 static void *radius_on_one_thread(void *radius) {
     mere_set_threads(1);
-    *(double *)radius = radius_of(mere_sparse(.degree = 50, .scale = 1), 500, 7);
+    *(double *)radius = radius_of(mere_sparse(.degree = 200, .scale = 1), 500, 7);
     return NULL;
 }
 
@@ -88,7 +88,7 @@ static void threads_change_no_bit(void **state) {
         assert_int_equal(pthread_create(&threads[i], NULL, radius_on_one_thread, &radii[i]), 0);
     }
     mere_set_threads(3);
-    const double shared = radius_of(mere_sparse(.degree = 50, .scale = 1), 500, 7);
+    const double shared = radius_of(mere_sparse(.degree = 200, .scale = 1), 500, 7);
     assert_int_equal(mere_threads(), 3);
     mere_set_threads(0);
     for (size_t i = 0; i < 3; i++) {

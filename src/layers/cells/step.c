@@ -4,6 +4,7 @@
 #include "kernels/noise.h"
 #include "layers/cells/cell.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -42,8 +43,10 @@ static inline void run_stage(const mere_layer *layer, const mere_stage *stage,
         run.terms[t] = operands[stage->operands[t]];
     }
     // threads pass the whole state between their caches at every step, which only much work repays
-    const int workers =
-        layer->neurons > window ? mere_workers_for((double)stage->affine->multiply_adds / 4) : 1;
+    const double work = (double)stage->affine->multiply_adds;
+    const int workers = layer->neurons > window && work >= 2 * MERE_LEAST_BETWEEN_MEETINGS
+                            ? mere_crowding_workers(work, mere_workers_for(INFINITY))
+                            : 1;
     if (workers > 1 && mere_crowding_begin() > 0) {
         run_on_threads(&run, workers);
         mere_crowding_end((double)(stage->affine->multiply_adds + 8 * layer->neurons) *

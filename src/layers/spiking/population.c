@@ -185,16 +185,20 @@ static size_t neuron_work(const mere_population *population) {
            synapse->direct + 3 * (neuron->modes + synapse->modes);
 }
 
-// One part for each thread that would have enough to do. Every part looks up every spike, so more
-// parts than threads would cost time. The results do not depend on the number.
-static size_t choose_part_rows(const mere_layer *layer, const mere_population *population,
-                               size_t connections) {
+// Discounted, since the next layer has to fetch each part's output from the thread that made it.
+static double shared_work(const mere_layer *layer, const mere_population *population,
+                          size_t connections) {
     const double firing = 0.125;
     const double per_event = 4;  // an addition out of order, against a vector's multiply-add
-    const double work = per_event * firing * (double)connections +
-                        (double)(layer->neurons * neuron_work(population));
-    // threads meet at every micro step, which takes microseconds between cores that share no cache
-    const size_t parts = mere_min((size_t)mere_workers_for(work / 8), MERE_MOST_PARTS);
+    return 0.4 * (per_event * firing * (double)connections +
+                  (double)(layer->neurons * neuron_work(population)));
+}
+
+// One part for each thread that could have enough to do. Every part looks up every spike, so more
+// parts than threads would cost time. The results do not depend on the number.
+static size_t choose_part_rows(const mere_layer *layer, const mere_population *population) {
+    const size_t parts =
+        mere_min((size_t)mere_workers_for(population->shared_work / 2), MERE_MOST_PARTS);
     return mere_round_up(mere_divide_up(layer->neurons, parts), MERE_WINDOW);
 }
 
@@ -217,7 +221,8 @@ mere_status mere_population_pack(const mere_layer *layer, void **packed, size_t 
         population->input->multiply_adds * (population->bias ? given->micro_steps : 1) +
         given->micro_steps * (connections + layer->neurons * neuron_work(population));
 
-    const size_t part_rows = choose_part_rows(layer, population, connections);
+    population->shared_work = shared_work(layer, population, connections);
+    const size_t part_rows = choose_part_rows(layer, population);
     if (given->synapse == MERE_SYNAPSE_HETEROGENEOUS) {
         return mere_pack_charges(layer, population, part_rows);
     }

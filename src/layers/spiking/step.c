@@ -276,12 +276,13 @@ static run begin(const mere_layer *layer, const mere_block *block) {
 void mere_population_forward(const mere_layer *layer, const mere_block *block) {
     const run r = begin(layer, block);
     const size_t parts = r.population->fanout.parts;
-    const size_t workers = parts > 1 ? mere_min(parts, (size_t)mere_workers_for(INFINITY)) : 1;
+    const int most = parts > 1 ? (int)mere_min(parts, (size_t)mere_workers_for(INFINITY)) : 1;
+    const int workers = mere_crowding_workers(r.population->shared_work, most);
     const size_t total = block->in.steps * r.given->micro_steps;
     size_t done = 0;
     for (size_t piece = 0; done < total && workers > 1 && (piece = mere_crowding_begin()) > 0;) {
         piece = mere_min(piece, total - done);
-#pragma omp parallel num_threads((int)workers)
+#pragma omp parallel num_threads(workers)
         run_parts(&r, done, done + piece, (size_t)omp_get_thread_num(),
                   (size_t)omp_get_num_threads());
         mere_crowding_end((double)(layer->multiply_adds * piece) / (double)r.given->micro_steps);
