@@ -92,7 +92,7 @@ mere_status mere_settings_check_size(const mere_spec *description, size_t neuron
     return status;
 }
 
-static size_t rows_to_fit(const mere_job *job) {
+size_t mere_job_rows_to_fit(const mere_job *job) {
     const mere_rows *rows = &job->split.training;
     size_t count = 0;
     for (size_t s = 0; s < rows->count; s++) {
@@ -123,7 +123,8 @@ mere_status mere_job_init(mere_job *job, const mere_data *data,
                          given, settings->horizon, held_out(settings), rows, least);
     }
     MERE_TRY(check_targets(job));
-    return mere_settings_check_size(settings->description, settings->neurons, rows_to_fit(job));
+    return mere_settings_check_size(settings->description, settings->neurons,
+                                    mere_job_rows_to_fit(job));
 }
 
 void mere_job_release(mere_job *job) {

@@ -37,6 +37,9 @@ mere_status mere_job_fit(mere_job *job, mere_spec *network, mere_model **model);
 // Gives a fitted model its task record. `chosen` may be NULL.
 mere_status mere_job_record(const mere_job *job, const char *chosen, mere_model *model);
 
+// The training rows that have the first target.
+size_t mere_job_rows_to_fit(const mere_job *job);
+
 // Refuses both ways of stating a size at once, and a size too large to fit to so many rows.
 mere_status mere_settings_check_size(const mere_spec *description, size_t neurons, size_t rows);
 

@@ -324,6 +324,44 @@ static void tasks(void **unused) {
     fail_each(model, score_sequences, export_code);
 }
 
+// Tunes the model on a series, or without one a classifier.
+static mere_status tune(workspace *w) {
+    const mere_tune_settings settings = {
+        .task = {MERE_TASK_DEFAULTS, .description = w->model ? mere_model_spec(w->model) : NULL,
+                 .neurons = w->model ? 0 : 4},
+        .budget = {.trials = 4}};
+    mere_tuner *tuner = NULL;
+    mere_task_report report = {0};
+    mere_status status = w->model ? mere_tuner_new(&data, &settings, &tuner)
+                                  : mere_tuner_for_sequences(&labelled, &settings, &tuner);
+    status = status ? status : mere_tuner_search(tuner, NULL);
+    status = status ? status : mere_tuner_finish(tuner, NULL, &w->made, &report);
+    w->result[0] = status ? 0 : report.test.nrmse;
+    const mere_tuning about = status ? (mere_tuning){0} : mere_tuner_about(tuner);
+    for (size_t i = 0; i < about.trial_count; i++) {
+        w->result[0] += about.trials[i].score;
+    }
+    mere_tuner_free(tuner);
+    return status;
+}
+
+static double parabola(void *context, const double *at) {
+    (void)context;
+    return (at[0] - 0.3) * (at[0] - 0.3);
+}
+
+static mere_status minimise(workspace *w) {
+    const mere_objective objective = {parabola, .ranges = &(mere_range){"x", .high = 1},
+                                      .range_count = 1, .budget = {.trials = 20}};
+    return mere_minimise(&objective, w->result, w->result + 1);
+}
+
+static void tuning(void **unused) {
+    (void)unused;
+    fail_each(described(plain), tune);
+    fail_each(NULL, tune, minimise);
+}
+
 // ---- Shrinking
 
 static mere_status shrink(workspace *w) {
@@ -470,6 +508,7 @@ int main(void) {
         test_in_folder(every_layer),
         test_in_folder(fitting),
         test_in_folder(tasks),
+        cmocka_unit_test(tuning),
         cmocka_unit_test(shrinking),
         cmocka_unit_test(analysis),
         cmocka_unit_test(initialisers_and_generators),

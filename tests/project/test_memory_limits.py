@@ -51,6 +51,12 @@ def test_more_threads_than_there_is_room_for_are_refused(fit):
     assert re.search(f"on 8 threads, OpenBLAS {SIZE_NEEDED}", done.stderr)
 
 
+def test_ranges_that_reach_past_the_memory_are_refused(fit):
+    done = run([fit[0], "tune", fit[2], "--ranges", "neurons=100/3000000"], 2000)
+    assert done.returncode == 1
+    assert re.search(rf"3000\d+ or more features .* {SIZE_NEEDED}", done.stderr)
+
+
 DENSE = {"type": "uniform", "radius": 0.9}
 
 

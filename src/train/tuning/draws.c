@@ -7,7 +7,7 @@
 #include <string.h>
 
 static bool alike(const mere_spec *a, const mere_spec *b) {
-    if (!a || !b) {
+    if (!a || !b || !a->kind) {  // a copy that failed has no kind
         return a == b;
     }
     bool same = a->kind == b->kind && a->given == b->given &&

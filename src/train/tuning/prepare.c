@@ -170,7 +170,20 @@ static mere_status allow_for(mere_tuner *t, const mere_point *point) {
     return status;
 }
 
-static void allow_for_extremes(mere_tuner *t) {
+// Any point may be the best, and is then fitted at full size.
+static mere_status check_size(const mere_tuner *t, const mere_point *point) {
+    const size_t rows = t->sequences ? t->examples.training : mere_job_rows_to_fit(&t->job);
+    mere_spec *network = mere_tuner_describe(t, point, 1);
+    const mere_status status = mere_fit_check(network, rows);
+    mere_spec_free(network);
+    return status;
+}
+
+static mere_status only_memory(mere_status status) {
+    return status == MERE_ENOMEM ? status : MERE_OK;
+}
+
+static mere_status allow_for_extremes(mere_tuner *t) {
     mere_point extremes[3] = {{.is_rival = true}};
     for (size_t k = 0; k < t->search.space.count; k++) {
         extremes[1].values[k] = t->search.space.ranges[k].low;
@@ -178,10 +191,15 @@ static void allow_for_extremes(mere_tuner *t) {
     }
     // a structure that cannot be built at another size is tried at its own alone
     t->search.stages = MERE_TRIAL_STAGES;
-    t->search.stages = allow_for(t, &extremes[0]) == MERE_OK ? MERE_TRIAL_STAGES : 1;
+    const mere_status scaled = allow_for(t, &extremes[0]);
+    MERE_TRY(only_memory(scaled));
+    t->search.stages = scaled == MERE_OK ? MERE_TRIAL_STAGES : 1;
+    MERE_TRY(only_memory(check_size(t, &extremes[2])));
     for (size_t k = t->search.stages > 1; k < MERE_LENGTH(extremes); k++) {
-        allow_for(t, &extremes[k]);  // a corner that cannot be built is only a failed trial
+        // a corner that cannot be built is only a failed trial
+        MERE_TRY(only_memory(allow_for(t, &extremes[k])));
     }
+    return MERE_OK;
 }
 
 mere_status mere_tuner_prepare(mere_tuner *t) {
@@ -193,7 +211,7 @@ mere_status mere_tuner_prepare(mere_tuner *t) {
     MERE_TRY(find_start(t));
     MERE_TRY(find_ranges(t));
     t->pattern.by_running = valid_time;
-    allow_for_extremes(t);
+    MERE_TRY(allow_for_extremes(t));
     t->pattern.tries_loop = t->automatic && mere_job_loops(&t->job) && !valid_time;
     return MERE_OK;
 }

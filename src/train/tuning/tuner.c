@@ -189,6 +189,16 @@ static void run_order(void *context, size_t index, const mere_progress *progress
     }
 }
 
+// A lack of memory says nothing about a trial's settings.
+static mere_status check_memory(const mere_tune_outcome *outcomes, size_t count) {
+    for (size_t k = 0; k < count; k++) {
+        if (outcomes[k].status == MERE_ENOMEM) {
+            return mere_fail(MERE_ENOMEM, "a trial: %s", outcomes[k].message);
+        }
+    }
+    return MERE_OK;
+}
+
 mere_status mere_tuner_search(mere_tuner *t, const mere_progress *progress) {
     for (;;) {
         const mere_tune_order *orders = NULL;
@@ -203,8 +213,9 @@ mere_status mere_tuner_search(mere_tuner *t, const mere_progress *progress) {
         }
         const mere_status status =
             mere_search_run(&t->search, !t->in_order, run_order, t, progress);
+        const mere_status memory = check_memory(outcomes, count);
         MERE_TRY(mere_tuner_tell(t, outcomes, count));
-        MERE_TRY(status);
+        MERE_TRY(status == MERE_OK ? memory : status);
     }
 }
 
