@@ -221,7 +221,8 @@ static mere_status solve_group(const grouped_fit *f, mere_output_group *one, dou
         (group){f->model, f->training, &f->solution, one->regression, .penalty = penalty});
 }
 
-// Groups that are spread over all, and any large ones, choose their own. The former give a median.
+// Groups that are spread over all, and any large ones, choose their own. The former give a median,
+// and together they stand for all outputs in the validation.
 static mere_status sample_penalty(const grouped_fit *f, double *median) {
     double sorted[SAMPLED_CHOOSERS];
     for (size_t k = 0; k < SAMPLED_CHOOSERS; k++) {
@@ -235,9 +236,14 @@ static mere_status sample_penalty(const grouped_fit *f, double *median) {
         sorted[at] = chosen;
     }
     *median = sorted[SAMPLED_CHOOSERS / 2];
+    double validated = 0;
     for (mere_output_group *one = f->groups; one < f->groups + f->count; one++) {
         const bool large = one->regression.count * MOST_CHOOSERS >= f->model->outputs;
         MERE_TRY(large ? solve_group(f, one, NAN) : MERE_OK);
+        validated += one->solved ? (double)one->regression.count : 0;
+    }
+    for (size_t fold = 0; f->training->validation && fold < MERE_MOST_FOLDS; fold++) {
+        f->training->validation[fold] *= (double)f->model->outputs / validated;
     }
     return MERE_OK;
 }
@@ -245,8 +251,7 @@ static mere_status sample_penalty(const grouped_fit *f, double *median) {
 static mere_status solve_groups(const grouped_fit *f, bool chooses) {
     double penalty =
         chooses ? NAN : ((const mere_ridge_options *)f->model->readout->options)->penalty;
-    // validation needs the folds of every output
-    if (chooses && f->count > MOST_CHOOSERS && !f->training->validation) {
+    if (chooses && f->count > MOST_CHOOSERS) {
         MERE_TRY(sample_penalty(f, &penalty));
     }
     if (!isnan(penalty)) {

@@ -11,7 +11,8 @@ typedef struct {
     const mere_state *start;  // of every series; NULL for rest
     mere_state *end;          // receives the state after the last series; may be NULL
 
-    // May be NULL. A trainer that validates adds each fold's share of the mean square NRMSE here.
+    // NULL, or zeros. A trainer that validates puts each fold's share of the mean square NRMSE
+    // here.
     double *validation;
 
     // May be NULL. For each output of a residual readout, a feature other than that of its number.

@@ -1,5 +1,6 @@
 #include "support/exported.h"
 #include "support/fitting.h"
+#include "train/training.h"
 
 #include <math.h>
 #include <string.h>
@@ -103,6 +104,20 @@ static void outputs_with_many_patterns_of_gaps_are_each_fitted_as_if_alone(void 
         }
         mere_model_free(all);
     }
+    free((void *)series.inputs);
+    free((void *)series.targets);
+}
+
+// The targets are a feature and as much noise, so half of their variance is left.
+static void a_few_groups_stand_for_all_in_validation(void **unused) {
+    (void)unused;
+    const mere_series series = with_gaps(2000, 3, 30);
+    mere_model *model = regression(3, 30, mere_ridge());
+    double folds[3] = {0};
+    assert_ok(
+        mere_train(model, &(mere_training){.series = &series, .count = 1, .validation = folds}));
+    assert_close(folds[0] + folds[1] + folds[2], 0.5, 0.03);
+    mere_model_free(model);
     free((void *)series.inputs);
     free((void *)series.targets);
 }
@@ -260,6 +275,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(minimises_the_penalised_error_at_any_shape),
         cmocka_unit_test(outputs_with_many_patterns_of_gaps_are_each_fitted_as_if_alone),
+        cmocka_unit_test(a_few_groups_stand_for_all_in_validation),
         cmocka_unit_test(shares_weight_among_duplicates_and_gives_none_to_constants),
         cmocka_unit_test(interpolates_few_rows_with_the_least_weights),
         cmocka_unit_test(keeps_its_digits_far_from_zero),
