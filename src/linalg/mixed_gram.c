@@ -39,14 +39,8 @@ static void add_cross(const mere_mixed_gram *m, size_t count, const double *rows
 
 // Makes the basis span the rows of `cross`, which it clears.
 static mere_status orthonormalise(const mere_mixed_gram *m) {
-    mere_span span = {RANK, m->split, m->width, m->cross, NULL};
-    memset(m->basis, 0, RANK * m->split * sizeof *m->basis);
-    for (size_t k = 0; k < RANK; k++) {
-        m->basis[k * m->split + k] = 1;
-    }
-    mere_status status = mere_span_init(&span);
-    status = status == MERE_OK ? mere_span_expand(&span, RANK, m->basis) : status;
-    mere_span_release(&span);
+    const mere_status status =
+        mere_span_basis((mere_span){RANK, m->split, m->width, m->cross, NULL}, m->basis);
     memset(m->cross, 0, RANK * m->width * sizeof *m->cross);
     return status;
 }

@@ -43,3 +43,14 @@ mere_status mere_span_expand(const mere_span *span, size_t row_count, double *ro
     free(work);
     return mere_lapack_status(info, "a rotation");
 }
+
+mere_status mere_span_basis(mere_span span, double *basis) {
+    memset(basis, 0, span.count * span.length * sizeof *basis);
+    for (size_t k = 0; k < span.count; k++) {
+        basis[k * span.length + k] = 1;
+    }
+    mere_status status = mere_span_init(&span);
+    status = status == MERE_OK ? mere_span_expand(&span, span.count, basis) : status;
+    mere_span_release(&span);
+    return status;
+}

@@ -20,4 +20,7 @@ void mere_span_coordinates(const mere_span *span, size_t index, double *coordina
 // Turns rows of `length` values, each coordinates followed by zeros, into the vectors they denote.
 mere_status mere_span_expand(const mere_span *span, size_t row_count, double *rows);
 
+// Writes the basis itself, count x length, for a span that needs no other call.
+mere_status mere_span_basis(mere_span span, double *basis);
+
 #endif

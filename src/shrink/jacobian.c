@@ -101,7 +101,7 @@ static mere_status turn_round(walker *w) {
 
 static mere_status list_bundles(walker *w) {
     const mere_lesson *lesson = w->job->course->lesson;
-    const size_t outputs = lesson->outputs;
+    const size_t outputs = w->job->outputs;
     w->bundles =
         mere_alloc(lesson->count * outputs / w->lanes + lesson->pieces.count, sizeof *w->bundles);
     for (size_t p = 0; w->bundles && p < lesson->pieces.count; p++) {
@@ -117,7 +117,7 @@ static mere_status list_bundles(walker *w) {
 
 static size_t step_of(const walker *w, const bundle *b, size_t lane) {
     const mere_lesson *lesson = w->job->course->lesson;
-    return lesson->rows[(b->first + lane) / lesson->outputs] - lesson->pieces.items[b->piece].start;
+    return lesson->rows[(b->first + lane) / w->job->outputs] - lesson->pieces.items[b->piece].start;
 }
 
 // Starts those of the waiting lanes that are scored at this step, and says whether there are any.
@@ -131,7 +131,7 @@ static bool seed(const walker *w, const bundle *b, size_t step, size_t *waiting,
         }
         const size_t lane = --*waiting;
         const double *weights =
-            w->job->readout + (b->first + lane) % course->lesson->outputs * course->features;
+            w->job->readout + (b->first + lane) % w->job->outputs * course->features;
         for (size_t f = 0; f < course->features; f++) {
             derivatives[course->tracer->outputs[f].node * w->lanes + lane] +=
                 (float)(weights[f] * course->factors[f]);
@@ -175,7 +175,7 @@ static void walk(const walker *w, const bundle *b, float *window, float *sums) {
 
 static void copy_out(const walker *w, const bundle *b, const float *sums, size_t length,
                      float *out) {
-    const size_t outputs = w->job->course->lesson->outputs;
+    const size_t outputs = w->job->outputs;
     size_t places[MOST_LANES];
     for (size_t lane = 0; lane < b->count; lane++) {
         places[lane] = (b->first + lane) % outputs * length + (b->first + lane) / outputs;
@@ -208,7 +208,7 @@ static mere_status walk_all(const walker *w, size_t length, float *out) {
 
 mere_status mere_jacobian_fill(const mere_jacobian *jacobian, size_t length, float *out) {
     const mere_lesson *lesson = jacobian->course->lesson;
-    for (size_t i = 0; i < jacobian->count * lesson->outputs; i++) {
+    for (size_t i = 0; i < jacobian->count * jacobian->outputs; i++) {
         memset(out + i * length + lesson->count, 0, (length - lesson->count) * sizeof *out);
     }
     const mere_target target = {jacobian->course->target.isa, MERE_F32};

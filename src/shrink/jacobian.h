@@ -8,6 +8,7 @@ typedef struct {
     const mere_course *course;
     const float *tape;
     const double *readout;  // outputs x features, on the features times their factors
+    size_t outputs;
 
     const uint32_t *columns;  // of each parameter, or MERE_FIXED to leave it out
     const double *units;      // of each column: the change of its parameter that counts as 1

@@ -3,6 +3,7 @@
 #include "shrink/tune.h"
 
 #include "linalg/damped.h"
+#include "shrink/blend.h"
 #include "shrink/course.h"
 #include "shrink/cut.h"
 #include "shrink/jacobian.h"
@@ -33,6 +34,7 @@ typedef struct {
     mere_tracer tracer;
     mere_course training, validation;
     mere_exam exam;
+    mere_blend blend;
     mere_damped system;
     mere_random random;
     double penalty, damping;
@@ -89,8 +91,9 @@ static mere_status equip(tuner *t, const mere_model *model) {
     MERE_TRY(mere_exam_init(&t->exam, lessons, model));
     t->count = t->tracer.parameter_count;
     const size_t unknowns = mere_min(t->count, MOST_UNKNOWNS);
-    const size_t length = lessons->training.count + model->features;
-    MERE_TRY(mere_damped_init(&t->system, unknowns, model->outputs, length, model->features + 1));
+    MERE_TRY(mere_blend_init(&t->blend, &t->exam));
+    const size_t length = t->blend.length;
+    MERE_TRY(mere_damped_init(&t->system, unknowns, t->blend.count, length, model->features + 1));
     t->now = mere_alloc(4 * t->count + unknowns, sizeof *t->now);
     t->moving = mere_alloc(unknowns, sizeof *t->moving);
     t->columns = mere_alloc(t->count, sizeof *t->columns);
@@ -117,6 +120,7 @@ static void unequip(tuner *t) {
     mere_course_release(&t->training);
     mere_course_release(&t->validation);
     mere_exam_release(&t->exam);
+    mere_blend_release(&t->blend);
     mere_damped_release(&t->system);
     free(t->now);
     free(t->moving);
@@ -175,8 +179,10 @@ static mere_status linearise(tuner *t, double *scale) {
         t->columns[t->moving[c]] = c;
         t->column_units[c] = t->units[t->moving[c]];
     }
-    const mere_jacobian jacobian = {&t->training,    t->tape,  t->exam.fit.weights, t->columns,
-                                    t->column_units, unknowns, walk_cutoff};
+    const double *readout = NULL;
+    MERE_TRY(mere_blend_draw(&t->blend, &t->exam, &t->random, &readout));
+    const mere_jacobian jacobian = {&t->training, t->tape,         readout,  t->blend.count,
+                                    t->columns,   t->column_units, unknowns, walk_cutoff};
     MERE_TRY(mere_jacobian_fill(&jacobian, t->system.length, t->system.columns));
     mere_projection_basis(&t->exam.fit, t->system.basis);
     *scale = mere_damped_prepare(&t->system);
@@ -199,8 +205,9 @@ static double try_step(tuner *t) {
     double least = INFINITY;
     bool gaining = true;
     for (int bend = 0; gaining && bend <= MOST_BENDS; bend++) {
-        mere_damped_refine(&t->system, t->damping, bend ? t->residual : t->first_residual, t->step,
-                           t->work);
+        const float *residual =
+            mere_blend_residual(&t->blend, bend ? t->residual : t->first_residual);
+        mere_damped_refine(&t->system, t->damping, residual, t->step, t->work);
         move_by(t, t->step, t->trial);
         run(t, t->trial, NULL);
         const double loss = find_loss(t);
@@ -216,7 +223,7 @@ static double try_step(tuner *t) {
 // Moves to a lower loss, unless no damping gives one.
 static bool descend(tuner *t, double loss) {
     memcpy(t->first_residual, t->residual,
-           t->system.parts * t->system.length * sizeof *t->residual);
+           t->blend.outputs * t->blend.length * sizeof *t->residual);
     for (int tries = 0; tries < MOST_DAMPINGS; tries++) {
         if (mere_damped_factor(&t->system, t->damping) && try_step(t) < loss) {
             move_by(t, t->good_step, t->now);

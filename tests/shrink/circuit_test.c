@@ -130,7 +130,8 @@ static void check_derivatives(const subject *s) {
         units[p / 2] = 2;
     }
     mere_course_run(&s->course, features, tape);
-    const mere_jacobian jacobian = {&s->course, tape, readout, columns, units, count, 1e-7};
+    const mere_jacobian jacobian = {&s->course, tape,  readout, OUTPUTS,
+                                    columns,    units, count,   1e-7};
     assert_ok(mere_jacobian_fill(&jacobian, lesson->count, got));
     for (size_t c = 0; c < count; c++) {
         double *wanted = differences(s, readout, 2 * c);

@@ -40,6 +40,34 @@ static double error_on_new_rows(const mere_model *model, const double *values) {
     return error;
 }
 
+// There are more of these outputs than fine-tuning takes at once.
+static void many_outputs_are_fine_tuned_through_blends(void **unused) {
+    (void)unused;
+    enum { OUTPUTS = 60 };
+    double *values = henon_series(ROWS + 2, 0);
+    double *shares = noise(2 * (size_t)OUTPUTS, 1);
+    double *targets = zeros((size_t)ROWS * OUTPUTS);
+    for (size_t k = 0; k < (size_t)ROWS * OUTPUTS; k++) {
+        const double *share = shares + 2 * (k % OUTPUTS);
+        targets[k] = share[0] * values[k / OUTPUTS + 1] + share[1] * values[k / OUTPUTS];
+    }
+    const mere_series series = {ROWS, values, targets};
+    mere_model *model = built(mere_network(mere_list(reservoir(96), mere_ridge()), .inputs = 1,
+                                           .outputs = OUTPUTS, .standardise = true));
+    assert_ok(mere_fit(model, NULL, &series, 1, &(mere_fit_options){.warmup = WARMUP}));
+    mere_model *small = NULL;
+    mere_shrink_report report;
+    assert_ok(mere_shrink(model, &series, 1,
+                          &(mere_shrink_options){MERE_SHRINK_DEFAULTS, .neurons = 12}, &small,
+                          &report));
+    assert_that(report.shrunk.validation < report.original.validation);
+    mere_model_free(small);
+    mere_model_free(model);
+    free(targets);
+    free(shares);
+    free(values);
+}
+
 static void an_eighth_of_the_neurons_do_as_well_forget_and_loop(void **unused) {
     (void)unused;
     double *values = henon_series(ROWS + TESTED + 1, 0);
@@ -362,6 +390,7 @@ static void what_cannot_be_done_is_refused_at_once(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(many_outputs_are_fine_tuned_through_blends),
         cmocka_unit_test(an_eighth_of_the_neurons_do_as_well_forget_and_loop),
         cmocka_unit_test(tuning_works_through_any_layers),
         cmocka_unit_test(a_search_ends_at_the_smallest_size_that_passed),
