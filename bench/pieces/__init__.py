@@ -5,19 +5,21 @@ from collections.abc import Iterator
 
 import numpy as np
 from common import Bench, duration, print_table, times
-from timing import Task, settle, timed
+from timing import Task, Timing, settle, timed
 
 from . import cells, tools, training
 
 SECONDS = 0.1  # for each figure
 
 
+def measured(task: Task) -> Timing:
+    settle()
+    return timed(task, SECONDS, calls=2)
+
+
 def compare(name: str, ours: Task, theirs: Task, *, alike: bool) -> tuple[float, float]:
     """Gives mere's seconds, and how many times as long ReservoirPy takes."""
-    mine = timed(ours, SECONDS, calls=2)
-    peer = timed(theirs, SECONDS, calls=2)
-    if alike:
-        settle()
+    mine, peer = (measured(task) for task in (ours, theirs))
     if alike and mine.first is not None:
         np.testing.assert_allclose(mine.first, peer.first, atol=1e-6, err_msg=name)
     return mine.best, peer.best / mine.best
