@@ -25,6 +25,18 @@ FUNCTION(load) {
     return end_with_stream(&c, status, model, state);
 }
 
+FUNCTION(write_whole) {
+    const char *path = NULL, *bytes = NULL;
+    Py_ssize_t size = 0;
+    mere_output output;
+    if (!PyArg_ParseTuple(args, "yy#", &path, &bytes, &size) ||
+        !succeeded(mere_output_open(path, &output))) {
+        return NULL;
+    }
+    fwrite(bytes, 1, (size_t)size, output.stream);
+    return none_if(succeeded(mere_output_close(&output)));
+}
+
 FUNCTION(save_bytes) {
     engine *self = NULL;
     call c;
@@ -89,6 +101,6 @@ FUNCTION(spec_print) {
 }
 
 PyMethodDef files_functions[] = {
-    ENTRY(save),       ENTRY(load), ENTRY(save_bytes), ENTRY(load_bytes), ENTRY(spec_parse),
-    ENTRY(spec_print), {0},
+    ENTRY(save),       ENTRY(load),       ENTRY(write_whole), ENTRY(save_bytes),
+    ENTRY(load_bytes), ENTRY(spec_parse), ENTRY(spec_print),  {0},
 };

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import csv
+import io
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -80,12 +80,13 @@ class Tuning:
         """Writes the trials, with the columns that `mere tune --csv` has."""
         score = "valid_steps" if self.score == "valid_time" else self.score
         header = ["trial", "stage", "trial_neurons", "trial_rows", "start", "wild", score]
-        with Path(os.fsdecode(path)).open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file, lineterminator="\n")
-            writer.writerow([*header, *self.importance])
-            for number, trial in enumerate(self.trials, 1):
-                cells = [number, *map(int, trial[:5]), trial.score, *trial.values.values()]
-                writer.writerow("" if math.isnan(cell) else cell for cell in cells)
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow([*header, *self.importance])
+        for number, trial in enumerate(self.trials, 1):
+            cells = [number, *map(int, trial[:5]), trial.score, *trial.values.values()]
+            writer.writerow("" if math.isnan(cell) else cell for cell in cells)
+        _core.write_whole(os.fsencode(path), text.getvalue().encode())
 
 
 def _range(name: str, given: Any) -> tuple[str, float, float, int, Array | None]:
@@ -192,6 +193,8 @@ def tune(
     goal = _GOALS.index(score)
     spans = tuple(_range(name, given) for name, given in (ranges or {}).items())
     count, width = optional_count(trials, "trials"), optional_count(generation, "generation")
+    if client is not None and seconds and not trials and not generation:
+        width = min(max(sum(client.nthreads().values()), 4), 1024)
     ahead = as_count(int(targets is None) if horizon is None else horizon, "horizon")
     held_out = 0.2 if test is None else test
     found: list[Tuning] = []
