@@ -1,16 +1,14 @@
 """Tunes one reservoir with ReservoirPy and Optuna, then with mere in a twentieth of that time.
 
-Both get 500 neurons with 10 weights each, the same ranges, standardised data, one thread, and the
-last fifth of the rows as the test. Optuna (TPE, 100 trials) also searches the ridge penalty, and
-validates on the last fifth of the training rows. Times are CPU seconds and include the final fit.
+Both get 500 neurons with 10 weights each, the same ranges, standardised data, the threads that
+OMP_NUM_THREADS allows, and the last fifth of the rows as the test. Optuna (TPE, 100 trials) also
+searches the ridge penalty, and validates on the last fifth of the training rows. Times are by the
+clock, and include the final fit.
 """
-
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import argparse
 import json
+import os
 import statistics
 import time
 import warnings
@@ -25,7 +23,7 @@ import mere
 
 Array = NDArray[np.float64]
 
-NEURONS, DEGREE, WARMUP, TRIALS, SEEDS, SPEEDUP = 500, 10, 100, 100, 3, 20
+NEURONS, DEGREE, WARMUP, TRIALS, SPEEDUP = 500, 10, 100, 100, 20
 RANGES = {
     "radius": (0.1, 1.5, "linear"),
     "leak": (0.05, 1.0, "log"),
@@ -91,25 +89,27 @@ def tune_peer(task: Task, seed: int) -> tuple[float, float]:
 
     warnings.filterwarnings("ignore", "An ill-conditioned matrix")
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    start = time.process_time()
+    start = time.perf_counter()
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
     study.optimize(objective, n_trials=TRIALS, catch=(np.linalg.LinAlgError,))
-    return peer_error(u, y, training, study.best_params, seed), time.process_time() - start
+    return peer_error(u, y, training, study.best_params, seed), time.perf_counter() - start
 
 
-def peer_results(task: Task, cache: Path) -> list[list[float]]:
+def peer_results(task: Task, seeds: int, cache: Path) -> list[list[float]]:
     """The score and the seconds for each seed, which the cache keeps from run to run."""
     known = json.loads(cache.read_text()) if cache.exists() else {}
-    results: list[list[float]] = known.setdefault(f"{task.name}, {len(task.inputs)} rows", [])
-    while len(results) < SEEDS:
+    threads = os.environ.get("OMP_NUM_THREADS", "all")
+    key = f"{task.name}, {len(task.inputs)} rows, {threads} threads"
+    results: list[list[float]] = known.setdefault(key, [])
+    while len(results) < seeds:
         results.append(list(tune_peer(task, len(results))))
         cache.write_text(json.dumps(known))
-    return results
+    return results[:seeds]
 
 
-def tune_mere(task: Task, seed: int, trials: int) -> tuple[float, float]:
+def tune_mere(task: Task, seed: int, seconds: float) -> tuple[float, float]:
     cell = mere.ESN(NEURONS, weights=mere.sparse(radius=0.9, degree=DEGREE))
-    start = time.process_time()
+    start = time.perf_counter()
     tuned = mere.tune(
         np.hstack([task.inputs, task.targets]),
         inputs=0,
@@ -117,35 +117,36 @@ def tune_mere(task: Task, seed: int, trials: int) -> tuple[float, float]:
         horizon=task.horizon,
         model=mere.Model(cell, mere.Ridge()),
         ranges=RANGES,
-        trials=trials,
+        seconds=seconds,
         seed=seed,
     )
-    return tuned.report.test.nrmse, time.process_time() - start
+    return tuned.report.test.nrmse, time.perf_counter() - start
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of santafe_laser.txt")
     parser.add_argument("cache", type=Path, help="keeps the peer's results, which take minutes")
-    parser.add_argument("--trials", type=int, default=50, help="mere's; 0 runs only the peer")
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--rows", type=int, default=10000)
     given = parser.parse_args()
 
-    print(f"Test NRMSE and CPU seconds, medians of {SEEDS} seeds; {given.trials} trials of mere.\n")
+    print(f"Test NRMSE and seconds, medians of {given.seeds} seeds.\n")
     print("| Task | Optuna, NRMSE | mere, NRMSE | Optuna, s | mere, s | Ratio | Reached |")
     print("|---|---|---|---|---|---|---|")
     for task in tasks(given.data, given.rows):
-        theirs = peer_results(task, given.cache)
-        if given.trials:
-            ours = [tune_mere(task, seed, given.trials) for seed in range(SEEDS)]
-            goal, slow = map(statistics.median, zip(*theirs, strict=True))
-            score, fast = map(statistics.median, zip(*ours, strict=True))
-            reached = "yes" if score <= goal and fast * SPEEDUP <= slow else "no"
-            print(
-                f"| {task.name} | {goal:.3g} | {score:.3g} | {slow:.1f} | {fast:.2f} "
-                f"| {slow / fast:.0f} | {reached} |",
-                flush=True,
-            )
+        theirs = peer_results(task, given.seeds, given.cache)
+        goal, slow = map(statistics.median, zip(*theirs, strict=True))
+        # a budget is kept only to within a trial or so
+        budget = 0.95 * slow / SPEEDUP
+        ours = [tune_mere(task, seed, budget) for seed in range(given.seeds)]
+        score, fast = map(statistics.median, zip(*ours, strict=True))
+        reached = "yes" if score <= goal and fast * SPEEDUP <= slow else "no"
+        print(
+            f"| {task.name} | {goal:.3g} | {score:.3g} | {slow:.1f} | {fast:.2f} "
+            f"| {slow / fast:.0f} | {reached} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
