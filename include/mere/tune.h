@@ -1,7 +1,7 @@
 // Tuning: a search for the settings that validate best. It never sees the test rows.
 //
 // A tuner goes through mere_tuner_new, mere_tuner_search and mere_tuner_finish. Most trials run on
-// a quarter or half of the neurons and on fewer rows, and what they show guides the few at full
+// a quarter or half of the neurons and on fewer rows, and what they show guides those at full
 // size. Trials run one to a thread, in generations, so that a budget of trials gives the same
 // result on any number of threads.
 #ifndef MERE_TUNE_H
@@ -33,8 +33,8 @@ typedef struct {
 typedef struct {
     size_t trials;
     double seconds;
-    size_t generation;  // the most trials side by side; 0 for 8, or for a multiple of the threads
-                        // if only seconds are limited
+    size_t generation;  // the most trials side by side; 0 for 4 to 32 by the number of trials, or
+                        // for a multiple of the threads if only seconds are limited
 } mere_budget;
 
 typedef enum {
@@ -105,6 +105,7 @@ MERE_API mere_tuning mere_tuner_about(const mere_tuner *tuner);
 typedef struct {
     const mere_spec *description;
     size_t rows, warmup;
+    size_t fitted_rows;  // unless 0, the readout is fitted once, to about so many of the rows
     bool by_running;  // validate by running a fitted model, since sums of its features will not do
     bool tries_loop;
 } mere_tune_order;
@@ -115,6 +116,7 @@ typedef struct {
     size_t neurons, rows;
     bool wild;
     double score, losses[MERE_TRIAL_FOLDS];
+    double seconds;  // that it took, or 0; it tells how long the last fit will
 } mere_tune_outcome;
 
 // Gives the next generation, which lasts until it is told; *count is 0 once the budget is spent.

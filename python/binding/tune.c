@@ -109,9 +109,9 @@ static PyObject *order_to_python(const search *self, const mere_tune_order *orde
         mere_tune_run(&self->data, self->settings.goal, &self->task.settings, order, &outcome);
         return PyBytes_FromStringAndSize((const char *)&outcome, sizeof outcome);
     }
-    return Py_BuildValue("Nnnii", spec_to_python(mere_spec_copy(order->description)),
-                         (Py_ssize_t)order->rows, (Py_ssize_t)order->warmup, order->by_running,
-                         order->tries_loop);
+    return Py_BuildValue("Nnnnii", spec_to_python(mere_spec_copy(order->description)),
+                         (Py_ssize_t)order->rows, (Py_ssize_t)order->warmup,
+                         (Py_ssize_t)order->fitted_rows, order->by_running, order->tries_loop);
 }
 
 FUNCTION(tuner_ask) {
@@ -138,9 +138,9 @@ FUNCTION(tune_run) {
     task_arguments task = {0};
     mere_tune_outcome outcome;
     call c;
-    bool ok = PyArg_ParseTuple(args, "Oi(O&O&O&pp)O", &given, &goal, as_spec, &order.description,
-                               as_size, &order.rows, as_size, &order.warmup, &by_running,
-                               &tries_loop, &progress) &&
+    bool ok = PyArg_ParseTuple(args, "Oi(O&O&O&O&pp)O", &given, &goal, as_spec, &order.description,
+                               as_size, &order.rows, as_size, &order.warmup, as_size,
+                               &order.fitted_rows, &by_running, &tries_loop, &progress) &&
               task_arguments_from_python(given, &task) && call_begin(&c, NULL, READS, progress);
     if (ok) {
         const mere_data data = data_of(&task.list);

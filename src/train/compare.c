@@ -21,3 +21,11 @@ double mere_error_ratio(const double *next, const double *best) {
     static_assert(MERE_MOST_FOLDS == 3, "the median is what the extremes leave");
     return exp(fmax(sum - least - most, sum / MERE_MOST_FOLDS));
 }
+
+double mere_typical_error(const double *folds) {
+    // the floor keeps a fold without rows or errors from hiding the others
+    const double floor_share = 0.01;
+    const double floor = floor_share * (folds[0] + folds[1] + folds[2]);
+    return 3 * cbrt(folds[0] + floor) * cbrt(folds[1] + floor) * cbrt(folds[2] + floor) /
+           (1 + 3 * floor_share);
+}

@@ -11,4 +11,8 @@ double mere_noise_share(size_t rows);
 // geometric mean, so that one rare event can neither carry a change nor be overlooked.
 double mere_error_ratio(const double *next, const double *best);
 
+// Like the sum of the folds' errors, but by their geometric mean, so that one burst in the data
+// does not decide alone.
+double mere_typical_error(const double *folds);
+
 #endif

@@ -125,6 +125,28 @@ static void neither_threads_nor_test_rows_change_a_trial(void **state) {
     release(spoiled);
 }
 
+static void a_long_series_is_fitted_in_part_and_never_on_its_test_rows(void **state) {
+    enum { LONG = 2100 };
+    problem *p = *state;
+    free(p->values);
+    p->series = (mere_series){LONG, p->values = henon_series(LONG, 0.002), NULL};
+    mere_tuner *tuner = opened(p);
+    const mere_tune_order *orders = NULL;
+    assert_ok(mere_tuner_ask(tuner, &orders, &(size_t){0}));
+    assert_that(orders->fitted_rows > 0 && orders->fitted_rows < LONG / 4);
+    mere_tuner_free(tuner);
+    const result r = tuned(p);
+    assert_that(r.report.test.nrmse < 0.5 * fitted_score(p, p->description));
+    for (size_t row = LONG * 4 / 5; row < LONG; row++) {
+        p->values[row] = 100 - p->values[row];
+    }
+    mere_set_threads(3);
+    const result spoiled = tuned(p);
+    assert_same_trials(r, spoiled);
+    release(r);
+    release(spoiled);
+}
+
 static void asking_and_telling_is_the_same_search(void **state) {
     const problem *p = *state;
     mere_tuner *tuner = opened(p);
@@ -202,6 +224,7 @@ static void the_first_generation_covers_each_range(void **state) {
     const mere_range ranges[] = {{"radius", 0.2, .high = 1.6}, {"bias_scale", 1, .high = 2.4}};
     p->settings.ranges = ranges;
     p->settings.range_count = 2;
+    p->settings.budget.generation = 8;
     const result r = tuned(p);
     // after the start come seven points, one in each seventh
     for (size_t k = 0; k < 2; k++) {
@@ -303,6 +326,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_PROBLEM(it_improves_and_its_description_rebuilds_its_score),
         WITH_PROBLEM(neither_threads_nor_test_rows_change_a_trial),
+        WITH_PROBLEM(a_long_series_is_fitted_in_part_and_never_on_its_test_rows),
         WITH_PROBLEM(asking_and_telling_is_the_same_search),
         WITH_PROBLEM(a_cancelled_search_keeps_its_best),
         WITH_PROBLEM(noise_keeps_the_automatic_settings),

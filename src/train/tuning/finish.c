@@ -34,7 +34,7 @@ static size_t rival_of(const mere_tuner *t, size_t stage) {
 
 // The last stage that has something to compare, which is not the last if the search was cut short.
 static size_t deciding_stage(const mere_tuner *t) {
-    size_t stage = MERE_TRIAL_STAGES - 1;
+    size_t stage = MERE_LAST_STAGE;
     while (stage > 0 && (next_best(t, stage, -INFINITY) == SIZE_MAX ||
                          (t->search.has_rival && rival_of(t, stage) == SIZE_MAX))) {
         stage--;
@@ -73,12 +73,12 @@ static mere_status record(const mere_tuner *t, const mere_point *point, mere_mod
 
 static mere_status fit_point(mere_tuner *t, const mere_point *point, mere_model **model) {
     if (t->sequences) {
-        mere_spec *description = mere_tuner_describe(t, point, 1);
+        mere_spec *description = mere_tuner_describe(t, point, MERE_LAST_STAGE);
         const mere_status status = mere_tuner_fit_sequences(t, description, model);
         mere_spec_free(description);
         return status;
     }
-    MERE_TRY(mere_job_fit(&t->job, mere_tuner_describe(t, point, 1), model));
+    MERE_TRY(mere_job_fit(&t->job, mere_tuner_describe(t, point, MERE_LAST_STAGE), model));
     MERE_TRY(record(t, point, *model));
     const bool fenced = t->automatic && mere_job_loops(&t->job);
     return fenced ? mere_loop_note_range(*model, &t->job.split.training) : MERE_OK;
@@ -88,7 +88,7 @@ static mere_status fit_point(mere_tuner *t, const mere_point *point, mere_model 
 static mere_status check_tame(const mere_tuner *t, const mere_model *model) {
     double wildness = 0;
     double allowed = 1;
-    MERE_TRY(t->pattern.tries_loop ? mere_measure_wildness(&t->job, model, &wildness) : MERE_OK);
+    MERE_TRY(t->patterns->tries_loop ? mere_measure_wildness(&t->job, model, &wildness) : MERE_OK);
     MERE_TRY(wildness > 1 ? mere_measure_wildness(&t->job, t->automatic, &allowed) : MERE_OK);
     return wildness > 1 && wildness > allowed ? mere_fail(MERE_ENUMERIC, "its forecasts run wild")
                                               : MERE_OK;

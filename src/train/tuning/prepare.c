@@ -1,11 +1,18 @@
 // What a search starts from, and the ranges that it takes unless it is given others.
 #include "train/task.h"
+#include "train/tuning/holdout.h"
 #include "train/tuning/paths.h"
 #include "train/tuning/tuner.h"
 
 #include <string.h>
 
-mere_spec *mere_tuner_describe(const mere_tuner *tuner, const mere_point *point, double share) {
+static const struct {
+    double neurons;
+    size_t rows;
+} stages[MERE_TRIAL_STAGES] = {{0.25, 4000}, {0.5, 8000}, {1, 32000}};
+
+mere_spec *mere_tuner_describe(const mere_tuner *tuner, const mere_point *point, size_t stage) {
+    const double share = stages[stage].neurons;
     const mere_space *space = &tuner->search.space;
     mere_spec *network = mere_spec_copy(point->is_rival ? tuner->start : tuner->base);
     mere_status status = mere_spec_check(network);
@@ -154,16 +161,22 @@ static mere_status find_ranges(mere_tuner *t) {
     return MERE_OK;
 }
 
-// ---- All trials get the same warm-up and kind of validation: what the extremes need.
+// ---- A stage's trials get the same warm-up and kind of validation: what the extremes need.
 
-static mere_status allow_for(mere_tuner *t, const mere_point *point) {
+typedef struct {
+    size_t warmup, features;  // at the first stage
+    bool by_running, no_holdout;
+} needs;
+
+static mere_status allow_for(mere_tuner *t, const mere_point *point, needs *n) {
     mere_model *model = NULL;
-    const mere_status status =
-        mere_model_new(mere_tuner_describe(t, point, t->search.stages > 1 ? 0 : 1), &model);
+    const size_t stage = MERE_TRIAL_STAGES - t->search.stages;
+    const mere_status status = mere_model_new(mere_tuner_describe(t, point, stage), &model);
     if (status == MERE_OK) {
-        t->pattern.warmup =
-            t->sequences ? 0 : mere_max(t->pattern.warmup, mere_job_warmup_for(&t->job, model));
-        t->pattern.by_running |= mere_needs_running(model);
+        n->warmup = t->sequences ? 0 : mere_max(n->warmup, mere_job_warmup_for(&t->job, model));
+        n->features = mere_max(n->features, model->features);
+        n->by_running |= mere_needs_running(model);
+        n->no_holdout |= !mere_suits_holdout(model);
         t->in_order |= model->in_order;
     }
     mere_model_free(model);
@@ -173,7 +186,7 @@ static mere_status allow_for(mere_tuner *t, const mere_point *point) {
 // Any point may be the best, and is then fitted at full size.
 static mere_status check_size(const mere_tuner *t, const mere_point *point) {
     const size_t rows = t->sequences ? t->examples.training : mere_job_rows_to_fit(&t->job);
-    mere_spec *network = mere_tuner_describe(t, point, 1);
+    mere_spec *network = mere_tuner_describe(t, point, MERE_LAST_STAGE);
     const mere_status status = mere_fit_check(network, rows);
     mere_spec_free(network);
     return status;
@@ -183,7 +196,7 @@ static mere_status only_memory(mere_status status) {
     return status == MERE_ENOMEM ? status : MERE_OK;
 }
 
-static mere_status allow_for_extremes(mere_tuner *t) {
+static mere_status allow_for_extremes(mere_tuner *t, needs *n) {
     mere_point extremes[3] = {{.is_rival = true}};
     for (size_t k = 0; k < t->search.space.count; k++) {
         extremes[1].values[k] = t->search.space.ranges[k].low;
@@ -191,15 +204,31 @@ static mere_status allow_for_extremes(mere_tuner *t) {
     }
     // a structure that cannot be built at another size is tried at its own alone
     t->search.stages = MERE_TRIAL_STAGES;
-    const mere_status scaled = allow_for(t, &extremes[0]);
+    const mere_status scaled = allow_for(t, &extremes[0], n);
     MERE_TRY(only_memory(scaled));
     t->search.stages = scaled == MERE_OK ? MERE_TRIAL_STAGES : 1;
     MERE_TRY(only_memory(check_size(t, &extremes[2])));
     for (size_t k = t->search.stages > 1; k < MERE_LENGTH(extremes); k++) {
         // a corner that cannot be built is only a failed trial
-        MERE_TRY(only_memory(allow_for(t, &extremes[k])));
+        MERE_TRY(only_memory(allow_for(t, &extremes[k], n)));
     }
     return MERE_OK;
+}
+
+// A few rows for each feature rank settings as all rows would. Where rows are scarce, a refit for
+// each fold costs little and is the better guide.
+static size_t rows_to_fit(const mere_tuner *t, const needs *n, size_t stage) {
+    enum { FEW_ROWS = 1500 };
+    const mere_rows *training = &t->job.split.training;
+    const mere_training all = {training->series, training->count, .options.warmup = n->warmup};
+    const size_t rows =
+        mere_min(mere_complete_rows(&all, t->job.data->targets), stages[stage].rows);
+    const double growth =
+        stages[stage].neurons / stages[MERE_TRIAL_STAGES - t->search.stages].neurons;
+    const double features = growth * (double)n->features;
+    return (double)rows < fmax(2 * features, FEW_ROWS)
+               ? 0
+               : (size_t)fmax(3 * features + 250, stage == MERE_LAST_STAGE ? (double)rows / 5 : 0);
 }
 
 mere_status mere_tuner_prepare(mere_tuner *t) {
@@ -210,8 +239,17 @@ mere_status mere_tuner_prepare(mere_tuner *t) {
     }
     MERE_TRY(find_start(t));
     MERE_TRY(find_ranges(t));
-    t->pattern.by_running = valid_time;
-    MERE_TRY(allow_for_extremes(t));
-    t->pattern.tries_loop = t->automatic && mere_job_loops(&t->job) && !valid_time;
+    needs n = {0};
+    MERE_TRY(allow_for_extremes(t, &n));
+    for (size_t stage = 0; stage < MERE_TRIAL_STAGES; stage++) {
+        const size_t fitted =
+            valid_time || t->sequences || n.no_holdout ? 0 : rows_to_fit(t, &n, stage);
+        t->patterns[stage] =
+            (mere_tune_order){.rows = stages[stage].rows,
+                              .warmup = n.warmup,
+                              .fitted_rows = fitted,
+                              .by_running = valid_time || (n.by_running && fitted == 0),
+                              .tries_loop = t->automatic && mere_job_loops(&t->job) && !valid_time};
+    }
     return MERE_OK;
 }

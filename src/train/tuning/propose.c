@@ -1,5 +1,5 @@
-// After a few points that fill the cube, each has the lowest confidence bound given that those
-// before it in its generation will be known too (Desautels, Krause and Burdick 2014).
+// After a few points that fill the cube, each has the greatest expected improvement, given that
+// those before it in its generation turn out as predicted (Ginsbourger, Le Riche and Carraro 2010).
 #include "train/tuning/propose.h"
 
 #include "base/memory.h"
@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CANDIDATES = 384, LEADERS = 4, EARLIEST_KEPT = 24 };
+enum { CANDIDATES = 128, ROUNDS = 3, LEADERS = 6, EARLIEST_KEPT = 24 };
 
 static bool holds(const mere_point *points, size_t count, const mere_point *point, size_t axes) {
     for (const mere_point *other = points; other < points + count; other++) {
@@ -98,73 +98,129 @@ static mere_status fill_cube(mere_search *search, size_t wanted) {
 typedef struct {
     mere_point point;
     double mean, variance;
+    double gain;  // the expected improvement
     double *loadings;
     bool used;
 } candidate;
 
-// The observed places that promise most at the present stage.
-static size_t find_leaders(const mere_search *search, mere_place *leaders) {
-    const mere_surrogate *model = search->surrogate;
-    double means[MERE_MOST_OBSERVED];
-    double loadings[MERE_MOST_OBSERVED];
-    for (size_t i = 0; i < model->count; i++) {
-        mere_place place = model->places[i];
-        place.stage = search->stage;
-        means[i] = mere_surrogate_mean(model, &place, loadings);
-    }
-    size_t count = 0;
-    for (; count < LEADERS && count < model->count; count++) {
-        size_t best = 0;
-        for (size_t i = 1; i < model->count; i++) {
-            best = means[i] < means[best] ? i : best;
-        }
-        leaders[count] = model->places[best];
-        means[best] = INFINITY;
-    }
-    return count;
-}
+typedef struct {
+    mere_search *search;
+    candidate *all;
+    size_t count;
+    double to_beat;
+} field;
 
 static bool is_first_stage(const mere_search *search) {
     return search->stage + search->stages == MERE_TRIAL_STAGES;
 }
 
-// In the first stage a sixth lie anywhere. The rest lie near a leader, the nearer along the axes
-// that matter more.
-static mere_place draw_place(mere_search *search, size_t index, const mere_place *leaders,
+// Beside a cliff the model is unsure of everything, and would spend dear trials on places that
+// cheap ones have shown to be poor. So a place counts only if its mean is near the best.
+static void set_gain(const field *f, candidate *c) {
+    const double deviation = sqrt(fmax(c->variance * f->search->surrogate->variance, 1e-12));
+    const double z = (f->to_beat - c->mean) / deviation;
+    const double gain = deviation * (z * erfc(-z / sqrt(2)) / 2 + 0.39894228 * exp(-z * z / 2));
+    const bool near = c->mean < f->to_beat + (is_first_stage(f->search) ? 0.4 : 0.15);
+    c->gain = near ? gain : f->to_beat - c->mean;
+}
+
+static void enter(field *f, mere_place place) {
+    const mere_surrogate *model = f->search->surrogate;
+    candidate *c = &f->all[f->count++];
+    c->point = point_at(f->search, place);
+    c->mean = mere_surrogate_mean(model, &c->point.place, c->loadings);
+    c->variance = mere_surrogate_covariance(model, &c->point.place, &c->point.place, c->loadings,
+                                            c->loadings, model->count);
+}
+
+// Copies the places of the candidates with the least mean, or else with the greatest gain.
+static size_t find_leaders(const field *f, bool by_mean, mere_place *leaders) {
+    double ranks[LEADERS];
+    size_t count = 0;
+    for (const candidate *c = f->all; c < f->all + f->count; c++) {
+        const double rank = by_mean ? c->mean : -c->gain;
+        size_t i = count;
+        count += count < LEADERS;
+        for (; i > 0 && rank < ranks[i - 1]; i--) {
+            if (i < LEADERS) {
+                ranks[i] = ranks[i - 1];
+                leaders[i] = leaders[i - 1];
+            }
+        }
+        if (i < LEADERS) {
+            ranks[i] = rank;
+            leaders[i] = c->point.place;
+        }
+    }
+    return count;
+}
+
+// A place near a leader, the nearer along the axes that matter more; anywhere if `reach` is 0.
+static mere_place draw_place(mere_search *search, double reach, const mere_place *leaders,
                              size_t leader_count) {
-    static const double reaches[] = {0, 0.06, 0.12, 0.2, 0.35, 0.6};
-    const size_t kind = is_first_stage(search) ? index % MERE_LENGTH(reaches) : 1 + index % 4;
-    const double reach = leader_count ? reaches[kind] : 0;
     const double luck = mere_random_unit(&search->random);
     mere_place place = leaders[(size_t)(luck * luck * (double)leader_count)];
     for (size_t k = 0; k < search->space.count; k++) {
-        const bool moves = mere_random_unit(&search->random) < 0.6;
-        const double step = moves ? reach / fmax(search->surrogate->rates[k], 1) : 0;
-        place.at[k] = reach > 0 ? place.at[k] + step * mere_random_normal(&search->random)
-                                : mere_random_unit(&search->random);
+        if (reach == 0) {
+            place.at[k] = mere_random_unit(&search->random);
+        } else if (mere_random_unit(&search->random) < 0.6) {
+            mere_surrogate_move(search->surrogate, &place, k,
+                                reach * mere_random_normal(&search->random));
+        }
     }
     return place;
 }
 
+// The first round starts from the best places so far, and the others close in on its best. Only the
+// first stage looks everywhere.
+static void fill_field(field *f, size_t per_round) {
+    const double widest = is_first_stage(f->search) ? 0 : 0.3;
+    const double reaches[ROUNDS][4] = {
+        {widest, 0.15, 0.3, 0.6}, {0.07, 0.15, 0.15, 0.3}, {0.04, 0.07, 0.1, 0.15}};
+    const mere_surrogate *model = f->search->surrogate;
+    f->to_beat = INFINITY;
+    for (size_t i = 0; i < model->count; i++) {
+        enter(f, model->places[i]);
+        f->to_beat = fmin(f->to_beat, f->all[i].mean);
+    }
+    for (size_t round = 0; round < ROUNDS; round++) {
+        mere_place leaders[LEADERS] = {0};
+        const size_t leader_count = find_leaders(f, round == 0, leaders);
+        for (size_t i = 0; i < per_round; i++) {
+            const double reach = leader_count ? reaches[round][i % 4] : 0;
+            enter(f, draw_place(f->search, reach, leaders, leader_count));
+        }
+        for (candidate *c = f->all; c < f->all + f->count; c++) {
+            set_gain(f, c);
+        }
+    }
+}
+
 // Lowers each candidate's variance by what the chosen one's trial will show.
-static void foresee(const mere_surrogate *model, candidate *all, size_t count,
-                    const candidate *chosen, size_t length) {
+static void foresee(field *f, const candidate *chosen, size_t length) {
+    const mere_surrogate *model = f->search->surrogate;
     const double deviation = sqrt(fmax(chosen->variance, 0) + model->noise);
-    for (candidate *c = all; c < all + count; c++) {
+    f->to_beat = fmin(f->to_beat, chosen->mean);
+    for (candidate *c = f->all; c < f->all + f->count; c++) {
         c->loadings[length] =
             mere_surrogate_covariance(model, &c->point.place, &chosen->point.place, c->loadings,
                                       chosen->loadings, length) /
             deviation;
+    }
+    for (candidate *c = f->all; c < f->all + f->count; c++) {
         c->variance -= c->loadings[length] * c->loadings[length];
+        set_gain(f, c);
     }
 }
 
-// A trial next to another of its stage would show little; the more there are, the closer they may
-// be.
+// A trial next to another of its stage would show little but noise. The small stages have only to
+// find the region, and the more trials there are, the closer they may be.
 static bool is_crowded(const mere_search *search, const mere_point *point) {
     const size_t done = search->count - search->stage_first;
-    const double least = 0.04 / (1 + (double)(done * done) / 400);
-    for (size_t i = 0; i < done + search->pending_count; i++) {
+    const double least =
+        (search->stage < MERE_LAST_STAGE ? 0.25 : 0.03) / (1 + (double)(done * done) / 1600);
+    for (size_t i = done - mere_min(done, MERE_MOST_OBSERVED); i < done + search->pending_count;
+         i++) {
         const mere_point *other =
             i < done ? &search->points[search->stage_first + i] : &search->pending[i - done];
         if (!other->is_rival &&
@@ -175,53 +231,41 @@ static bool is_crowded(const mere_search *search, const mere_point *point) {
     return false;
 }
 
-static void pick(mere_search *search, candidate *all, size_t count, size_t wanted) {
-    static const double boldness[] = {0.3, 1, 0.6, 1.6};
-    const mere_surrogate *model = search->surrogate;
-    const double caution = search->stages > 1 && search->stage + 1 == MERE_TRIAL_STAGES ? 0.5 : 1;
-    size_t length = model->count;
-    for (size_t tried = 0; search->pending_count < wanted && tried < count; tried++) {
-        const double weight = caution * boldness[search->pending_count % MERE_LENGTH(boldness)];
-        candidate *best = all;
-        double least = INFINITY;
-        for (candidate *c = all; c < all + count; c++) {
-            const double bound = c->used ? INFINITY : c->mean - weight * sqrt(fmax(c->variance, 0));
-            best = bound < least ? c : best;
-            least = fmin(least, bound);
+static void pick(field *f, size_t wanted) {
+    mere_search *search = f->search;
+    size_t length = search->surrogate->count;
+    for (size_t tried = 0; search->pending_count < wanted && tried < f->count; tried++) {
+        candidate *best = f->all;
+        for (candidate *c = f->all; c < f->all + f->count; c++) {
+            best = !c->used && (best->used || c->gain > best->gain) ? c : best;
         }
         best->used = true;
         if (!is_crowded(search, &best->point) && add_if_new(search, &best->point)) {
-            foresee(model, all, count, best, length++);
+            foresee(f, best, length++);
         }
+    }
+    // crowded points are better than none
+    for (size_t i = f->count; i > 0 && search->pending_count < wanted; i--) {
+        add_if_new(search, &f->all[i - 1].point);
     }
 }
 
 static mere_status follow_surrogate(mere_search *search, size_t wanted) {
     mere_search_observe(search);
-    const mere_surrogate *model = search->surrogate;
-    const size_t count = CANDIDATES + 4 * wanted;
-    const size_t room = model->count + wanted;
-    candidate *all = mere_alloc(count, sizeof *all);
+    const size_t per_round = CANDIDATES + 2 * wanted;
+    const size_t count = search->surrogate->count + ROUNDS * per_round;
+    const size_t room = search->surrogate->count + wanted;
+    field f = {search, mere_alloc(count, sizeof *f.all), .count = 0};
     double *loadings = mere_alloc(count * room, sizeof *loadings);
-    const mere_status status = all && loadings ? MERE_OK : MERE_ENOMEM;
+    const mere_status status = f.all && loadings ? MERE_OK : MERE_ENOMEM;
     if (status == MERE_OK) {
-        mere_place leaders[LEADERS] = {0};
-        const size_t leader_count = find_leaders(search, leaders);
         for (size_t i = 0; i < count; i++) {
-            candidate *c = &all[i];
-            c->point = point_at(search, draw_place(search, i, leaders, leader_count));
-            c->loadings = loadings + i * room;
-            c->mean = mere_surrogate_mean(model, &c->point.place, c->loadings);
-            c->variance = mere_surrogate_covariance(model, &c->point.place, &c->point.place,
-                                                    c->loadings, c->loadings, model->count);
+            f.all[i].loadings = loadings + i * room;
         }
-        pick(search, all, count, wanted);
-        // crowded points are better than none
-        for (size_t i = 0; i < count && search->pending_count < wanted; i++) {
-            add_if_new(search, &all[i].point);
-        }
+        fill_field(&f, per_round);
+        pick(&f, wanted);
     }
-    free(all);
+    free(f.all);
     free(loadings);
     return status;
 }

@@ -10,20 +10,15 @@
 
 enum {
     USUAL_TRIALS = 100,
-    USUAL_GENERATION = 8,
+    LEAST_GENERATION = 4,
     MOST_GENERATION = 1024,
     MOST_TRIALS = 100000,
     LEAST_FOR_STAGES = 20,
-    LEAST_AT_FULL_SIZE = 4,
-    LAST = MERE_TRIAL_STAGES - 1,
 };
 
 // The shares of a budget by which each stage ends.
-static const double trial_ends[MERE_TRIAL_STAGES] = {0.68, 0.92, 1};
-static const double time_ends[MERE_TRIAL_STAGES] = {0.2, 0.45, 1};
-
-// The rest of the seconds are for the final fit.
-static const double searching_share = 0.9;
+static const double trial_ends[MERE_TRIAL_STAGES] = {0.4, 0.65, 1};
+static const double time_ends[MERE_TRIAL_STAGES] = {0.12, 0.3, 1};
 
 mere_status mere_budget_check(const mere_budget *budget) {
     if (!(budget->seconds >= 0 && isfinite(budget->seconds))) {
@@ -36,20 +31,31 @@ mere_status mere_budget_check(const mere_budget *budget) {
     return MERE_OK;
 }
 
+// Smaller generations learn more from each trial. A number of trials must not see the threads.
+static size_t usual_generation(const mere_budget *budget) {
+    const size_t generations = 24;
+    const size_t most = 32;
+    return budget->trials == 0 ? mere_round_up(LEAST_GENERATION, mere_threads())
+                               : mere_min(mere_round_up(mere_divide_up(budget->trials, generations),
+                                                        LEAST_GENERATION),
+                                          most);
+}
+
+void mere_search_set_aside(mere_search *search, double seconds) {
+    const double whole = search->budget.seconds;
+    search->deadline = whole > 0 ? search->began + whole - fmin(seconds, whole / 2) : INFINITY;
+}
+
 mere_status mere_search_open(mere_search *search, uint64_t seed) {
     mere_budget *budget = &search->budget;
     MERE_TRY(mere_budget_check(budget));
     budget->trials = budget->trials || budget->seconds > 0 ? budget->trials : USUAL_TRIALS;
-    if (budget->generation == 0) {
-        budget->generation =
-            budget->trials ? USUAL_GENERATION : mere_round_up(USUAL_GENERATION / 2, mere_threads());
-    }
+    budget->generation = budget->generation ? budget->generation : usual_generation(budget);
     search->stages = budget->trials && budget->trials < LEAST_FOR_STAGES ? 1 : search->stages;
     search->stage = MERE_TRIAL_STAGES - search->stages;
     search->random = mere_random_from(mere_seed_for(seed, "search"));
     search->opened = omp_get_wtime();
-    search->deadline =
-        budget->seconds > 0 ? search->began + searching_share * budget->seconds : INFINITY;
+    mere_search_set_aside(search, 0.1 * budget->seconds);
     search->pending = mere_alloc(budget->generation, sizeof *search->pending);
     search->surrogate = mere_alloc(1, sizeof *search->surrogate);
     if (!search->pending || !search->surrogate) {
@@ -79,12 +85,10 @@ double mere_search_spent(const mere_search *search) {
 static size_t trials_left_in_stage(const mere_search *search) {
     const size_t stage = search->stage;
     size_t end = (size_t)lround(trial_ends[stage] * (double)search->budget.trials);
-    if (search->budget.trials > 0 && stage < LAST) {
-        end = mere_min(end, search->budget.trials - LEAST_AT_FULL_SIZE);
-    } else if (search->budget.trials == 0) {
+    if (search->budget.trials == 0) {
         // however long the time, the small sizes have only so much to show
-        const size_t enough = (stage ? 12 : 24) * (search->space.count + 1);
-        end = stage == LAST ? MOST_TRIALS : search->stage_first + enough;
+        const size_t enough = (stage ? 8 : 16) * (search->space.count + 1);
+        end = stage == MERE_LAST_STAGE ? MOST_TRIALS : search->stage_first + enough;
     }
     return end > search->count && time_spent(search) < time_ends[stage] ? end - search->count : 0;
 }
@@ -125,7 +129,7 @@ mere_status mere_search_next(mere_search *search) {
                 (mere_point){.place.stage = search->stage, .is_rival = true};
         }
         MERE_TRY(mere_search_propose(search, wanted));
-        if (search->pending_count > 0 || search->stage == LAST) {
+        if (search->pending_count > 0 || search->stage == MERE_LAST_STAGE) {
             return MERE_OK;
         }
     }
@@ -138,13 +142,10 @@ void mere_search_accept(mere_search *search, size_t index, double loss) {
 
 void mere_search_importance(mere_search *search, double *shares) {
     // a copy of the kernel goes back afterwards, so that looking does not change the search
-    double logs[MERE_LENGTH(search->surrogate->logs)];
-    const size_t fits = search->surrogate->fits;
-    memcpy(logs, search->surrogate->logs, sizeof logs);
+    const mere_kernel_search before = search->surrogate->search;
     mere_search_observe(search);
     mere_surrogate_importance(search->surrogate, MERE_TRIAL_STAGES - search->stages, shares);
-    memcpy(search->surrogate->logs, logs, sizeof logs);
-    search->surrogate->fits = fits;
+    search->surrogate->search = before;
 }
 
 // ---- Running a generation

@@ -35,6 +35,9 @@ mere_status mere_budget_check(const mere_budget *budget);
 mere_status mere_search_open(mere_search *search, uint64_t seed);
 void mere_search_release(mere_search *search);
 
+// Ends a search in seconds so much early, by half of them at most. At first that is a tenth.
+void mere_search_set_aside(mere_search *search, double seconds);
+
 // Fills `pending` with the next generation, for which `points` then has room: none at the end.
 mere_status mere_search_next(mere_search *search);
 

@@ -1,5 +1,6 @@
 #include "train/tuning/surrogate.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 
 #include <math.h>
@@ -20,21 +21,38 @@ static double dot(const double *a, const double *b, size_t length) {
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
+// Stretches the top of an axis if `bend` is above 1, and the bottom if it is below, since a setting
+// may matter only near one end of its range (Snoek, Swersky, Zemel and Adams 2014).
+static double bent(double at, double bend) {
+    return at / (at + (1 - at) * bend);
+}
+
+void mere_surrogate_move(const mere_surrogate *model, mere_place *place, size_t axis,
+                         double distance) {
+    const double to =
+        bent(place->at[axis], model->bends[axis]) + distance / fmax(model->rates[axis], 0.7);
+    place->at[axis] = bent(fmin(fmax(to, 0), 1), 1 / model->bends[axis]);
+}
+
 double mere_surrogate_squares(const mere_surrogate *model, const mere_place *a,
                               const mere_place *b) {
     double squares = 0;
     for (size_t k = 0; k < model->axes; k++) {
-        const double apart = (a->at[k] - b->at[k]) * model->rates[k];
+        const double apart =
+            (bent(a->at[k], model->bends[k]) - bent(b->at[k], model->bends[k])) * model->rates[k];
         squares += apart * apart;
     }
     return squares;
 }
 
-// Matern 5/2, and an offset for each stage.
+// All stages share a Matern 5/2 landscape. Each adds to the one before an offset, a broad drift
+// that moves the best place, and a little roughness of its own (Kennedy and O'Hagan 2000).
 static double kernel(const mere_surrogate *model, const mere_place *a, const mere_place *b) {
-    const double r = sqrt(5 * mere_surrogate_squares(model, a, b));
-    const size_t gap = a->stage > b->stage ? a->stage - b->stage : b->stage - a->stage;
-    return (1 + r + r * r / 3) * exp(-r) * model->kinship[gap] + (gap == 0 ? 1 : 0.5);
+    const double squares = mere_surrogate_squares(model, a, b);
+    const double r = sqrt(5 * squares);
+    const double shared = (double)(a->stage < b->stage ? a->stage : b->stage);
+    return (1 + r + r * r / 3) * exp(-r) * (1 + shared * model->roughness) +
+           shared * model->drift / (1 + squares / 8) + (a->stage == b->stage ? 1 : 0.5);
 }
 
 static void load(const mere_surrogate *model, const mere_place *place, size_t count,
@@ -50,16 +68,15 @@ static void load(const mere_surrogate *model, const mere_place *place, size_t co
 // best.
 static double factorise(mere_surrogate *model) {
     const size_t axes = model->axes;
-    double cost = 0;
+    const double *logs = model->search.logs;
     for (size_t k = 0; k < axes; k++) {
-        model->rates[k] = 1.5 * exp(model->logs[k]);
-        cost += 0.5 * model->logs[k] * model->logs[k];
+        model->rates[k] = 1.5 * exp(logs[k]);
+        model->bends[k] = exp(logs[axes + 3 + k]);
     }
-    model->noise = 1e-6 + 0.005 * exp(2 * model->logs[axes]);
-    for (size_t gap = 0; gap < MERE_TRIAL_STAGES; gap++) {
-        model->kinship[gap] = exp(-0.04 * exp(2 * model->logs[axes + 1]) * (double)(gap * gap));
-    }
-    cost += 0.5 * dot(model->logs + axes, model->logs + axes, 2);
+    model->noise = 0.003 + 0.001 * exp(2 * logs[axes]);
+    model->drift = 0.3 * exp(1.5 * logs[axes + 1]);
+    model->roughness = 0.02 * exp(1.5 * logs[axes + 2]);
+    double cost = 0.5 * dot(logs, logs, 2 * axes + 3);
     for (size_t i = 0; i < model->count; i++) {
         const mere_place *place = &model->places[i];
         double *row = model->factor[i];
@@ -69,43 +86,66 @@ static double factorise(mere_surrogate *model) {
         cost += log(row[i]);
     }
     const double squares = dot(model->whitened, model->whitened, model->count);
-    return cost + 0.5 * (double)model->count * log(squares + 1e-9);
+    // a few observations that happen to agree must not make it sure of itself
+    model->variance = (squares + 0.5) / ((double)model->count + 2);
+    return cost + 0.5 * ((double)model->count + 2) * log(model->variance);
 }
 
 static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-// How bad the bad trials are is of no interest, and their cliffs would set the kernel's lengths.
-static void rescale(double *losses, size_t count) {
-    double sorted[MERE_MOST_OBSERVED];
-    qsort(memcpy(sorted, losses, count * sizeof *losses), count, sizeof *losses, ascending);
-    size_t finite = count;
-    while (finite > 0 && isinf(sorted[finite - 1])) {
-        finite--;
+// The middle loss of the earliest trials, which lie anywhere. That of all trials would shrink as
+// they close in, until noise looked like a landscape.
+static double blind_loss(const mere_surrogate *model) {
+    double sorted[12];
+    size_t count = 0;
+    for (size_t i = 0; i < model->count && i < MERE_LENGTH(sorted); i++) {
+        if (isfinite(model->losses[i])) {
+            sorted[count++] = model->losses[i];
+        }
     }
-    const double least = finite ? sorted[0] : 0;
-    const double worst = finite ? sorted[finite - 1] : 0;
-    const double middle = finite ? sorted[finite / 2] : 0;
-    const double unit = middle > least ? middle - least : worst > least ? worst - least : 1;
-    for (size_t i = 0; i < count; i++) {
-        const double above = ((isinf(losses[i]) ? worst + unit : losses[i]) - least) / unit;
-        losses[i] = log(0.5 + above) - 0.7;
+    qsort(sorted, count, sizeof *sorted, ascending);
+    return count ? sorted[count / 2] : 0;
+}
+
+// How bad the bad trials are is of no interest, and their cliffs would set the kernel's lengths.
+static void rescale(mere_surrogate *model) {
+    double least[MERE_TRIAL_STAGES] = {INFINITY, INFINITY, INFINITY};
+    for (size_t i = 0; i < model->count; i++) {
+        least[model->places[i].stage] = fmin(least[model->places[i].stage], model->losses[i]);
+    }
+    double worst = 0;
+    for (size_t i = 0; i < model->count; i++) {
+        if (isfinite(model->losses[i])) {
+            model->losses[i] -= least[model->places[i].stage];
+            worst = fmax(worst, model->losses[i]);
+        }
+    }
+    const double blind = blind_loss(model);
+    const double unit = blind > 0 ? blind : worst > 0 ? worst : 1;
+    const double knee = 0.7;
+    for (size_t i = 0; i < model->count; i++) {
+        const double above = fmin(model->losses[i], worst + unit) / unit;
+        model->losses[i] = log((knee + above) / (knee + 1)) / log(1 + 1 / knee);
     }
 }
 
+// Steps that succeed grow, and those that fail shrink and turn round.
 void mere_surrogate_fit(mere_surrogate *model) {
-    rescale(model->losses, model->count);
+    rescale(model);
+    mere_kernel_search *search = &model->search;
     double best = factorise(model);
     bool current = true;
-    // one way this time and the other way next, which halves the cost of following the data
-    const double step = model->fits++ % 2 ? 0.4 : -0.4;
-    for (size_t k = 0; k < model->axes + 2; k++) {
-        const double before = model->logs[k];
-        model->logs[k] += step;
+    for (size_t k = 0; k < 2 * model->axes + 3; k++) {
+        const double before = search->logs[k];
+        const double step = search->steps[k] == 0 ? 0.4 : search->steps[k];
+        search->logs[k] += step;
         const double cost = factorise(model);
         current = cost < best;
-        model->logs[k] = current ? model->logs[k] : before;
+        search->logs[k] = current ? search->logs[k] : before;
+        search->steps[k] = current ? copysign(fmin(1.5 * fabs(step), 0.6), step)
+                                   : copysign(fmax(0.7 * fabs(step), 0.2), -step);
         best = fmin(best, cost);
     }
     if (!current) {

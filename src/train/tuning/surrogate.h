@@ -5,12 +5,17 @@
 
 #include "base/error.h"
 
-enum { MERE_MOST_OBSERVED = 144 };
+enum { MERE_MOST_OBSERVED = 144, MERE_LAST_STAGE = MERE_TRIAL_STAGES - 1 };
 
 typedef struct {
     double at[MERE_MOST_RANGES];
     size_t stage;
 } mere_place;
+
+// The logarithms of the kernel's parameters over their usual values, and the next step for each.
+typedef struct {
+    double logs[2 * MERE_MOST_RANGES + 3], steps[2 * MERE_MOST_RANGES + 3];
+} mere_kernel_search;
 
 // Start it as zeros, but for `axes`. The caller fills in the observations.
 typedef struct {
@@ -18,21 +23,26 @@ typedef struct {
     mere_place places[MERE_MOST_OBSERVED];
     double losses[MERE_MOST_OBSERVED];  // infinite for a failure
 
-    double logs[MERE_MOST_RANGES + 2];  // of the kernel's parameters, over their usual values
-    double rates[MERE_MOST_RANGES], kinship[MERE_TRIAL_STAGES], noise;
+    mere_kernel_search search;
+    double rates[MERE_MOST_RANGES], bends[MERE_MOST_RANGES], noise, drift, roughness;
+    double variance;  // of the rescaled losses, by which every covariance is to be multiplied
     double factor[MERE_MOST_OBSERVED][MERE_MOST_OBSERVED];  // Cholesky's, lower
     double whitened[MERE_MOST_OBSERVED];
-    size_t fits;
 } mere_surrogate;
 
 // Takes in the observations, whose losses it rescales, and moves the kernel a step towards them.
 void mere_surrogate_fit(mere_surrogate *model);
 
+// Moves a place along an axis by a distance in the kernel's lengths, as far as the cube allows.
+void mere_surrogate_move(const mere_surrogate *model, mere_place *place, size_t axis,
+                         double distance);
+
 // The squared distance of two places, each axis counting as much as it matters.
 double mere_surrogate_squares(const mere_surrogate *model, const mere_place *a,
                               const mere_place *b);
 
-// The mean of the rescaled loss at a place. `loadings` has room for `count` values.
+// The mean of the rescaled loss at a place, which is about -1 at its stage's best and 0 at a place
+// picked blindly. `loadings` has room for `count` values.
 double mere_surrogate_mean(const mere_surrogate *model, const mere_place *place, double *loadings);
 
 // The covariance of two places after the observations, given their loadings.

@@ -1,17 +1,16 @@
 // A tuner's life, and its generations of trials.
 #include "train/tuning/tuner.h"
 
+#include "train/compare.h"
+
 #include <omp.h>
 #include <string.h>
 
-static const struct {
-    double neurons;
-    size_t rows;
-} stages[MERE_TRIAL_STAGES] = {{0.25, 4000}, {0.5, 8000}, {1, MERE_MOST_TRIAL_ROWS}};
+enum { MOST_ROWS_FOR_ONE_THREAD = 64000 };
 
 size_t mere_tuner_limit_threads(const mere_tuner *tuner) {
     const size_t threads = mere_threads();
-    const bool small = mere_rows_total(&tuner->job.split.training) <= MERE_MOST_TRIAL_ROWS;
+    const bool small = mere_rows_total(&tuner->job.split.training) <= MOST_ROWS_FOR_ONE_THREAD;
     mere_set_threads(small && tuner->settings.budget.seconds == 0 ? 1 : threads);
     return threads;
 }
@@ -58,6 +57,7 @@ static mere_status create(const mere_data *data, const mere_sequences *sequences
     t->sequences = sequences;
     t->draws = MERE_NO_DRAWS;
     t->best = t->rival = SIZE_MAX;
+    t->least_loss = INFINITY;
     t->found.test_valid_steps = NAN;
     const mere_status status = begin(t, data);
     if (status != MERE_OK) {
@@ -129,10 +129,8 @@ static mere_status next_generation(mere_tuner *t) {
     MERE_TRY(make_room(t));
     for (size_t k = 0; k < t->search.pending_count; k++) {
         const mere_point *point = &t->search.pending[k];
-        t->orders[k] = t->pattern;
-        t->orders[k].rows = stages[point->place.stage].rows;
-        t->orders[k].description =
-            mere_tuner_describe(t, point, stages[point->place.stage].neurons);
+        t->orders[k] = t->patterns[point->place.stage];
+        t->orders[k].description = mere_tuner_describe(t, point, point->place.stage);
     }
     return MERE_OK;
 }
@@ -148,11 +146,16 @@ mere_status mere_tuner_ask(mere_tuner *t, const mere_tune_order **orders, size_t
 }
 
 static double loss_of(const mere_tune_outcome *outcome) {
-    double sum = 0;
-    for (size_t fold = 0; fold < MERE_TRIAL_FOLDS; fold++) {
-        sum += outcome->losses[fold];
-    }
-    return outcome->status == MERE_OK ? log(outcome->wild ? 2 * sum : sum) : INFINITY;
+    const double error = mere_typical_error(outcome->losses);
+    return outcome->status == MERE_OK ? log(outcome->wild ? 2 * error : error) : INFINITY;
+}
+
+// The last fit takes all the rows and refits for each fold: about four times a holdout's work.
+static void leave_time_to_finish(mere_tuner *t, const mere_tune_outcome *outcome) {
+    const double rows = (double)mere_rows_total(&t->job.split.training);
+    const double trials = (t->patterns[MERE_LAST_STAGE].fitted_rows ? 4.5 : 1.5) *
+                          fmax(rows / (double)outcome->rows, 1);
+    mere_search_set_aside(&t->search, trials * outcome->seconds / sqrt((double)mere_threads()));
 }
 
 mere_status mere_tuner_tell(mere_tuner *t, const mere_tune_outcome *outcomes, size_t count) {
@@ -173,6 +176,11 @@ mere_status mere_tuner_tell(mere_tuner *t, const mere_tune_outcome *outcomes, si
                sizeof trial->values);
         t->outcomes[t->search.count] = outcome;
         mere_search_accept(&t->search, k, loss_of(&outcome));
+        if (point->place.stage == MERE_LAST_STAGE && !point->is_rival && outcome.seconds > 0 &&
+            loss_of(&outcome) < t->least_loss) {
+            t->least_loss = loss_of(&outcome);
+            leave_time_to_finish(t, &outcome);
+        }
     }
     drop_orders(t);
     return MERE_OK;

@@ -6,8 +6,6 @@
 #include "train/tuning/search.h"
 #include "train/tuning/validate.h"
 
-enum { MERE_MOST_TRIAL_ROWS = 64000 };
-
 struct mere_tuner {
     mere_tune_settings settings;
     mere_job job;
@@ -21,14 +19,15 @@ struct mere_tuner {
     mere_spec *start;
     mere_spec *base;  // what the ranges change: the start, with a reservoir if it had none
     double start_values[MERE_MOST_RANGES];
-    mere_tune_order pattern;  // what all orders share
-    bool in_order;            // its layers cannot run side by side
+    mere_tune_order patterns[MERE_TRIAL_STAGES];  // what the orders of a stage share
+    bool in_order;                                // its layers cannot run side by side
 
     mere_tune_order *orders;  // one for each pending point
     mere_tune_trial *trials;  // these two have one for each point
     mere_tune_outcome *outcomes;
     size_t room;
 
+    double least_loss;   // at the last stage
     size_t best, rival;  // indices of trials, or SIZE_MAX
     mere_tuning found;
 };
@@ -36,8 +35,8 @@ struct mere_tuner {
 // Finds the start and the ranges, and what the trials need to be comparable.
 mere_status mere_tuner_prepare(mere_tuner *tuner);
 
-// The description for a point, with a share of its neurons. It may carry an error.
-mere_spec *mere_tuner_describe(const mere_tuner *tuner, const mere_point *point, double share);
+// The description for a point, at the size of a stage. It may carry an error.
+mere_spec *mere_tuner_describe(const mere_tuner *tuner, const mere_point *point, size_t stage);
 
 // Threads change the rounding, which a budget of trials promises not to show where that is cheap.
 // This gives the number of threads to go back to.

@@ -1,13 +1,16 @@
 #include "train/tuning/validate.h"
 
 #include "layers/readouts/ridge.h"
+#include "train/compare.h"
 #include "train/loop.h"
 #include "train/sample.h"
 #include "train/score.h"
 #include "train/training.h"
+#include "train/tuning/holdout.h"
 #include "train/tuning/paths.h"
 
 #include <assert.h>
+#include <omp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -56,11 +59,14 @@ static void take_stretch(const trial *t, double from, double to) {
 
 static mere_status fit_stretch(const trial *t, double share, double *losses) {
     take_stretch(t, 0, share);
-    return mere_train(
-        t->model, &(mere_training){.series = t->rows.series,
-                                   .count = t->rows.count,
-                                   .options = {.warmup = t->order->warmup, .progress = t->progress},
-                                   .validation = losses});
+    const mere_training training = {
+        .series = t->rows.series,
+        .count = t->rows.count,
+        .options = {.warmup = t->order->warmup, .progress = t->progress},
+        .validation = losses};
+    return losses && t->order->fitted_rows
+               ? mere_train_by_holdout(t->model, &training, t->order->fitted_rows)
+               : mere_train(t->model, &training);
 }
 
 static mere_status run_fold(const trial *t, size_t fold, mere_tune_outcome *outcome) {
@@ -84,16 +90,15 @@ static mere_status run_fold(const trial *t, size_t fold, mere_tune_outcome *outc
 static mere_status judge(const trial *t, mere_tune_outcome *outcome) {
     const bool runs = t->order->by_running;
     MERE_TRY(fit_stretch(t, runs ? fitted_share : 1, runs ? NULL : outcome->losses));
-    double sum = 0;
-    for (size_t fold = 0; fold < MERE_TRIAL_FOLDS; fold++) {
-        MERE_TRY(runs ? run_fold(t, fold, outcome) : MERE_OK);
-        sum += outcome->losses[fold];
+    for (size_t fold = 0; runs && fold < MERE_TRIAL_FOLDS; fold++) {
+        MERE_TRY(run_fold(t, fold, outcome));
     }
-    if (!(isfinite(sum) && sum > 0)) {
+    const double error = mere_typical_error(outcome->losses);
+    if (!(isfinite(error) && error > 0)) {
         return mere_fail(MERE_ENUMERIC, "the validation rows give no score: they are too few, or "
                                         "constant, or the model diverged");
     }
-    outcome->score = t->goal == MERE_GOAL_NRMSE ? sqrt(sum) : outcome->score;
+    outcome->score = t->goal == MERE_GOAL_NRMSE ? sqrt(error) : outcome->score;
     if (t->order->tries_loop) {
         mere_loop_outcome loop;
         take_stretch(t, 0, 1);
@@ -133,7 +138,9 @@ void mere_validate_order(const mere_job *job, mere_goal goal, const mere_tune_or
                          mere_tune_outcome *outcome) {
     *outcome = (mere_tune_outcome){0};
     trial t = {.goal = goal, .order = order, .progress = progress};
+    const double began = omp_get_wtime();
     mere_conclude(outcome, attempt(&t, job, draws, outcome));
+    outcome->seconds = omp_get_wtime() - began;
     mere_model_free(t.model);
     mere_sample_release(&t.sample);
     free(t.rows.series);
