@@ -1,9 +1,11 @@
-"""Checks that ten times the rows take about ten times as long, and measures very large jobs."""
+"""Checks that ten times the rows take at most ten times as long, and measures large jobs."""
 
 import multiprocessing
+import statistics
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from common import Bench, duration, esn, print_table, sequences, series, task, times
@@ -12,8 +14,18 @@ from timing import Task, timed
 
 import mere
 
-# A job whose time is in proportion to its rows measures up to this, once they outgrow the caches.
-MOST_GROWTH = 15
+FACTOR = 10
+ROUNDS = 5  # for a job that seems to grow by more
+
+
+class Growth(NamedTuple):
+    ratio: float
+    noise: float  # as a share
+    seconds: float
+
+    @property
+    def excessive(self) -> bool:
+        return self.ratio > FACTOR * (1 + self.noise)
 
 
 def forecaster() -> mere.Forecaster:
@@ -36,8 +48,9 @@ def after_fit(method: str, rows: int, **options: object) -> Task:
 
 
 def read_table(bench: Bench, rows: int) -> Task:
-    write_table(bench.scratch / "rows.csv", rows)
-    return partial(bench.call, "table", bench.scratch / "rows.csv")
+    path = bench.scratch / f"{rows}.csv"
+    write_table(path, rows)
+    return partial(bench.call, "table", path)
 
 
 def jobs(bench: Bench) -> dict[str, tuple[int, Callable[[int], Task]]]:
@@ -81,23 +94,45 @@ def export_checked(bench: Bench, rows: int) -> Task:
     return partial(esn(50).fit(u, y).export, bench.scratch / "model.c", u, y, precision="f32")
 
 
+def measure(small: Task, large: Task) -> Growth:
+    """Gives both sizes the same time in each round, since the best of many short calls would
+    flatter the small one, and a model that learns must go through as many rows on either side."""
+    few: list[float] = []
+    many: list[float] = []
+    while not many or (len(many) < ROUNDS and many[0] > FACTOR * few[0]):
+        calls = timed(large, 0.1).seconds
+        many.append(statistics.mean(calls))
+        few.append(statistics.mean(timed(small, sum(calls)).seconds))
+    noise = sum(statistics.median(rounds) / min(rounds) - 1 for rounds in (few, many))
+    return Growth(min(many) / min(few), noise, min(many))
+
+
 def report(bench: Bench) -> list[str]:
-    measured = []
-    for name, (rows, prepare) in jobs(bench).items():
-        few, many = (timed(prepare(count), 0.3).best for count in (rows, 10 * rows))
-        measured.append((many / few, name, 10 * rows, many))
-    measured.sort(reverse=True)
+    measured = [
+        (measure(prepare(rows), prepare(FACTOR * rows)), name, FACTOR * rows)
+        for name, (rows, prepare) in jobs(bench).items()
+    ]
     print(
-        f"\nThe time of each job, and its growth from a tenth of the rows. Above {MOST_GROWTH}x,"
-        " which allows for caches and noise, the check fails."
+        f"\nThe time of each job, and its growth from a tenth of the rows. A job above {FACTOR}x"
+        f" is timed for {ROUNDS} rounds, and fails if the best are still above it by more than the"
+        " noise shown: how far the median round is from the best, summed over both sizes."
+        " Support-vector regression is left out, since its time is at least quadratic in the rows."
     )
-    cells = [(name, f"{rows:,}", duration(taken), times(by)) for by, name, rows, taken in measured]
+    cells = [
+        (
+            name,
+            f"{rows:,}",
+            duration(growth.seconds),
+            times(growth.ratio) + (f" ± {growth.noise:.1%}" if growth.noise else ""),
+        )
+        for growth, name, rows in sorted(measured, reverse=True)
+    ]
     half = len(cells) // 2
     print_table(
         2 * ["Job", "Rows", "Time", "Growth"],
         (left + right for left, right in zip(cells[:half], cells[half:], strict=True)),
     )
-    return [f"{name} grew {times(by)}" for by, name, _, _ in measured if by > MOST_GROWTH]
+    return [f"{name} grew {times(by.ratio)}" for by, name, _ in measured if by.excessive]
 
 
 def fit_many_rows() -> Task:
