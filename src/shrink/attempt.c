@@ -134,12 +134,12 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
     if (isinf(candidate->error)) {
         return MERE_OK;
     }
-    mere_candidate tuned;
-    const mere_status status = mere_tune(study, a->stage, candidate->model, &tuned);
     // Tuning fits noise too, and is stopped where validation happens to look best. So a start that
     // is good enough gives way only to a gain that is more than chance.
-    const double to_beat =
-        candidate->error / (is_within(study, candidate) ? 1 + chance_of(study) : 1);
+    const double useful_share = is_within(study, candidate) ? 1 / (1 + chance_of(study)) : 1;
+    const double to_beat = useful_share * candidate->error;
+    mere_candidate tuned;
+    const mere_status status = mere_tune(study, a->stage, candidate->model, useful_share, &tuned);
     mere_candidate_offer(candidate, tuned, status == MERE_OK && tuned.error < to_beat);
     return status;
 }

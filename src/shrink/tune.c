@@ -37,7 +37,7 @@ typedef struct {
     mere_blend blend;
     mere_damped system;
     mere_random random;
-    double penalty, damping;
+    double useful_share, penalty, damping;
 
     size_t count;                        // of parameters
     double *now, *trial, *best, *units;  // one for each
@@ -263,7 +263,15 @@ static bool has_done_enough(const tuner *t, int steps, double error) {
     return steps >= (error < reference ? USUAL_STEPS : MOST_STEPS);
 }
 
+// Steps for many outputs are dear, so they end once their pace promises no result that will be
+// kept.
+static bool is_futile(const tuner *t, int steps, double share) {
+    return t->blend.count < t->blend.outputs && steps >= 2 &&
+           pow(share, (double)(steps + PATIENCE) / steps) > t->useful_share;
+}
+
 static mere_status improve(tuner *t, const char *stage) {
+    double first_error = INFINITY;
     double least_error = INFINITY;
     double mark = INFINITY;  // the error at the latest clear gain
     memcpy(t->best, t->now, t->count * sizeof *t->now);
@@ -272,6 +280,7 @@ static mere_status improve(tuner *t, const char *stage) {
             mere_report(t->study->options.progress, stage, fmin((double)step / USUAL_STEPS, 1)));
         run(t, t->now, t->tape);
         const double error = validate(t);
+        first_error = step == 0 ? error : first_error;
         if (error < least_error) {
             least_error = error;
             memcpy(t->best, t->now, t->count * sizeof *t->now);
@@ -279,7 +288,8 @@ static mere_status improve(tuner *t, const char *stage) {
         since_gain = error < (step < USUAL_STEPS ? 0.995 : 0.95) * mark ? 0 : since_gain + 1;
         mark = since_gain == 0 ? error : mark;
         const double loss = settle_penalty(t, step == 0, least_error);
-        if (since_gain == PATIENCE || has_done_enough(t, step, least_error) || isinf(loss)) {
+        if (since_gain == PATIENCE || has_done_enough(t, step, least_error) ||
+            is_futile(t, step, least_error / first_error) || isinf(loss)) {
             return MERE_OK;
         }
         double scale = 0;
@@ -305,8 +315,10 @@ static mere_status write_parameters(const tuner *t) {
 }
 
 mere_status mere_tune(const mere_study *study, const char *stage, const mere_model *start,
-                      mere_candidate *tuned) {
-    tuner t = {.study = study, .random = mere_random_from(study->options.seed)};
+                      double useful_share, mere_candidate *tuned) {
+    tuner t = {.study = study,
+               .useful_share = useful_share,
+               .random = mere_random_from(study->options.seed)};
     *tuned = MERE_NO_CANDIDATE;
     mere_status status = mere_model_copy(start, &tuned->model);
     status = status == MERE_OK ? equip(&t, tuned->model) : status;

@@ -8,8 +8,9 @@
 mere_status mere_can_tune(const mere_model *model, bool *can);
 
 // Tunes a copy of a model that can be tuned, and judges it. The caller frees that copy, even after
-// a failure. `stage` is for progress reports.
+// a failure. `stage` is for progress reports. Only a result whose error is at most
+// `useful_share` of the start's will be kept.
 mere_status mere_tune(const mere_study *study, const char *stage, const mere_model *start,
-                      mere_candidate *tuned);
+                      double useful_share, mere_candidate *tuned);
 
 #endif

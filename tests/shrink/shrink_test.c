@@ -68,6 +68,34 @@ static void many_outputs_are_fine_tuned_through_blends(void **unused) {
     free(values);
 }
 
+static bool count_steps(void *context, const char *stage, double fraction) {
+    *(int *)context += strstr(stage, "fine-tuning") && fraction > 0;
+    return true;
+}
+
+static void many_outputs_of_noise_are_soon_left_alone(void **unused) {
+    (void)unused;
+    enum { OUTPUTS = 60 };
+    double *values = henon_series(ROWS, 0);
+    double *targets = noise((size_t)ROWS * OUTPUTS, 1);
+    const mere_series series = {ROWS, values, targets};
+    mere_model *model = built(
+        mere_network(mere_list(reservoir(32), mere_ridge()), .inputs = 1, .outputs = OUTPUTS));
+    assert_ok(mere_fit(model, NULL, &series, 1, &(mere_fit_options){.warmup = WARMUP}));
+    int steps = 0;
+    const mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .neurons = 4,
+                                         .progress = &(mere_progress){count_steps, &steps}};
+    mere_model *small = NULL;
+    mere_shrink_report report;
+    assert_ok(mere_shrink(model, &series, 1, &options, &small, &report));
+    assert_int_equal(report.outcome, MERE_SHRUNK);
+    assert_in_range(steps, 1, 2);
+    mere_model_free(small);
+    mere_model_free(model);
+    free(targets);
+    free(values);
+}
+
 static void an_eighth_of_the_neurons_do_as_well_forget_and_loop(void **unused) {
     (void)unused;
     double *values = henon_series(ROWS + TESTED + 1, 0);
@@ -391,6 +419,7 @@ static void what_cannot_be_done_is_refused_at_once(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_outputs_are_fine_tuned_through_blends),
+        cmocka_unit_test(many_outputs_of_noise_are_soon_left_alone),
         cmocka_unit_test(an_eighth_of_the_neurons_do_as_well_forget_and_loop),
         cmocka_unit_test(tuning_works_through_any_layers),
         cmocka_unit_test(a_search_ends_at_the_smallest_size_that_passed),
