@@ -4,7 +4,7 @@
 #include "train/score.h"
 #include "train/training.h"
 
-enum { PENALTIES = 33, MOST_RUNS = 16, RUN_BLOCK = 256 };
+enum { PENALTIES = 33, MOST_RUNS = 16, RUN_BLOCK = 256, MOST_LATE_ROWS = 10000 };
 
 // In NRMSE: the mean scores 1, and a run that is sound but out of phase about 1.4.
 static const double follows = 0.9;
@@ -13,7 +13,7 @@ static const double runs_away = 2;
 typedef struct {
     mere_model *trial;  // a copy with a given penalty
     const mere_training *training;
-    mere_training early;  // the first three quarters of each series' fitted rows
+    mere_training early;  // each series' fitted rows but for the last quarter, or MOST_LATE_ROWS
     mere_series *cut;
     mere_sums *sums;  // of the early rows; NULL if they are fewer than the features
     size_t runs;
@@ -71,7 +71,7 @@ static mere_status prepare(search *s) {
     size_t rows = 0;
     for (size_t i = 0; i < s->training->count; i++) {
         const size_t first = mere_training_first(s->training, i);
-        s->cut[i].rows -= (s->cut[i].rows - first) / 4;
+        s->cut[i].rows -= mere_min((s->cut[i].rows - first) / 4, MOST_LATE_ROWS);
         rows += s->cut[i].rows - first;
         s->driven |= varies(&s->training->series[i], first, model->inputs);
     }
