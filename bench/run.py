@@ -39,6 +39,10 @@ def shrink(bench: Bench) -> None:
     program(bench.build / "bench_shrink", "--seeds", 3, *laser)
 
 
+def coarse(bench: Bench) -> None:
+    program(bench.build / "bench_coarse")
+
+
 def export(bench: Bench) -> None:
     program(bench.build / "bench_export")
 
@@ -50,6 +54,7 @@ SECTIONS: dict[str, tuple[str, str | None, Callable[[Bench], list[str] | None]]]
     "pieces": ("Other pieces, beside ReservoirPy", None, pieces.report),
     "accuracy": ("Scores with no options", "data", series.report),
     "shrink": ("Shrinking", None, shrink),
+    "coarse": ("What coarse-graining preserves", None, coarse),
     "export": ("Exported code", None, export),
     "interfaces": ("C, Python and the command", None, interfaces.report),
     "floors": ("Distance from the floor", None, floors.report),
