@@ -111,7 +111,7 @@ MERE_API mere_status mere_task_predict(const mere_model *model, const mere_data 
 // Writes the `steps` rows of targets that follow the last row of the last series. An autoregressive
 // model with horizon 1 runs a closed loop; any other gives at most `horizon` steps. If its settings
 // were chosen for it, the loop is held within a band three times as wide as the data's range, which
-// widens along any trend of the fitted data.
+// widens only if the fitted data rose or fell steadily.
 MERE_API mere_status mere_task_forecast(const mere_model *model, const mere_data *data,
                                         size_t steps, const mere_progress *progress,
                                         double *outputs);

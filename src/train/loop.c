@@ -31,15 +31,32 @@ static double rise_of(const mere_rows *rows, size_t width, size_t column, double
     return sums[1] / counts[1] - sums[0] / counts[0];
 }
 
-// Each target's change in a row, or 0 where it has no clear trend.
+// The farthest that a target ever goes back against its direction, which is 1 or -1.
+static double setback_of(const mere_rows *rows, size_t width, size_t column, double direction) {
+    double setback = 0;
+    for (const mere_series *s = rows->series; s < rows->series + rows->count; s++) {
+        double record = -INFINITY;
+        for (size_t row = 0; row < s->rows; row++) {
+            const double value = direction * s->targets[row * width + column];
+            record = fmax(record, value);
+            setback = fmax(setback, record - value);
+        }
+    }
+    return setback;
+}
+
+// Each target's change in a row, or 0 unless it is steady. A model can mistake swings about a trend
+// for ever faster growth, and needs a fence that stays.
 static mere_matrix *trend_of(const mere_rows *rows, const mere_matrix *range) {
     const size_t width = range->cols;
     mere_matrix *trend = mere_matrix_dense(1, width);
     for (size_t m = 0; trend && m < width; m++) {
         double apart = 0;
         const double rise = rise_of(rows, width, m, &apart);
-        const bool clear = fabs(rise) > (range->values[width + m] - range->values[m]) / 4;
-        trend->values[m] = clear && apart > 0 ? rise / apart : 0;
+        const double span = range->values[width + m] - range->values[m];
+        const bool steady =
+            fabs(rise) > span / 4 && setback_of(rows, width, m, copysign(1, rise)) < span / 10;
+        trend->values[m] = steady && apart > 0 ? rise / apart : 0;
     }
     return trend;
 }

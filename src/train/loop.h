@@ -33,7 +33,7 @@ static inline double mere_wildness(const mere_loop_outcome *outcome) {
 bool mere_task_loops(const mere_model *model);
 
 // Notes the range and the trend of the training rows in a model's task, which puts a fence around
-// its forecasts. One side of it moves away with the trend.
+// its forecasts. One side of it moves away with a steady trend.
 mere_status mere_loop_note_range(const mere_model *model, const mere_rows *training);
 
 // Finds the fence for forecasts on this data: 2 x outputs, which the caller frees, or NULL if the

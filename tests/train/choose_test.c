@@ -141,6 +141,28 @@ static void a_straight_line_goes_on(void **unused) {
     }
 }
 
+static void growth_with_seasons_stays_within_three_ranges(void **unused) {
+    (void)unused;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        double values[144];
+        double far = 0;
+        for (int t = 0; t < 144; t++) {
+            values[t] = sign * pow(1.01, t) * (1 + 0.2 * sin(t * M_PI / 6));
+            far = fmax(far, fabs(values[t]));
+        }
+        mere_model *model = fit_with(144, values, (mere_task_settings){MERE_TASK_DEFAULTS}, NULL);
+        double ahead[200];
+        assert_ok(mere_task_forecast(
+            model, &(mere_data){&(mere_series){144, values, NULL}, 1, 1, 1}, 200, NULL, ahead));
+        const double near = fabs(values[9]);  // the first trough
+        for (size_t t = 0; t < 200; t++) {
+            assert_that(fabs(sign * ahead[t] - (near + far) / 2) < 1.5 * (far - near));
+        }
+        assert_that(sign * ahead[199] > far);
+        mere_model_free(model);
+    }
+}
+
 // The logistic map at r = 4 touches the edge of its basin, so any overshoot runs away.
 static void a_runaway_loop_is_cured(void **unused) {
     (void)unused;
@@ -184,6 +206,7 @@ int main(void) {
         cmocka_unit_test(fits_any_short_or_constant_series),
         cmocka_unit_test(growth_is_followed_up_to_a_fence),
         cmocka_unit_test(a_straight_line_goes_on),
+        cmocka_unit_test(growth_with_seasons_stays_within_three_ranges),
         cmocka_unit_test(a_runaway_loop_is_cured),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
