@@ -1,6 +1,7 @@
 // Builds a model from its description.
 #include "model/model.h"
 
+#include "layers/readouts/online.h"
 #include "linalg/buffers.h"
 #include "model/needs.h"
 
@@ -204,7 +205,7 @@ mere_status mere_model_set_scaling(mere_model *model, mere_matrix *inputs, mere_
 
 mere_status mere_model_clear_readout(mere_model *model) {
     mere_spec *readout = model->readout->spec;
-    mere_spec_drop(readout, "root");
+    mere_spec_drop(readout, MERE_RLS_ROOT);
     mere_spec_drop(readout, "chosen_penalty");
     MERE_TRY(mere_spec_unset(readout, "weights"));
     MERE_TRY(mere_spec_unset(readout, "bias"));

@@ -7,14 +7,14 @@
 static mere_status start_rls(mere_learner *learner, const mere_rls_options *given) {
     mere_spec *spec = learner->model->readout->spec;
     const size_t n = learner->width;
-    if (!mere_spec_held(spec, "root")) {
+    if (!mere_spec_held(spec, MERE_RLS_ROOT)) {
         mere_matrix *root = mere_matrix_dense(n, n);
         for (size_t i = 0; root && i < n; i++) {
             root->values[i * n + i] = 1 / sqrt(given->penalty);
         }
-        MERE_TRY(mere_spec_hold(spec, "root", root));
+        MERE_TRY(mere_spec_hold(spec, MERE_RLS_ROOT, root));
     }
-    const mere_matrix *root = mere_spec_own(spec, "root");
+    const mere_matrix *root = mere_spec_own(spec, MERE_RLS_ROOT);
     learner->rls = (mere_recursive){.n = n,
                                     .outputs = learner->model->outputs,
                                     .forgetting = given->forgetting,

@@ -1,4 +1,5 @@
 // Runs a model while its readout learns online.
+#include "layers/readouts/online.h"
 #include "model/advance.h"
 #include "train/learner.h"
 #include "train/training.h"
@@ -102,7 +103,7 @@ static mere_status learn(mere_model *model, const mere_training *training, doubl
 
 mere_status mere_train_online(mere_model *model, const mere_training *training) {
     mere_spec *spec = model->readout->spec;
-    mere_spec_drop(spec, "root");
+    mere_spec_drop(spec, MERE_RLS_ROOT);
     MERE_TRY(mere_spec_hold(spec, "weights", mere_matrix_dense(model->outputs, model->features)));
     MERE_TRY(mere_spec_hold(spec, "bias", mere_matrix_dense(model->outputs, 1)));
     return learn(model, training, NULL);

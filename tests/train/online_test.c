@@ -237,11 +237,35 @@ static void the_default_rate_suits_any_scale_and_a_wild_one_changes_nothing(void
     free(x);
 }
 
+// The file has learned the first 20 of these rows, and holds the left root of P.
+static void a_saved_readout_goes_on_learning(void **unused) {
+    (void)unused;
+    enum { LEARNED = 20, ALL = 40 };
+    double x[ALL][3];
+    double y[ALL];
+    for (int t = 0; t < ALL; t++) {
+        x[t][0] = t % 7;
+        x[t][1] = t * t % 11;
+        x[t][2] = t % 7 + t % 2;
+        y[t] = t % 5;
+    }
+    mere_model *saved = NULL;
+    assert_ok(mere_load(MERE_TESTS_FOLDER "/io/version1_rls.mere", &saved, NULL));
+    assert_ok(
+        mere_learn_features(saved, &(mere_series){ALL - LEARNED, x[LEARNED], y + LEARNED}, NULL));
+    mere_model *fresh = built(mere_network(mere_list(mere_rls(0.1)), .inputs = 3, .outputs = 1));
+    assert_ok(mere_learn_features(fresh, &(mere_series){ALL, x[0], y}, NULL));
+    assert_all_close(held(saved, "weights"), held(fresh, "weights"), 3, 1e-10);
+    mere_model_free(saved);
+    mere_model_free(fresh);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reference_vectors),
         cmocka_unit_test(predictions_come_before_their_targets_in_any_parts),
         cmocka_unit_test(single_rows_in_one_call_equal_separate_calls_on_any_processor),
+        cmocka_unit_test(a_saved_readout_goes_on_learning),
         cmocka_unit_test(fitting_equals_ridge_and_starts_afresh),
         cmocka_unit_test(forgetting_on_a_weak_signal_stays_accurate),
         cmocka_unit_test(force_learns_to_make_a_wave_without_input),

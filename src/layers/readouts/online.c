@@ -2,6 +2,7 @@
 #include "layers/readouts/online.h"
 
 #include "layers/readouts/linear.h"
+#include "linalg/graph.h"
 
 static const mere_option rls_options[] = {
     {MERE_OPTION(rls, penalty, MERE_REAL), .fallback = 1e-6, .min = 0, .max = INFINITY,
@@ -14,13 +15,24 @@ static const mere_option rls_options[] = {
     {0},
 };
 
-static mere_status build_rls(mere_layer *layer, mere_builder *builder) {
-    const mere_matrix *root = mere_spec_held(layer->spec, "root");
+static mere_status check_root(const mere_layer *layer, const char *name) {
+    const mere_matrix *root = mere_spec_held(layer->spec, name);
     const size_t size = layer->inputs + ((const mere_rls_options *)layer->options)->intercept;
     if (root && root->starts) {
-        return mere_fail(MERE_EINVAL, "rls: \"root\" must be dense");
+        return mere_fail(MERE_EINVAL, "rls: \"%s\" must be dense", name);
     }
-    MERE_TRY(root ? mere_layer_check_held(layer, "root", size, size) : MERE_OK);
+    return root ? mere_layer_check_held(layer, name, size, size) : MERE_OK;
+}
+
+static mere_status build_rls(mere_layer *layer, mere_builder *builder) {
+    MERE_TRY(check_root(layer, MERE_RLS_ROOT));
+    // a file may hold the other root instead: A, for P = A A'
+    MERE_TRY(check_root(layer, "root"));
+    const mere_matrix *left = mere_spec_held(layer->spec, "root");
+    if (left) {
+        MERE_TRY(mere_spec_hold(layer->spec, MERE_RLS_ROOT, mere_matrix_transpose(left)));
+        mere_spec_drop(layer->spec, "root");
+    }
     return mere_linear_build(layer, builder);
 }
 
