@@ -77,10 +77,28 @@ static int open_beside(mere_output *output) {
     return output->unnamed ? descriptor : name_partial(output, -1);
 }
 
+// The descriptor that a link such as /dev/stdout stands for, or -1. Its file must not be replaced:
+// the shell may be appending to it, and others writing.
+static int standard_stream_at(const char *path, const struct stat *target) {
+    struct stat found;
+    const bool link = lstat(path, &found) == 0 && S_ISLNK(found.st_mode);
+    for (int descriptor = STDOUT_FILENO; link && descriptor <= STDERR_FILENO; descriptor++) {
+        if (fstat(descriptor, &found) == 0 && found.st_dev == target->st_dev &&
+            found.st_ino == target->st_ino) {
+            return descriptor;
+        }
+    }
+    return -1;
+}
+
 static int open_staged(const char *path, mere_output *staged) {
     struct stat earlier;
     if (stat(path, &earlier) != 0) {
         return errno == ENOENT ? open_beside(staged) : -1;
+    }
+    const int standard = standard_stream_at(path, &earlier);
+    if (standard >= 0) {
+        return fcntl(standard, F_DUPFD_CLOEXEC, 0);
     }
     if (!S_ISREG(earlier.st_mode)) {
         return open(path, O_WRONLY | O_CLOEXEC);

@@ -70,6 +70,14 @@ def test_a_full_disk_is_a_failure(mere, words):
     assert "No space left" in done.stderr
 
 
+def test_writing_to_dev_stdout_keeps_what_it_is_appended_to(mere):
+    words = ["data", "henon", "--steps", 3]
+    Path("log").write_text("earlier\n")
+    with Path("log").open("a") as log:
+        assert mere.run(*words, "-o", "/dev/stdout", stdout=log).returncode == 0
+    assert Path("log").read_text() == "earlier\n" + mere(*words)
+
+
 def test_a_failed_allocation_is_a_message_or_changes_nothing(mere, words):
     def run(failing):
         return subprocess.run(
