@@ -2,7 +2,7 @@
 //
 // A random matrix's eigenvalues crowd the edge of a disc, and the power spreads their moduli apart.
 // The basis is never thinned by implicit restarts, which can purge the largest eigenvalue unseen.
-// So it is enough that the largest has settled, which halves the products that are needed.
+// So it is enough that the largest has settled and has no rival, which halves the products.
 #include "linalg/radius_methods.h"
 
 #include "base/crowding.h"
@@ -104,7 +104,8 @@ static double warm_up(power *op, double *x) {
 typedef struct {
     int size;
     double columns[MOST_STEPS][MOST_STEPS + 1];
-    double copy[MOST_STEPS][MOST_STEPS + 1];  // for LAPACK to overwrite
+    double copy[MOST_STEPS][MOST_STEPS + 1];         // for LAPACK to overwrite
+    double real[MOST_STEPS], imaginary[MOST_STEPS];  // of its eigenvalues
 } projection;
 
 // Adds a column, and the next vector of the basis. Returns the share of the product that was new.
@@ -127,17 +128,16 @@ static double extend(projection *h, const power *op, double *basis) {
 }
 
 static double complex largest_eigenvalue(projection *h) {
-    double real[MOST_STEPS];
-    double imaginary[MOST_STEPS];
     double work[MOST_STEPS];
     memcpy(h->copy, h->columns, (size_t)h->size * sizeof h->columns[0]);
     if (LAPACKE_dhseqr_work(LAPACK_COL_MAJOR, 'E', 'N', h->size, 1, h->size, h->copy[0],
-                            MOST_STEPS + 1, real, imaginary, NULL, 1, work, MOST_STEPS) != 0) {
+                            MOST_STEPS + 1, h->real, h->imaginary, NULL, 1, work,
+                            MOST_STEPS) != 0) {
         return NAN;
     }
     double complex largest = 0;
     for (int i = 0; i < h->size; i++) {
-        const double complex value = real[i] + imaginary[i] * I;
+        const double complex value = h->real[i] + h->imaginary[i] * I;
         largest = cabs(value) > cabs(largest) ? value : largest;
     }
     return largest;
@@ -158,11 +158,27 @@ static double residual_of(const projection *h, double complex value) {
     return h->columns[h->size - 1][h->size] / (cabs(value) * cblas_dznrm2(h->size, vector, 1));
 }
 
-// The radius, or NaN if it has not settled when the basis is full. The first vector is given.
-static double iterate(const power *op, projection *h, double *basis) {
+// Whether another eigenvalue could yet end above this size. Where all have much the same modulus,
+// those that lie apart settle first, and the rest approach from inside.
+static bool has_rival(const projection *h, double size) {
+    for (int i = 0; i < h->size; i++) {
+        const double complex value = h->real[i] + h->imaginary[i] * I;
+        if (h->imaginary[i] >= 0 && 2 * cabs(value) > size &&
+            cabs(value) * (1 + residual_of(h, value)) > size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Raises *radius to the modulus of each eigenvalue that settles, and says whether one was left
+// without a rival before the basis was full. The first vector is given.
+static bool iterate(const power *op, projection *h, double *basis, double *radius) {
     const double wanted = tolerance * op->exponent;
+    // a basis that nearly fills the space settles all that it holds, whatever it has missed
+    const int most_steps = (int)mere_min(MOST_STEPS, op->matrix->rows / 2);
     h->size = 0;
-    for (int due = 8; h->size < MOST_STEPS;) {
+    for (int due = 8; h->size < most_steps;) {
         const double novelty = extend(h, op, basis);
         if (!isfinite(novelty) || !isfinite(h->columns[h->size - 1][h->size])) {
             break;
@@ -173,12 +189,16 @@ static double iterate(const power *op, projection *h, double *basis) {
         const double complex largest = largest_eigenvalue(h);
         const double residual = residual_of(h, largest);
         if (residual <= wanted) {
-            return pow(cabs(largest), 1.0 / op->exponent) / op->factor;
+            *radius = fmax(*radius, pow(cabs(largest), 1.0 / op->exponent) / op->factor);
+            if (!has_rival(h, cabs(largest) * (1 + 100 * wanted))) {
+                return true;
+            }
         }
         // a look costs as much as many small products, and a step gains less than a digit
-        due = (int)fmin(h->size + 1 + log10(residual / wanted), MOST_STEPS);
+        due =
+            (int)fmin(h->size + (residual > wanted ? 1 + log10(residual / wanted) : 4), most_steps);
     }
-    return NAN;
+    return false;
 }
 
 // The gaps between a random matrix's largest moduli shrink as the root of its size, so the first
@@ -187,8 +207,9 @@ static double raise_until_settled(power *op, projection *h, double *basis) {
     const int most_exponent = 2048;
     op->exponent = 2 * (int)fmin(4 + 0.28 * sqrt((double)op->matrix->rows), most_exponent / 2.0);
     double radius = NAN;
-    for (int k = 0; k < MOST_ATTEMPTS && isnan(radius) && op->exponent <= most_exponent; k++) {
-        radius = iterate(op, h, basis);
+    bool sure = false;
+    for (int k = 0; k < MOST_ATTEMPTS && !sure && op->exponent <= most_exponent; k++) {
+        sure = iterate(op, h, basis, &radius);
         op->exponent *= 4;
     }
     return radius;

@@ -56,6 +56,24 @@ static void a_crowded_ring_has_its_closed_form(void **state) {
     }
 }
 
+static void nearly_orthogonal_matrices_agree_with_all_their_eigenvalues(void **state) {
+    (void)state;
+    const size_t n = 100;
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        double *dense = filled(mere_orthogonal(1), n, n, seed);
+        double *noise = filled(mere_normal(1e-5), n, n, seed);
+        for (size_t k = 0; k < n * n; k++) {
+            dense[k] += noise[k];
+        }
+        double radius = NAN;
+        assert_ok(
+            mere_spectral_radius(&(mere_array){.rows = n, .cols = n, .values = dense}, 1, &radius));
+        assert_close(radius, plain_radius(n, dense), 5e-7);
+        free(dense);
+        free(noise);
+    }
+}
+
 // Rounding moves these eigenvalues so far that LAPACK alone is wrong in the first digit.
 static void lopsided_lines_have_their_closed_form(void **state) {
     (void)state;
@@ -117,6 +135,7 @@ int main(void) {
         cmocka_unit_test(random_matrices_agree_with_all_their_eigenvalues),
         cmocka_unit_test(structured_matrices_have_their_closed_forms),
         cmocka_unit_test(a_crowded_ring_has_its_closed_form),
+        cmocka_unit_test(nearly_orthogonal_matrices_agree_with_all_their_eigenvalues),
         cmocka_unit_test(lopsided_lines_have_their_closed_form),
         cmocka_unit_test(the_scale_of_the_entries_does_not_matter),
         cmocka_unit_test(threads_change_no_bit),
