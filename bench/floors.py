@@ -136,9 +136,7 @@ def readouts(machine: Machine) -> Iterator[Case]:
 def plasticity(_: Machine) -> Iterator[Case]:
     """The floor is the same model's single stream, while it does not learn."""
     for neurons, degree, rows in ((7, 7, 100_000), (777, 100, 1000), (LARGE, 10, 100)):
-        weights = mere.sparse(
-            scale=0.4, degree=degree, entries=mere.uniform(low=0, high=1)
-        )
+        weights = mere.sparse(scale=0.4, degree=degree, entries=mere.uniform(low=0, high=1))
         layers = {
             "STDP": mere.Spiking(neurons, weights=weights, stdp=True),
             "intrinsic": mere.IntrinsicPlasticity(neurons, weights=weights),
