@@ -92,7 +92,7 @@ typedef struct {
     const mere_fanout *fanout;
     const mere_stdp *stdp;
     const mere_matrix *weights;
-    double most, mu_plus, mu_minus;
+    double most, per_most, mu_plus, mu_minus;
 } lesson;
 
 // Exact, and without the branch that a comparison compiles to: many weights sit at 0.
@@ -101,13 +101,11 @@ static inline double positive_part(double value) {
 }
 
 static inline double dependence(double room, double mu) {
-    room = positive_part(room);
     return mu == 1 ? room : mu == 0 ? room > 0 : pow(room, mu);
 }
 
 static inline void set_weight(const lesson *l, size_t entry, size_t slot, double sign, double size,
                               double limit) {
-    size = positive_part(size);
     const double weight = l->weights->values[entry] = sign * (size < limit ? size : limit);
     mere_real_set(l->target, l->fanout->weights, slot, weight);
 }
@@ -116,7 +114,7 @@ static void update_incoming(lesson l, size_t to) {
     for (size_t k = l.weights->starts[to], end = l.weights->starts[to + 1]; k < end; k++) {
         const mere_stdp_neuron *from = &l.stdp->neurons[l.weights->columns[k]];
         const double size = fabs(l.weights->values[k]);
-        const double room = 1 - from->excites * size / l.most;
+        const double room = positive_part(l.most - from->excites * size) * l.per_most;
         set_weight(&l, k, l.stdp->slots[k], from->sign,
                    size + from->growth * dependence(room, l.mu_plus), from->limit);
     }
@@ -125,15 +123,20 @@ static void update_incoming(lesson l, size_t to) {
 static void update_outgoing(lesson l, size_t from, size_t part) {
     const uint32_t *starts = l.fanout->starts + part * l.fanout->sources + from;
     const double sign = l.stdp->neurons[from].sign;
-    for (size_t slot = starts[0]; slot < starts[1] && l.stdp->entries[slot] != UINT32_MAX; slot++) {
+    size_t end = starts[1];
+    while (end > starts[0] && l.stdp->entries[end - 1] == UINT32_MAX) {
+        end--;
+    }
+    for (size_t slot = starts[0]; slot < end; slot++) {
         const size_t entry = l.stdp->entries[slot];
         const mere_stdp_neuron *to = &l.stdp->neurons[mere_fanout_place(l.fanout, part, slot)];
         // the packed weights lie in order, so they are quicker to read where they are not rounded
         const double size =
             fabs(l.target.precision == MERE_F64 ? ((const double *)l.fanout->weights)[slot]
                                                 : l.weights->values[entry]);
-        const double share = sign > 0 ? dependence(size / l.most, l.mu_minus) : 1;
-        set_weight(&l, entry, slot, sign, size + share * to->change[sign > 0], l.most);
+        const double share = sign > 0 ? dependence(size * l.per_most, l.mu_minus) : 1;
+        set_weight(&l, entry, slot, sign, positive_part(size + share * to->change[sign > 0]),
+                   l.most);
     }
 }
 
@@ -141,9 +144,14 @@ void mere_stdp_learn(const mere_layer *layer, mere_matrix *weights, void *state)
     const mere_spiking_options *given = layer->options;
     const mere_population *population = layer->packed;
     mere_stdp *stdp = population->stdp;
-    const lesson l = {
-        layer->target,       &population->fanout, stdp, weights, given->stdp_max_weight,
-        given->stdp_mu_plus, given->stdp_mu_minus};
+    const lesson l = {layer->target,
+                      &population->fanout,
+                      stdp,
+                      weights,
+                      given->stdp_max_weight,
+                      1 / given->stdp_max_weight,
+                      given->stdp_mu_plus,
+                      given->stdp_mu_minus};
     gather_traces(layer, state);
     for (size_t i = 0; i < layer->neurons; i++) {
         if (has_fired(&stdp->neurons[i])) {
