@@ -21,11 +21,12 @@ INLINE void pool(bool greatest, real *out, const real *before, const real *in, c
         store(out + next, pooled(greatest, load(before + next), load(in + next), odd));
     }
     // only one lane or one vector of them leaves a tail, and then all gains are the even ones
-    for (; k < count; k += VECTOR) {
-        const size_t some = count - k < VECTOR ? count - k : VECTOR;
-        const vec value =
-            pooled(greatest, load_some(before + k, some), load_some(in + k, some), even);
-        store_some(out + k, value, some);
+    if (k + VECTOR <= count) {
+        store(out + k, pooled(greatest, load(before + k), load(in + k), even));
+        k += VECTOR;
+    }
+    for (; k < count; k++) {
+        out[k] = pooled(greatest, splat(before[k]), splat(in[k]), even)[0];
     }
 }
 
