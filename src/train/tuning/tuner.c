@@ -145,9 +145,11 @@ mere_status mere_tuner_ask(mere_tuner *t, const mere_tune_order **orders, size_t
     return status;
 }
 
+// Where size gains nothing, the small charge for it steers the search to quick trials.
 static double loss_of(const mere_tune_outcome *outcome) {
-    const double error = mere_typical_error(outcome->losses);
-    return outcome->status == MERE_OK ? log(outcome->wild ? 2 * error : error) : INFINITY;
+    const double error = mere_typical_error(outcome->losses) * (outcome->wild ? 2 : 1);
+    const double charge = 0.015 * log(1 + (double)outcome->neurons);
+    return outcome->status == MERE_OK ? log(error) + charge : INFINITY;
 }
 
 // The last fit takes all the rows and refits for each fold: about four times a holdout's work.
