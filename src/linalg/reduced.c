@@ -11,6 +11,14 @@ static size_t reach_for(size_t n) {
     return n < 1600 ? 1 : n < 3200 ? 32 : 64;
 }
 
+// LAPACK's threads would meet for each row. For short rows that gains nothing, and on a busy
+// machine each meeting can cost a time slice. This gives the number of threads to go back to.
+static size_t limit_threads(const mere_reduced *reduced) {
+    const size_t threads = mere_threads();
+    mere_set_threads(reduced->n < 800 ? 1 : threads);
+    return threads;
+}
+
 static mere_status to_three_diagonals(const mere_reduced *reduced) {
     const size_t n = reduced->n;
     const size_t room = mere_lapack_workspace(n);
@@ -18,9 +26,11 @@ static mere_status to_three_diagonals(const mere_reduced *reduced) {
     if (!work) {
         return MERE_ENOMEM;
     }
+    const size_t threads = limit_threads(reduced);
     const lapack_int info =
         LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'L', (int)n, reduced->matrix, (int)n, work, work + n,
                             reduced->factors, work + 2 * n, (int)room);
+    mere_set_threads(threads);
     free(work);
     return mere_lapack_status(info, "a reduction to tridiagonal form");
 }
@@ -90,10 +100,12 @@ mere_status mere_reduced_rotate(const mere_reduced *reduced, bool back, size_t c
     if (!work) {
         return MERE_ENOMEM;
     }
+    const size_t threads = limit_threads(reduced);
     const lapack_int info =
         LAPACKE_dormqr_work(LAPACK_COL_MAJOR, 'L', back ? 'N' : 'T', moved, (int)count, moved,
                             reduced->matrix + reduced->reach, n, reduced->factors,
                             vectors + reduced->reach, n, work, (int)room);
+    mere_set_threads(threads);
     free(work);
     return mere_lapack_status(info, "a rotation");
 }
