@@ -11,74 +11,31 @@ enum {
     LONGEST_PERIOD = 2100,  // a week of five-minute rows is 2016
 };
 
-typedef struct {
-    size_t columns[MERE_MOST_SAMPLED_COLUMNS];
-    size_t count, width;
-} selection;
-
-static bool is_known(const selection *chosen, const mere_series *series, size_t row) {
-    bool known = true;
-    for (size_t k = 0; k < chosen->count; k++) {
-        known &= !isnan(series->targets[row * chosen->width + chosen->columns[k]]);
-    }
-    return known;
-}
-
-static size_t count_known(const selection *chosen, const mere_series *series, size_t count) {
-    size_t known = 0;
-    for (const mere_series *s = series; s < series + count; s++) {
-        for (size_t row = 0; row < s->rows; row++) {
-            known += is_known(chosen, s, row);
-        }
-    }
-    return known;
-}
-
-// Of columns spread over all, takes the best known, and others while half its rows stay complete.
-static selection select_columns(const mere_rows *rows, size_t width) {
-    const size_t stride = mere_divide_up(width, MERE_MOST_SAMPLED_COLUMNS);
-    selection chosen = {.count = 1, .width = width};
-    size_t most = 0;
-    for (size_t column = 0; column < width; column += stride) {
-        const size_t known =
-            count_known(&(selection){{column}, 1, width}, rows->series, rows->count);
-        chosen.columns[0] = known > most ? column : chosen.columns[0];
-        most = mere_max(most, known);
-    }
-    for (size_t column = 0; column < width; column += stride) {
-        if (column != chosen.columns[0]) {
-            chosen.columns[chosen.count++] = column;
-            chosen.count -= 2 * count_known(&chosen, rows->series, rows->count) < most;
-        }
-    }
-    return chosen;
-}
-
 // The end of a series, cut to hold `wanted` rows with targets.
-static mere_series tail_of(const selection *chosen, const mere_series *series, size_t inputs,
+static mere_series tail_of(const mere_targets *chosen, const mere_series *series, size_t inputs,
                            size_t wanted) {
     size_t end = series->rows;
-    while (!is_known(chosen, series, end - 1)) {
+    while (!mere_targets_known(chosen, series, end - 1)) {
         end--;
     }
     size_t first = end;
     for (size_t known = 0; first > 0 && known < wanted;) {
-        known += is_known(chosen, series, --first);
+        known += mere_targets_known(chosen, series, --first);
     }
     return (mere_series){end - first, series->inputs + first * inputs,
                          series->targets + first * chosen->width};
 }
 
 // Takes the same share of each series, or of the series themselves where they are short.
-static size_t take_tails(mere_sample *sample, const mere_job *job, const selection *chosen,
+static size_t take_tails(mere_sample *sample, const mere_job *job, const mere_targets *chosen,
                          size_t most_rows) {
     const mere_rows *rows = &job->split.training;
-    const double share =
-        fmin((double)most_rows / (double)count_known(chosen, rows->series, rows->count), 1);
+    const double share = fmin(
+        (double)most_rows / (double)mere_targets_complete(chosen, rows->series, rows->count), 1);
     double allowed = 0;
     size_t total = 0;
     for (const mere_series *s = rows->series; s < rows->series + rows->count; s++) {
-        const size_t known = count_known(chosen, s, 1);
+        const size_t known = mere_targets_complete(chosen, s, 1);
         allowed += share * (double)known;
         if (known > 0 && (double)sample->rows < allowed) {
             const size_t wanted = mere_max((size_t)(share * (double)known), LEAST_PIECE);
@@ -99,14 +56,16 @@ static mere_status begin(mere_sample *sample, const mere_job *job) {
 }
 
 mere_status mere_sample_tails(mere_sample *sample, const mere_job *job, size_t most_rows) {
-    const selection chosen = select_columns(&job->split.training, job->data->targets);
+    const mere_targets chosen = mere_targets_choose(job->split.training.series,
+                                                    job->split.training.count, job->data->targets);
     MERE_TRY(begin(sample, job));
     take_tails(sample, job, &chosen, most_rows);
     return MERE_OK;
 }
 
 mere_status mere_sample_init(mere_sample *sample, const mere_job *job) {
-    const selection chosen = select_columns(&job->split.training, job->data->targets);
+    const mere_targets chosen = mere_targets_choose(job->split.training.series,
+                                                    job->split.training.count, job->data->targets);
     MERE_TRY(begin(sample, job));
     sample->data.targets = chosen.count;
     memcpy(sample->columns, chosen.columns, sizeof sample->columns);
@@ -119,7 +78,7 @@ mere_status mere_sample_init(mere_sample *sample, const mere_job *job) {
         const mere_series whole = *s;
         s->targets = next;
         for (size_t row = 0; row < whole.rows; row++) {
-            const bool known = is_known(&chosen, &whole, row);
+            const bool known = mere_targets_known(&chosen, &whole, row);
             for (size_t k = 0; k < chosen.count; k++) {
                 *next++ = known ? whole.targets[row * chosen.width + chosen.columns[k]] : NAN;
             }

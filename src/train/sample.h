@@ -5,8 +5,7 @@
 #include "train/job.h"
 #include "train/penalty.h"
 #include "train/recipe.h"
-
-enum { MERE_MOST_SAMPLED_COLUMNS = 32 };
+#include "train/targets.h"
 
 // It holds the latest rows, and as many target columns as are known on mostly the same rows.
 typedef struct {

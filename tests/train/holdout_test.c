@@ -74,7 +74,8 @@ static mere_model *held_out(const mere_series *series, size_t count, size_t fitt
     assert_ok(mere_spec_set_flag(ridge, "bounded", true));
     mere_model *model = reservoir(ridge);
     const mere_training training = {series, count, {.warmup = WARMUP}, .validation = losses};
-    assert_ok(mere_train_by_holdout(model, &training, fitted_rows));
+    const mere_holdout plan = {mere_targets_choose(series, count, OUTPUTS), fitted_rows, true};
+    assert_ok(mere_holdout_validate(model, &training, &plan));
     return model;
 }
 
@@ -124,6 +125,22 @@ static void thinned_rows_cover_a_season_and_spare_the_folds(void **unused) {
     free(room);
 }
 
+static void a_target_with_few_values_is_left_out_of_the_score(void **unused) {
+    (void)unused;
+    double *room = zeros((size_t)3 * ROWS);
+    const mere_series series = henon_task(ROWS, room, 0);
+    double losses[2][MERE_MOST_FOLDS];
+    for (size_t k = 0; k < 2; k++) {
+        for (size_t t = 0; t < ROWS; t++) {
+            room[ROWS + OUTPUTS * t] = t % 3 ? NAN : sin((double)(t * t * (k + 1)));
+        }
+        mere_model_free(held_out(&series, 1, SIZE_MAX, losses[k]));
+    }
+    assert_all_close(losses[0], losses[1], MERE_MOST_FOLDS, 1e-12);
+    assert_that(mere_typical_error(losses[0]) > 0 && mere_typical_error(losses[0]) < 0.5);
+    free(room);
+}
+
 static void equal_folds_have_their_sum_as_typical_error(void **unused) {
     (void)unused;
     assert_close(mere_typical_error((double[]){0.2, 0.2, 0.2}), 0.6, 1e-14);
@@ -135,6 +152,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_scores_the_best_penalty_as_a_run_would),
         cmocka_unit_test(thinned_rows_cover_a_season_and_spare_the_folds),
+        cmocka_unit_test(a_target_with_few_values_is_left_out_of_the_score),
         cmocka_unit_test(equal_folds_have_their_sum_as_typical_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,41 +9,22 @@
 
 #include <string.h>
 
-enum { MOST_OUTPUTS = 32, BATCH_ROWS = 128 };
+enum { BATCH_ROWS = 128 };
 
 bool mere_suits_holdout(const mere_model *model) {
     return model->readout && model->readout->ops == &mere_ridge_ops && !model->feedback &&
-           !mere_spec_has(model->readout->spec, "penalty") && model->outputs <= MOST_OUTPUTS;
-}
-
-static bool is_complete(const mere_training *training, size_t outputs, size_t series, size_t row) {
-    const double *targets = mere_training_targets(training, outputs, series, row);
-    bool complete = true;
-    for (size_t m = 0; m < outputs; m++) {
-        complete &= !isnan(targets[m]);
-    }
-    return complete;
-}
-
-size_t mere_complete_rows(const mere_training *training, size_t outputs) {
-    size_t count = 0;
-    for (size_t s = 0; s < training->count; s++) {
-        for (size_t row = mere_training_first(training, s); row < training->series[s].rows; row++) {
-            count += is_complete(training, outputs, s, row);
-        }
-    }
-    return count;
+           !mere_spec_has(model->readout->spec, "penalty");
 }
 
 typedef struct {
     mere_model *model;
     const mere_training *training;
+    const mere_holdout *plan;
     mere_folds folds;
     mere_series *series;  // the part of each that a pass runs
     mere_state *border;   // where a lone series' folds begin; NULL if there are several
     double share;         // of the rows before the folds, that is fitted
 
-    size_t outputs[MOST_OUTPUTS];
     mere_regression regression;
     mere_moments sums;
     mere_solution solution;
@@ -51,7 +32,7 @@ typedef struct {
     double *weights, *biases;  // a solution for each penalty
     double *predictions;
     double errors[MERE_PENALTIES][MERE_MOST_FOLDS], scored;
-    double worth[MOST_OUTPUTS];
+    double worth[MERE_MOST_SAMPLED_COLUMNS];
 } holdout;
 
 static size_t border_of(const holdout *h, size_t series) {
@@ -63,12 +44,12 @@ static size_t fitted_part(const void *context, size_t series, size_t row) {
     const holdout *h = context;
     const double turns = 0.6180339887498949 * (double)(row + series);
     return turns - (double)(size_t)turns < h->share &&
-                   is_complete(h->training, h->model->outputs, series, row)
+                   mere_targets_known(&h->plan->scored, &h->series[series], row)
                ? 0
                : MERE_NO_PART;
 }
 
-static mere_status gather(holdout *h, size_t fitted_rows) {
+static mere_status gather(holdout *h) {
     mere_training early = *h->training;
     for (size_t s = 0; s < early.count; s++) {
         h->series[s] = early.series[s];
@@ -76,7 +57,8 @@ static mere_status gather(holdout *h, size_t fitted_rows) {
     }
     early.series = h->series;
     early.end = h->border;
-    h->share = (double)fitted_rows / fmax((double)mere_complete_rows(&early, h->model->outputs), 1);
+    const size_t complete = mere_targets_complete(&h->plan->scored, h->series, early.count);
+    h->share = (double)h->plan->fitted_rows / fmax((double)complete, 1);
     MERE_TRY(mere_gather_sums(h->model, &early, (mere_sorter){fitted_part, h, 1}, &h->sums));
     return mere_moments_rows(&h->sums) > 1
                ? MERE_OK
@@ -85,8 +67,8 @@ static mere_status gather(holdout *h, size_t fitted_rows) {
 
 // Leaves the solutions as the readout would hold them.
 static mere_status solve(holdout *h) {
-    const size_t outputs = h->model->outputs;
-    const size_t size = outputs * h->model->features;
+    const size_t count = h->regression.count;
+    const size_t features = h->model->features;
     MERE_TRY(mere_penalty_path(&h->regression, &h->sums, h->penalties, h->weights));
     const double rows = mere_moments_rows(&h->sums);
     double *mean = h->predictions;
@@ -94,37 +76,43 @@ static mere_status solve(holdout *h) {
         mean[j] = h->sums.shift[j] + mere_moments_sum(&h->sums, j) / rows;
     }
     for (size_t k = 0; k < MERE_PENALTIES; k++) {
-        double *weights = h->weights + k * size;
+        double *weights = h->weights + k * count * features;
         mere_solution_set(&h->solution, h->model, &h->regression, weights, mean, h->penalties[k]);
-        memcpy(weights, h->solution.weights->values, size * sizeof *weights);
-        memcpy(h->biases + k * outputs, h->solution.bias->values, outputs * sizeof *h->biases);
+        for (size_t c = 0; c < count; c++) {
+            const size_t output = h->regression.outputs[c];
+            memcpy(weights + c * features, h->solution.weights->values + output * features,
+                   features * sizeof *weights);
+            h->biases[k * count + c] = h->solution.bias->values[output];
+        }
     }
-    for (size_t m = 0; m < outputs; m++) {
-        const double spread = mere_spread(&h->sums, h->sums.features + 1 + m, true);
-        h->worth[m] =
-            (h->regression.standardised || spread == 0 ? 1 : rows / spread) / (double)outputs;
+    for (size_t c = 0; c < count; c++) {
+        const double spread = mere_spread(&h->sums, features + 1 + h->regression.outputs[c], true);
+        h->worth[c] =
+            (h->regression.standardised || spread == 0 ? 1 : rows / spread) / (double)count;
     }
     return MERE_OK;
 }
 
 static void score_row(holdout *h, size_t series, size_t row, const double *predictions) {
-    const size_t outputs = h->model->outputs;
     const mere_sorter sorter = mere_folds_sorter(&h->folds);
     const size_t part = sorter.part_of(sorter.context, series, row);
-    if (part == 0 || !is_complete(h->training, outputs, series, row)) {
+    if (part == 0 || !mere_targets_known(&h->plan->scored, &h->training->series[series], row)) {
         return;
     }
+    const size_t outputs = h->model->outputs;
+    const size_t count = h->regression.count;
     const double *scaling = h->model->output_scaling;
     const double *limits = mere_ridge_limits(h->model->readout);
-    for (size_t m = 0; m < outputs; m++) {
+    for (size_t c = 0; c < count; c++) {
+        const size_t m = h->regression.outputs[c];
         const double raw = mere_training_targets(h->training, outputs, series, row)[m];
         const double target = scaling ? (raw - scaling[m]) / scaling[outputs + m] : raw;
         const double low = limits ? limits[m] : -INFINITY;
         const double high = limits ? limits[outputs + m] : INFINITY;
         for (size_t k = 0; k < MERE_PENALTIES; k++) {
-            const double value = predictions[k * outputs + m] + h->biases[k * outputs + m];
+            const double value = predictions[k * count + c] + h->biases[k * count + c];
             const double error = (value < low ? low : value > high ? high : value) - target;
-            h->errors[k][part - 1] += h->worth[m] * error * error;
+            h->errors[k][part - 1] += h->worth[c] * error * error;
         }
     }
     h->scored++;
@@ -133,7 +121,7 @@ static void score_row(holdout *h, size_t series, size_t row, const double *predi
 static mere_status score_rows(void *context, const mere_row *rows, size_t count) {
     holdout *h = context;
     const size_t features = h->model->features;
-    const size_t width = MERE_PENALTIES * h->model->outputs;
+    const size_t width = MERE_PENALTIES * h->regression.count;
     const size_t offset = h->border ? border_of(h, 0) : 0;
     for (size_t run = 0; count > 0; rows += run, count -= run) {
         for (run = 1; run < mere_min(count, BATCH_ROWS) &&
@@ -173,7 +161,24 @@ static mere_status score(holdout *h) {
     return mere_stream_run(h->model, &stream);
 }
 
-static mere_status install_best(holdout *h) {
+// An output that is not scored counts as its mean where it is missing.
+static mere_status install(const holdout *h, double penalty) {
+    mere_regression each = h->regression;
+    size_t *outputs = mere_alloc(h->model->outputs, sizeof *outputs);
+    if (!outputs) {
+        return MERE_ENOMEM;
+    }
+    for (each.count = 0; each.count < h->model->outputs; each.count++) {
+        outputs[each.count] = each.count;
+    }
+    each.outputs = outputs;
+    const mere_status status =
+        mere_solution_solve(&h->solution, h->model, &each, &h->sums, penalty);
+    free(outputs);
+    return status == MERE_OK ? mere_solution_install(&h->solution, h->model) : status;
+}
+
+static mere_status take_best(holdout *h) {
     double errors[MERE_PENALTIES];
     for (size_t k = 0; k < MERE_PENALTIES; k++) {
         errors[k] = mere_typical_error(h->errors[k]);
@@ -186,52 +191,44 @@ static mere_status install_best(holdout *h) {
     for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
         h->training->validation[fold] = h->errors[best][fold] / h->scored;
     }
-    const size_t outputs = h->model->outputs;
-    const size_t size = outputs * h->model->features;
-    memcpy(h->solution.weights->values, h->weights + best * size, size * sizeof *h->weights);
-    for (size_t m = 0; m < outputs; m++) {
-        h->solution.bias->values[m] = h->biases[best * outputs + m];
-        h->solution.penalties->values[m] = h->penalties[best];
-    }
-    return mere_solution_install(&h->solution, h->model);
+    return h->plan->installs ? install(h, h->penalties[best]) : MERE_OK;
 }
 
-static mere_status validate(holdout *h, size_t fitted_rows) {
+static mere_status validate(holdout *h) {
     const mere_model *model = h->model;
-    const size_t width = MERE_PENALTIES * model->outputs;
+    const size_t width = MERE_PENALTIES * h->regression.count;
     const double size = (double)mere_moments_size(model->features, model->outputs);
     MERE_TRY(mere_require_memory(2 * size * sizeof(double), "the sums of a ridge fit"));
     h->series = mere_alloc(h->training->count, sizeof *h->series);
     h->weights = mere_alloc(width * model->features, sizeof *h->weights);
     h->biases = mere_alloc(width, sizeof *h->biases);
-    h->predictions = mere_alloc(BATCH_ROWS * width + model->features, sizeof *h->predictions);
+    h->predictions =
+        mere_alloc(BATCH_ROWS * width + model->features + model->outputs, sizeof *h->predictions);
     if (!h->series || !h->weights || !h->biases || !h->predictions) {
         return MERE_ENOMEM;
     }
     MERE_TRY(mere_solution_init(&h->solution, model));
     MERE_TRY(h->training->count == 1 ? mere_state_new(model, &h->border) : MERE_OK);
-    MERE_TRY(mere_folds_init(&h->folds, h->training, model->outputs, 0, MERE_MOST_FOLDS));
-    MERE_TRY(gather(h, fitted_rows));
+    MERE_TRY(mere_folds_init(&h->folds, h->training, model->outputs, h->regression.outputs[0],
+                             MERE_MOST_FOLDS));
+    MERE_TRY(gather(h));
     MERE_TRY(solve(h));
     MERE_TRY(score(h));
-    return install_best(h);
+    return take_best(h);
 }
 
-mere_status mere_train_by_holdout(mere_model *model, const mere_training *training,
-                                  size_t fitted_rows) {
+mere_status mere_holdout_validate(mere_model *model, const mere_training *training,
+                                  const mere_holdout *plan) {
     if (!mere_suits_holdout(model)) {
         return mere_fail(MERE_EINVAL, "only a ridge readout that chooses its penalty, and is not "
                                       "fed back, can be fitted to a part of the rows");
     }
     MERE_TRY(mere_train_up_to_readout(model, training));
-    holdout h = {model, training, .share = 1};
-    for (size_t m = 0; m < model->outputs; m++) {
-        h.outputs[m] = m;
-    }
-    h.regression = (mere_regression){
-        h.outputs, model->outputs, ((const mere_ridge_options *)model->readout->options)->intercept,
-        model->output_scaling != NULL};
-    const mere_status status = validate(&h, fitted_rows);
+    const bool intercept = ((const mere_ridge_options *)model->readout->options)->intercept;
+    holdout h = {model, training, plan,
+                 .regression = {plan->scored.columns, plan->scored.count, intercept,
+                                model->output_scaling != NULL}};
+    const mere_status status = validate(&h);
     mere_solution_release(&h.solution);
     mere_moments_release(&h.sums);
     mere_state_free(h.border);

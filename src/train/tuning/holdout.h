@@ -3,14 +3,19 @@
 #ifndef MERE_TRAIN_TUNING_HOLDOUT_H
 #define MERE_TRAIN_TUNING_HOLDOUT_H
 
+#include "train/targets.h"
 #include "train/training.h"
 
-// Whether a model can be validated so, on rows of which these have all their targets.
 bool mere_suits_holdout(const mere_model *model);
-size_t mere_complete_rows(const mere_training *training, size_t outputs);
 
-// Trains as mere_train does, but on about `fitted_rows`, and fills in training->validation.
-mere_status mere_train_by_holdout(mere_model *model, const mere_training *training,
-                                  size_t fitted_rows);
+typedef struct {
+    mere_targets scored;
+    size_t fitted_rows;  // about so many
+    bool installs;       // the best solution is wanted in the model, for all its outputs
+} mere_holdout;
+
+// Fills in training->validation. A failure may leave the model changed.
+mere_status mere_holdout_validate(mere_model *model, const mere_training *training,
+                                  const mere_holdout *plan);
 
 #endif

@@ -220,9 +220,11 @@ static mere_status allow_for_extremes(mere_tuner *t, needs *n) {
 static size_t rows_to_fit(const mere_tuner *t, const needs *n, size_t stage) {
     enum { FEW_ROWS = 1500 };
     const mere_rows *training = &t->job.split.training;
-    const mere_training all = {training->series, training->count, .options.warmup = n->warmup};
+    const mere_targets scored =
+        mere_targets_choose(training->series, training->count, t->job.data->targets);
+    const size_t complete = mere_targets_complete(&scored, training->series, training->count);
     const size_t rows =
-        mere_min(mere_complete_rows(&all, t->job.data->targets), stages[stage].rows);
+        mere_min(complete - mere_min(complete, n->warmup * training->count), stages[stage].rows);
     const double growth =
         stages[stage].neurons / stages[MERE_TRIAL_STAGES - t->search.stages].neurons;
     const double features = growth * (double)n->features;

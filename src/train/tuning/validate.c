@@ -64,9 +64,13 @@ static mere_status fit_stretch(const trial *t, double share, double *losses) {
         .count = t->rows.count,
         .options = {.warmup = t->order->warmup, .progress = t->progress},
         .validation = losses};
-    return losses && t->order->fitted_rows
-               ? mere_train_by_holdout(t->model, &training, t->order->fitted_rows)
-               : mere_train(t->model, &training);
+    if (!losses || t->order->fitted_rows == 0) {
+        return mere_train(t->model, &training);
+    }
+    const mere_holdout plan = {
+        mere_targets_choose(training.series, training.count, t->model->outputs),
+        t->order->fitted_rows, t->order->tries_loop};
+    return mere_holdout_validate(t->model, &training, &plan);
 }
 
 static mere_status run_fold(const trial *t, size_t fold, mere_tune_outcome *outcome) {
