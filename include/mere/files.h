@@ -26,7 +26,7 @@ MERE_API mere_status mere_load_bytes(const void *bytes, size_t size, mere_model 
 typedef struct {
     FILE *stream;
     const char *path;
-    char *resolved;  // the path of an earlier file, with links followed; or NULL
+    char *resolved;  // the path with links followed; or NULL
     char *partial;   // the file that holds the bytes until then; or NULL
     bool unnamed;    // that file has no name yet, so a killed program leaves nothing behind
 } mere_output;

@@ -77,6 +77,30 @@ static int open_beside(mere_output *output) {
     return output->unnamed ? descriptor : name_partial(output, -1);
 }
 
+// Links may lead to where the file is yet to be, which realpath does not follow.
+static int open_new(mere_output *output) {
+    enum { MOST_LINKS = 40 };
+    char link[PATH_MAX];
+    for (int followed = 0; followed < MOST_LINKS; followed++) {
+        const char *path = target_of(output);
+        const ssize_t length = readlink(path, link, sizeof link);
+        if (length <= 0) {
+            return open_beside(output);
+        }
+        mere_text next = {0};
+        mere_text_add(&next, "%.*s%.*s", link[0] == '/' ? 0 : folder_length(path), path,
+                      (int)length, link);
+        free(output->resolved);
+        output->resolved = NULL;
+        if (mere_text_finish(&next, &output->resolved) != MERE_OK) {
+            errno = ENOMEM;
+            return -1;
+        }
+    }
+    errno = ELOOP;
+    return -1;
+}
+
 // The descriptor that a link such as /dev/stdout stands for, or -1. Its file must not be replaced:
 // the shell may be appending to it, and others writing.
 static int standard_stream_at(const char *path, const struct stat *target) {
@@ -94,7 +118,7 @@ static int standard_stream_at(const char *path, const struct stat *target) {
 static int open_staged(const char *path, mere_output *staged) {
     struct stat earlier;
     if (stat(path, &earlier) != 0) {
-        return errno == ENOENT ? open_beside(staged) : -1;
+        return errno == ENOENT ? open_new(staged) : -1;
     }
     const int standard = standard_stream_at(path, &earlier);
     if (standard >= 0) {

@@ -78,6 +78,16 @@ def test_writing_to_dev_stdout_keeps_what_it_is_appended_to(mere):
     assert Path("log").read_text() == "earlier\n" + mere(*words)
 
 
+def test_links_to_a_file_that_is_yet_to_be_stay_links(mere):
+    words = ["data", "henon", "--steps", 3]
+    Path("folder").mkdir()
+    Path("first").symlink_to(Path("folder/second").absolute())
+    Path("folder/second").symlink_to("real")
+    mere(*words, "-o", "first")
+    assert Path("first").is_symlink()
+    assert Path("folder/real").read_text() == mere(*words)
+
+
 def test_a_failed_allocation_is_a_message_or_changes_nothing(mere, words):
     def run(failing):
         return subprocess.run(
