@@ -106,7 +106,7 @@ static void it_scores_the_best_penalty_as_a_run_would(void **unused) {
 }
 
 // With every fourth row, a fit would never see three of the phases.
-static void thinned_rows_cover_a_season_and_spare_the_folds(void **unused) {
+static void thinned_rows_cover_a_season(void **unused) {
     (void)unused;
     double *room = zeros((size_t)3 * ROWS);
     for (size_t t = 0; t < ROWS; t++) {
@@ -117,12 +117,12 @@ static void thinned_rows_cover_a_season_and_spare_the_folds(void **unused) {
     double losses[MERE_MOST_FOLDS];
     mere_model_free(held_out(&series, 1, (BORDER - WARMUP) / 4, losses));
     assert_close(mere_typical_error(losses), 0, 1e-9);
-    // the last fold turns upside down, which only its own loss may show
+    // the last fold gets a swing of 1/2 that no phase explains; the targets' variance is 3/16
     for (size_t k = (size_t)OUTPUTS * (ROWS - FOLD); k < (size_t)OUTPUTS * ROWS; k++) {
-        room[ROWS + k] = 1 - room[ROWS + k];
+        room[ROWS + k] += k / OUTPUTS / 4 % 2 ? 0.5 : -0.5;
     }
     mere_model_free(held_out(&series, 1, (BORDER - WARMUP) / 4, losses));
-    assert_that(losses[0] < 0.01 && losses[1] < 0.01 && losses[2] > 1);
+    assert_all_close(losses, ((double[]){0, 0, 0.25 / (3.0 / 16) / 3}), MERE_MOST_FOLDS, 0.01);
     free(room);
 }
 
@@ -152,7 +152,7 @@ static void equal_folds_have_their_sum_as_typical_error(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_scores_the_best_penalty_as_a_run_would),
-        cmocka_unit_test(thinned_rows_cover_a_season_and_spare_the_folds),
+        cmocka_unit_test(thinned_rows_cover_a_season),
         cmocka_unit_test(a_target_with_few_values_is_left_out_of_the_score),
         cmocka_unit_test(equal_folds_have_their_sum_as_typical_error),
     };
