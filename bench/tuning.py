@@ -1,14 +1,13 @@
 """Tunes one reservoir with ReservoirPy and Optuna, then with mere in a twentieth of that time.
 
-Both get 500 neurons with 10 weights each, the same ranges, standardised data, the threads that
-OMP_NUM_THREADS allows, and the last fifth of the rows as the test. Optuna (TPE, 100 trials) also
-searches the ridge penalty, and validates on the last fifth of the training rows. Times are by the
-clock, and include the final fit.
+Both get 500 neurons with 10 weights each, the same ranges, standardised data, and the last fifth
+of the rows as the test. Optuna (TPE, 100 trials) also searches the ridge penalty, and validates on
+the last fifth of the training rows. It runs on one thread, which is faster for it than two; mere
+takes those that OMP_NUM_THREADS allows. Times are by the clock, and include the final fit.
 """
 
 import argparse
 import json
-import os
 import statistics
 import time
 import warnings
@@ -18,6 +17,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 import mere
 
@@ -89,18 +89,17 @@ def tune_peer(task: Task, seed: int) -> tuple[float, float]:
 
     warnings.filterwarnings("ignore", "An ill-conditioned matrix")
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    start = time.perf_counter()
-    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
-    study.optimize(objective, n_trials=TRIALS, catch=(np.linalg.LinAlgError,))
-    return peer_error(u, y, training, study.best_params, seed), time.perf_counter() - start
+    with threadpool_limits(1):
+        start = time.perf_counter()
+        study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
+        study.optimize(objective, n_trials=TRIALS, catch=(np.linalg.LinAlgError,))
+        return peer_error(u, y, training, study.best_params, seed), time.perf_counter() - start
 
 
 def peer_results(task: Task, seeds: int, cache: Path) -> list[list[float]]:
     """The score and the seconds for each seed, which the cache keeps from run to run."""
     known = json.loads(cache.read_text()) if cache.exists() else {}
-    threads = os.environ.get("OMP_NUM_THREADS", "all")
-    key = f"{task.name}, {len(task.inputs)} rows, {threads} threads"
-    results: list[list[float]] = known.setdefault(key, [])
+    results: list[list[float]] = known.setdefault(f"{task.name}, {len(task.inputs)} rows", [])
     while len(results) < seeds:
         results.append(list(tune_peer(task, len(results))))
         cache.write_text(json.dumps(known))
