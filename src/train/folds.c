@@ -26,9 +26,9 @@ static void divide_in_time(const mere_folds *folds, size_t series, size_t known)
     }
 }
 
-// Steps of the golden ratio spread the folds evenly over series that come sorted or in a cycle.
+// The series may come sorted, or in a cycle.
 static void place_whole(const mere_folds *folds, size_t series) {
-    const double place = fmod(0.6180339887498949 * (double)series, 1);
+    const double place = mere_even_place(series);
     for (size_t fold = 0; fold < folds->folds; fold++) {
         folds->borders[series * folds->folds + fold] =
             place >= share_before(fold, folds->folds) ? 0 : SIZE_MAX;

@@ -18,4 +18,10 @@ mere_status mere_folds_init(mere_folds *folds, const mere_training *training, si
 
 mere_sorter mere_folds_sorter(const mere_folds *folds);
 
+// A place from 0 to 1. Steps of the golden ratio leave no long gaps, and keep time with no cycle.
+static inline double mere_even_place(size_t index) {
+    const double turns = 0.6180339887498949 * (double)index;
+    return turns - (double)(size_t)turns;
+}
+
 #endif

@@ -80,3 +80,9 @@ void mere_moments_merge(mere_moments *moments, const mere_moments *other) {
         moments->squares[m] += other->squares[m] + reshifted(moments, other, entry, entry);
     }
 }
+
+void mere_moments_mean(const mere_moments *moments, double *mean) {
+    for (size_t j = 0; j < moments->width; j++) {
+        mean[j] = moments->shift[j] + mere_moments_sum(moments, j) / mere_moments_rows(moments);
+    }
+}

@@ -37,6 +37,9 @@ void mere_moments_add_squares(mere_moments *moments, size_t count, const double 
 // Adds sums of the same shape, whatever their shift.
 void mere_moments_merge(mere_moments *moments, const mere_moments *other);
 
+// Writes the mean row, which is not shifted.
+void mere_moments_mean(const mere_moments *moments, double *mean);
+
 // The sum of one entry of the shifted rows.
 static inline double mere_moments_sum(const mere_moments *moments, size_t entry) {
     const size_t one = moments->features;

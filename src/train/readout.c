@@ -45,9 +45,7 @@ mere_status mere_solution_solve(const mere_solution *solution, const mere_model 
     if (!mean) {
         return MERE_ENOMEM;
     }
-    for (size_t j = 0; j < moments->width; j++) {
-        mean[j] = moments->shift[j] + mere_moments_sum(moments, j) / mere_moments_rows(moments);
-    }
+    mere_moments_mean(moments, mean);
     double *weights = mean + moments->width;
     const mere_status status = mere_regression_solve(regression, moments, penalty, weights);
     if (status == MERE_OK) {

@@ -38,11 +38,9 @@ static size_t border_of(const holdout *h, size_t series) {
     return mere_min(h->folds.borders[series * MERE_MOST_FOLDS], h->training->series[series].rows);
 }
 
-// Steps of the golden ratio leave no long gaps, and fall in step with no season.
 static size_t fitted_part(const void *context, size_t series, size_t row) {
     const holdout *h = context;
-    const double turns = 0.6180339887498949 * (double)(row + series);
-    return turns - (double)(size_t)turns < h->share &&
+    return mere_even_place(row + series) < h->share &&
                    mere_targets_known(&h->plan->scored, &h->series[series], row)
                ? 0
                : MERE_NO_PART;
@@ -71,9 +69,7 @@ static mere_status solve(holdout *h) {
     MERE_TRY(mere_penalty_path(&h->regression, &h->sums, h->penalties, h->weights));
     const double rows = mere_moments_rows(&h->sums);
     double *mean = h->predictions;
-    for (size_t j = 0; j < h->sums.width; j++) {
-        mean[j] = h->sums.shift[j] + mere_moments_sum(&h->sums, j) / rows;
-    }
+    mere_moments_mean(&h->sums, mean);
     for (size_t k = 0; k < MERE_PENALTIES; k++) {
         double *weights = h->weights + k * count * features;
         mere_solution_set(&h->solution, h->model, &h->regression, weights, mean, h->penalties[k]);
