@@ -8,14 +8,14 @@
 // Going all the way to three diagonals reads the matrix once for each row, which is slow once it
 // has left the cache. A wider band is reached by products of matrices alone.
 static size_t reach_for(size_t n) {
-    return n < 1600 ? 1 : n < 3200 ? 32 : 64;
+    return n < 640 ? 1 : n < 3200 ? 32 : 64;
 }
 
-// LAPACK's threads would meet for each row. For short rows that gains nothing, and on a busy
-// machine each meeting can cost a time slice. This gives the number of threads to go back to.
-static size_t limit_threads(const mere_reduced *reduced) {
+// LAPACK's threads would meet for each row. That gains little, and on a busy machine each meeting
+// can cost a time slice. This gives the number of threads to go back to.
+static size_t limit_threads(bool worth_sharing) {
     const size_t threads = mere_threads();
-    mere_set_threads(reduced->n < 800 ? 1 : threads);
+    mere_set_threads(worth_sharing ? threads : 1);
     return threads;
 }
 
@@ -26,7 +26,7 @@ static mere_status to_three_diagonals(const mere_reduced *reduced) {
     if (!work) {
         return MERE_ENOMEM;
     }
-    const size_t threads = limit_threads(reduced);
+    const size_t threads = limit_threads(false);
     const lapack_int info =
         LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'L', (int)n, reduced->matrix, (int)n, work, work + n,
                             reduced->factors, work + 2 * n, (int)room);
@@ -100,7 +100,7 @@ mere_status mere_reduced_rotate(const mere_reduced *reduced, bool back, size_t c
     if (!work) {
         return MERE_ENOMEM;
     }
-    const size_t threads = limit_threads(reduced);
+    const size_t threads = limit_threads(n >= 1600 && count >= 128);
     const lapack_int info =
         LAPACKE_dormqr_work(LAPACK_COL_MAJOR, 'L', back ? 'N' : 'T', moved, (int)count, moved,
                             reduced->matrix + reduced->reach, n, reduced->factors,

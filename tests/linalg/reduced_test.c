@@ -44,7 +44,7 @@ static void assert_solves(const mere_reduced *reduced, const double *matrix, dou
 
 static void keeps_solutions_and_eigenvalues_with_any_band(void **unused) {
     (void)unused;
-    const size_t sizes[] = {1, 2, 45, 1611};
+    const size_t sizes[] = {1, 2, 45, 711};
     for (size_t k = 0; k < sizeof sizes / sizeof *sizes; k++) {
         const size_t n = sizes[k];
         double *matrix = with_known_eigenvalues(n);
@@ -52,7 +52,7 @@ static void keeps_solutions_and_eigenvalues_with_any_band(void **unused) {
         double *values = zeros(n);
         mere_reduced reduced;
         assert_ok(mere_reduced_init(&reduced, n, copy));
-        assert_that((reduced.reach > 1) == (n > 1000));
+        assert_that((reduced.reach > 1) == (n > 700));
         assert_solves(&reduced, matrix, 0.5);
         assert_refused(mere_reduced_solve(&reduced, -1.5, 1, values), MERE_ENUMERIC, "solution");
         assert_ok(mere_reduced_eigenvalues(&reduced, values));
