@@ -24,7 +24,7 @@ double mere_error_ratio(const double *next, const double *best) {
 
 double mere_typical_error(const double *folds) {
     // the floor keeps a fold without rows or errors from hiding the others
-    const double floor_share = 0.01;
+    const double floor_share = 0.003;
     const double floor = floor_share * (folds[0] + folds[1] + folds[2]);
     return 3 * cbrt(folds[0] + floor) * cbrt(folds[1] + floor) * cbrt(folds[2] + floor) /
            (1 + 3 * floor_share);

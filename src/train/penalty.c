@@ -4,6 +4,7 @@
 #include "linalg/recursive.h"
 #include "linalg/reduced.h"
 #include "linalg/symmetric.h"
+#include "train/compare.h"
 
 #include <float.h>
 #include <math.h>
@@ -178,7 +179,6 @@ mere_status mere_penalty_by_folds(const mere_regression *regression, mere_moment
     double *worth = start_path(&p, parts, folds + 1, scored);
     mere_status status = worth ? MERE_OK : MERE_ENOMEM;
     double errors[MERE_MOST_FOLDS][MERE_PENALTIES] = {{0}};
-    double total[MERE_PENALTIES] = {0};
     bool validated = false;
     for (size_t fold = 0; status == MERE_OK && fold < folds; fold++) {
         p.test = &parts[fold + 1];
@@ -187,13 +187,14 @@ mere_status mere_penalty_by_folds(const mere_regression *regression, mere_moment
             validated = true;
         }
         mere_moments_merge(parts, p.test);
-        for (size_t k = 0; k < MERE_PENALTIES; k++) {
-            total[k] += errors[fold][k];
-        }
     }
     free(worth);
+    double typical[MERE_PENALTIES];
+    for (size_t k = 0; k < MERE_PENALTIES; k++) {
+        typical[k] = mere_typical_error((double[]){errors[0][k], errors[1][k], errors[2][k]});
+    }
     const size_t mild = 8;
-    const size_t best = validated ? mere_best_penalty(total) : mild;
+    const size_t best = validated ? mere_best_penalty(typical) : mild;
     choice->penalty = penalty_at(p.trace, best);
     for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
         choice->errors[fold] = errors[fold][best];

@@ -96,8 +96,7 @@ static void it_scores_the_best_penalty_as_a_run_would(void **unused) {
         }
         for (int decades = -2; decades <= 2; decades++) {
             mere_model_free(plainly(series, count, penalty * pow(10, decades), wanted));
-            assert_that(losses[0] + losses[1] + losses[2] <
-                        1.0011 * (wanted[0] + wanted[1] + wanted[2]));
+            assert_that(mere_typical_error(losses) < 1.0011 * mere_typical_error(wanted));
         }
         mere_model_free(plain);
         mere_model_free(model);

@@ -215,6 +215,28 @@ static void chooses_a_penalty_nearly_as_good_as_the_ideal(void **unused) {
     }
 }
 
+// The target is the slight difference of two inputs, so that any penalty near the difference's sum
+// of squares spoils the fit. One wild row costs the exact fit more than all other rows gain by it.
+static void one_burst_does_not_set_the_penalty(void **unused) {
+    (void)unused;
+    const size_t rows = 1000;
+    double *inputs = noise(2 * rows, 3);
+    double *targets = zeros(rows);
+    double squares = 0;
+    for (size_t t = 0; t < rows; t++) {
+        targets[t] = inputs[2 * t + 1];
+        inputs[2 * t + 1] = inputs[2 * t] + 0.01 * targets[t];
+        squares += pow(0.01 * targets[t], 2);
+    }
+    inputs[2 * rows - 1] += 1.5 * sqrt(squares);
+    mere_model *model = regression(2, 1, mere_ridge());
+    fit(model, rows, inputs, targets);
+    assert_that(readout_values(model, "chosen_penalty")[0] < 0.05 * squares);
+    mere_model_free(model);
+    free(inputs);
+    free(targets);
+}
+
 static void refuses_values_whose_squares_overflow(void **unused) {
     (void)unused;
     const double values[] = {1e200, -1e200, 3e200, 0};
@@ -280,6 +302,7 @@ int main(void) {
         cmocka_unit_test(interpolates_few_rows_with_the_least_weights),
         cmocka_unit_test(keeps_its_digits_far_from_zero),
         cmocka_unit_test(chooses_a_penalty_nearly_as_good_as_the_ideal),
+        cmocka_unit_test(one_burst_does_not_set_the_penalty),
         cmocka_unit_test(favoured_features_are_penalised_a_hundred_times_less),
         cmocka_unit_test(a_residual_readout_goes_from_the_exact_fit_to_persistence),
         test_in_folder(a_bounded_readout_keeps_to_the_fitted_range),

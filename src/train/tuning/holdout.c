@@ -2,6 +2,7 @@
 
 #include "layers/readouts/ridge.h"
 #include "linalg/dense.h"
+#include "train/compare.h"
 #include "train/folds.h"
 #include "train/penalty.h"
 #include "train/readout.h"
@@ -173,13 +174,11 @@ static mere_status install(const holdout *h, double penalty) {
     return status == MERE_OK ? mere_solution_install(&h->solution, h->model) : status;
 }
 
-// It goes by the folds' sum, as the last fit will, so that settings are judged at that fit's
-// penalty.
 static mere_status take_best(holdout *h) {
     double errors[MERE_PENALTIES];
     for (size_t k = 0; k < MERE_PENALTIES; k++) {
-        const double sum = h->errors[k][0] + h->errors[k][1] + h->errors[k][2];
-        errors[k] = isnan(sum + h->penalties[k]) ? INFINITY : sum;
+        const double error = mere_typical_error(h->errors[k]);
+        errors[k] = isnan(error + h->penalties[k]) ? INFINITY : error;
     }
     const size_t best = mere_best_penalty(errors);
     if (isinf(errors[best])) {
