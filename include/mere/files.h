@@ -21,7 +21,8 @@ MERE_API mere_status mere_load_bytes(const void *bytes, size_t size, mere_model 
                                      mere_state **state);
 
 // ---- Any other file, written as safely as a model's: it appears whole or not at all. A link stays
-// a link, an earlier file's permissions are kept, and a pipe or a device is written directly.
+// a link, an earlier file's permissions are kept, and a pipe, a device or an open descriptor such
+// as /dev/fd/3 is written directly.
 
 typedef struct {
     FILE *stream;

@@ -77,15 +77,54 @@ static int open_beside(mere_output *output) {
     return output->unnamed ? descriptor : name_partial(output, -1);
 }
 
-// Links may lead to where the file is yet to be, which realpath does not follow.
-static int open_new(mere_output *output) {
+// Whether a link stands for an open file, as those do to which /dev/stdout and /dev/fd/3 lead.
+static bool is_descriptor(const char *link) {
+    struct stat found;
+    struct stat own;
+    return lstat(link, &found) == 0 && stat("/proc/self/fd", &own) == 0 &&
+           found.st_dev == own.st_dev;
+}
+
+// Such a file must not be replaced: the shell may be appending to it, and others writing. Where the
+// descriptor is ours as well, we share its position.
+static int open_descriptor(const char *link) {
+    const int descriptor = (int)strtol(link + folder_length(link), NULL, 10);
+    struct stat target;
+    struct stat own;
+    const bool ours = stat(link, &target) == 0 && fstat(descriptor, &own) == 0 &&
+                      own.st_dev == target.st_dev && own.st_ino == target.st_ino;
+    return ours ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0)
+                : open(link, O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
+static int open_target(mere_output *output) {
+    const char *path = target_of(output);
+    struct stat earlier;
+    if (stat(path, &earlier) != 0) {
+        return errno == ENOENT ? open_beside(output) : -1;
+    }
+    if (!S_ISREG(earlier.st_mode)) {
+        return open(path, O_WRONLY | O_CLOEXEC);
+    }
+    const int descriptor = access(path, W_OK) == 0 ? open_beside(output) : -1;
+    if (descriptor >= 0) {
+        fchmod(descriptor, earlier.st_mode & 0777);
+    }
+    return descriptor;
+}
+
+// realpath neither follows links to where a file is yet to be, nor stops at a descriptor.
+static int open_through_links(mere_output *output) {
     enum { MOST_LINKS = 40 };
     char link[PATH_MAX];
     for (int followed = 0; followed < MOST_LINKS; followed++) {
         const char *path = target_of(output);
         const ssize_t length = readlink(path, link, sizeof link);
         if (length <= 0) {
-            return open_beside(output);
+            return open_target(output);
+        }
+        if (is_descriptor(path)) {
+            return open_descriptor(path);
         }
         mere_text next = {0};
         mere_text_add(&next, "%.*s%.*s", link[0] == '/' ? 0 : folder_length(path), path,
@@ -99,40 +138,6 @@ static int open_new(mere_output *output) {
     }
     errno = ELOOP;
     return -1;
-}
-
-// The descriptor that a link such as /dev/stdout stands for, or -1. Its file must not be replaced:
-// the shell may be appending to it, and others writing.
-static int standard_stream_at(const char *path, const struct stat *target) {
-    struct stat found;
-    const bool link = lstat(path, &found) == 0 && S_ISLNK(found.st_mode);
-    for (int descriptor = STDOUT_FILENO; link && descriptor <= STDERR_FILENO; descriptor++) {
-        if (fstat(descriptor, &found) == 0 && found.st_dev == target->st_dev &&
-            found.st_ino == target->st_ino) {
-            return descriptor;
-        }
-    }
-    return -1;
-}
-
-static int open_staged(const char *path, mere_output *staged) {
-    struct stat earlier;
-    if (stat(path, &earlier) != 0) {
-        return errno == ENOENT ? open_new(staged) : -1;
-    }
-    const int standard = standard_stream_at(path, &earlier);
-    if (standard >= 0) {
-        return fcntl(standard, F_DUPFD_CLOEXEC, 0);
-    }
-    if (!S_ISREG(earlier.st_mode)) {
-        return open(path, O_WRONLY | O_CLOEXEC);
-    }
-    staged->resolved = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
-    const int descriptor = staged->resolved ? open_beside(staged) : -1;
-    if (descriptor >= 0) {
-        fchmod(descriptor, earlier.st_mode & 0777);
-    }
-    return descriptor;
 }
 
 static mere_status require(bool done, const mere_output *output) {
@@ -171,7 +176,7 @@ static mere_status settle(mere_output *output, mere_status status) {
 
 mere_status mere_output_open(const char *path, mere_output *output) {
     *output = (mere_output){.path = path};
-    const int descriptor = open_staged(path, output);
+    const int descriptor = open_through_links(output);
     output->stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     if (output->stream) {
         return MERE_OK;

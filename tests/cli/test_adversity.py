@@ -70,12 +70,30 @@ def test_a_full_disk_is_a_failure(mere, words):
     assert "No space left" in done.stderr
 
 
-def test_writing_to_dev_stdout_keeps_what_it_is_appended_to(mere):
+@pytest.mark.parametrize(
+    "path", ["/dev/stdout", "/dev/fd/{fd}", "/proc/self/fd/{fd}", "/proc/{pid}/fd/{fd}", "link"]
+)
+def test_writing_to_a_descriptor_keeps_what_it_is_appended_to(mere, path):
     words = ["data", "henon", "--steps", 3]
     Path("log").write_text("earlier\n")
     with Path("log").open("a") as log:
-        assert mere.run(*words, "-o", "/dev/stdout", stdout=log).returncode == 0
-    assert Path("log").read_text() == "earlier\n" + mere(*words)
+        Path("link").symlink_to(f"/dev/fd/{log.fileno()}")
+        mere(
+            *words,
+            *("-o", path.format(fd=log.fileno(), pid=os.getpid())),
+            stdout=log if path == "/dev/stdout" else None,
+            pass_fds=[] if "{pid}" in path else [log.fileno()],
+        )
+        log.write("later\n")
+    assert Path("log").read_text() == "earlier\n" + mere(*words) + "later\n"
+
+
+def test_a_descriptor_that_is_open_for_reading_is_not_written(mere):
+    Path("data").write_text("earlier\n")
+    with Path("data").open() as data:
+        message = mere.refusal("data", "henon", "--steps", 3, "-o", "/dev/stdin", stdin=data)
+    assert "cannot write /dev/stdin" in message
+    assert Path("data").read_text() == "earlier\n"
 
 
 def test_links_to_a_file_that_is_yet_to_be_stay_links(mere):
