@@ -28,8 +28,8 @@ void mere_equations_release(mere_equations *equations);
 // `centred`. It is 0 for an entry that varies by no more than rounding.
 double mere_spread(const mere_moments *moments, size_t entry, bool centred);
 
-// Writes count x features weights.
+// Writes count x features weights. The penalties go by the number of the output.
 mere_status mere_regression_solve(const mere_regression *regression, const mere_moments *moments,
-                                  double penalty, double *weights);
+                                  const double *penalties, double *weights);
 
 #endif

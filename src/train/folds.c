@@ -10,8 +10,15 @@ static double share_before(size_t fold, size_t folds) {
 }
 
 static bool has_target(const mere_folds *folds, size_t series, size_t row) {
-    return !isnan(
-        mere_training_targets(folds->training, folds->outputs, series, row)[folds->output]);
+    const double *targets = mere_training_targets(folds->training, folds->outputs, series, row);
+    if (folds->output != MERE_ANY_OUTPUT) {
+        return !isnan(targets[folds->output]);
+    }
+    size_t m = 0;
+    while (m < folds->outputs && isnan(targets[m])) {
+        m++;
+    }
+    return m < folds->outputs;
 }
 
 static void divide_in_time(const mere_folds *folds, size_t series, size_t known) {

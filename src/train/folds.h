@@ -4,12 +4,14 @@
 
 #include "train/gather.h"
 
+#define MERE_ANY_OUTPUT SIZE_MAX
+
 typedef struct {
     const mere_training *training;
-    size_t outputs, output;
-    size_t folds;     // may be 0
-    size_t rows;      // in all parts
-    size_t *borders;  // for each series, the row at which each fold begins
+    size_t outputs, output;  // the latter may be MERE_ANY_OUTPUT
+    size_t folds;            // may be 0
+    size_t rows;             // in all parts
+    size_t *borders;         // for each series, the row at which each fold begins
 } mere_folds;
 
 // The caller frees folds->borders, even after a failure.

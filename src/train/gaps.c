@@ -1,38 +1,39 @@
 #include "train/gaps.h"
 
-#include "train/gather.h"
+#include "base/threads.h"
+#include "linalg/recursive.h"
+#include "train/folds.h"
 
 #include <string.h>
 
 enum {
     FEWEST_GROUPS = 3,           // that repay the two passes
+    FEWEST_CHOOSERS = 9,         // and the guessing, if they choose their penalties
     MOST_KEPT_VALUES = 1 << 25,  // of missing rows, in one pass
 };
 
 typedef struct {
     const mere_model *model;
     const mere_training *training;
-    size_t rows;      // that have any target
-    size_t *missing;  // from those, for each output
+    const mere_choices *choices;
+    mere_folds folds;  // of the rows that have any target
+    size_t *missing;   // from those, for each output
     mere_output_group **groups;
     size_t count;
-    size_t first, end;  // the groups of this pass
-    mere_moments all, own;
+    mere_moments parts[MERE_MOST_FOLDS + 1], all, own;
+
+    // this pass: its groups, their outputs, and the rows that any of them lacks
+    size_t first, end;
+    size_t *outputs, output_count;
+    mere_kept_rows kept;
 } gaps;
 
 static const double *targets_at(const gaps *g, size_t series, size_t row) {
     return mere_training_targets(g->training, g->model->outputs, series, row);
 }
 
-static size_t if_any_known(const void *context, size_t series, size_t row) {
-    const gaps *g = context;
-    const double *targets = targets_at(g, series, row);
-    for (size_t m = 0; m < g->model->outputs; m++) {
-        if (!isnan(targets[m])) {
-            return 0;
-        }
-    }
-    return MERE_NO_PART;
+static size_t part_of(const gaps *g, size_t series, size_t row) {
+    return mere_folds_sorter(&g->folds).part_of(&g->folds, series, row);
 }
 
 static bool lacks(const gaps *g, size_t group, size_t series, size_t row) {
@@ -43,7 +44,7 @@ static size_t if_any_lacks(const void *context, size_t series, size_t row) {
     const gaps *g = context;
     for (size_t group = g->first; group < g->end; group++) {
         if (lacks(g, group, series, row)) {
-            return if_any_known(g, series, row);
+            return part_of(g, series, row) == MERE_NO_PART ? MERE_NO_PART : 0;
         }
     }
     return MERE_NO_PART;
@@ -53,12 +54,11 @@ static void count_missing(gaps *g) {
     for (size_t s = 0; s < g->training->count; s++) {
         for (size_t row = mere_training_first(g->training, s); row < g->training->series[s].rows;
              row++) {
-            const bool counts = if_any_known(g, s, row) == 0;
+            const bool counts = part_of(g, s, row) != MERE_NO_PART;
             const double *targets = targets_at(g, s, row);
             for (size_t m = 0; counts && m < g->model->outputs; m++) {
                 g->missing[m] += isnan(targets[m]) != 0;
             }
-            g->rows += counts;
         }
     }
 }
@@ -74,26 +74,37 @@ static size_t most_kept_rows(const gaps *g) {
 static void list_suitable(gaps *g, mere_output_group *groups, size_t count) {
     for (mere_output_group *group = groups; group < groups + count; group++) {
         const size_t missing = missing_from(g, group);
-        if (!group->solved && missing <= mere_min(g->rows / 3, most_kept_rows(g)) &&
-            g->rows - missing >= g->model->features) {
+        if (missing <= mere_min(g->folds.rows / 3, most_kept_rows(g)) &&
+            g->folds.rows - missing >= g->model->features) {
             g->groups[g->count++] = group;
         }
     }
 }
 
-// A feature that varies mostly in the missing rows has lost its digits in the subtraction.
-static bool is_exact(const gaps *g, bool centred) {
+// A feature that varies mostly in the missing rows has lost its digits in the subtraction. A target
+// that lies far from its shift has had poor guesses.
+static bool is_exact(const gaps *g, const mere_regression *regression) {
+    const size_t n = g->model->features;
+    const bool centred = regression->intercept;
     bool exact = true;
-    for (size_t i = 0; i < g->model->features; i++) {
+    for (size_t i = 0; i < n; i++) {
         exact &= mere_spread(&g->own, i, centred) >= 0.1 * mere_spread(&g->all, i, centred);
+    }
+    for (size_t m = 0; g->choices && m < regression->count; m++) {
+        const size_t entry = n + 1 + regression->outputs[m];
+        exact &= mere_spread(&g->own, entry, centred) >= 1e-4 * mere_spread(&g->own, entry, false);
     }
     return exact;
 }
 
-static void take_out_missing(gaps *g, size_t group, const mere_kept_rows *kept, double *batch) {
+static void copy_sums(const mere_moments *to, const mere_moments *from) {
+    memcpy(to->shift, from->shift, mere_moments_size(to->features, to->outputs) * sizeof(double));
+}
+
+static void take_out_missing(gaps *g, size_t group, double *batch) {
+    const mere_kept_rows *kept = &g->kept;
     const size_t width = g->all.width;
-    memcpy(g->own.shift, g->all.shift,
-           mere_moments_size(g->all.features, g->all.outputs) * sizeof(double));
+    copy_sums(&g->own, &g->all);
     for (size_t r = 0, count = 0; r < kept->count; r++) {
         if (lacks(g, group, kept->places[r].series, kept->places[r].row)) {
             memcpy(batch + count++ * width, kept->rows + r * width, width * sizeof *batch);
@@ -105,66 +116,130 @@ static void take_out_missing(gaps *g, size_t group, const mere_kept_rows *kept, 
     }
 }
 
-static mere_status solve_pass(gaps *g, size_t room, double penalty, const mere_solution *solution) {
-    mere_kept_rows kept = {
+// A mere_guesser's. Each thread takes some of the outputs.
+static void guess(const void *context, size_t last, const double *affine, const bool *due,
+                  double *sums, double *squares) {
+    const gaps *g = context;
+    const size_t n = g->model->features + 1;
+    const int workers = mere_workers_for((double)g->kept.count * (double)n);
+    const size_t slice = mere_divide_up(g->output_count, (size_t)workers);
+#pragma omp parallel for num_threads(workers)
+    for (size_t first = 0; first < g->output_count; first += slice) {
+        for (size_t r = 0; r < g->kept.count; r++) {
+            const mere_place place = g->kept.places[r];
+            const size_t part = part_of(g, place.series, place.row);
+            const size_t end = part > last + 1 ? 0 : mere_min(first + slice, g->output_count);
+            const double *targets = targets_at(g, place.series, place.row);
+            const double *row = g->kept.rows + r * g->all.width;
+            for (size_t m = first; m < end; m++) {
+                if ((due[m] || part > last) && isnan(targets[g->outputs[m]])) {
+                    double value = 0;
+                    mere_add_product(1, n, 1, affine + m * n, row, &value);
+                    mere_add_outer(part <= last, n, 1, &value, row, sums + m * n);
+                    squares[m] += part > last ? value * value : 0;
+                }
+            }
+        }
+    }
+}
+
+// Leaves the sums of all rows in `all`.
+static mere_status choose_penalties(gaps *g) {
+    MERE_TRY(mere_report(g->training->options.progress, "choosing the penalty", 0));
+    g->output_count = 0;
+    for (size_t k = g->first; k < g->end; k++) {
+        const mere_regression *one = &g->groups[k]->regression;
+        memcpy(g->outputs + g->output_count, one->outputs, one->count * sizeof *g->outputs);
+        g->output_count += one->count;
+    }
+    mere_regression together = g->groups[g->first]->regression;
+    together.outputs = g->outputs;
+    together.count = g->output_count;
+    copy_sums(&g->all, g->parts);
+    mere_moments parts[MERE_LENGTH(g->parts)];
+    memcpy(parts, g->parts, sizeof parts);
+    parts[0] = g->all;
+    return mere_penalty_by_folds(&together, parts, g->folds.folds, &(mere_guesser){guess, g},
+                                 *g->choices);
+}
+
+static mere_status solve_pass(gaps *g, size_t room, const mere_solution *solution) {
+    g->kept = (mere_kept_rows){
         .rows = mere_alloc_aligned((room + MERE_GRAM_BATCH) * g->all.width, sizeof(double)),
         .places = mere_alloc(room, sizeof(mere_place)),
         .shift = g->all.shift,
         .shift_is_given = true};
     mere_status status =
-        kept.rows && kept.places
-            ? mere_gather_rows(g->model, g->training, (mere_sorter){if_any_lacks, g, 1}, &kept)
+        g->kept.rows && g->kept.places
+            ? mere_gather_rows(g->model, g->training, (mere_sorter){if_any_lacks, g, 1}, &g->kept)
             : MERE_ENOMEM;
+    status = status == MERE_OK && g->choices ? choose_penalties(g) : status;
     for (size_t k = g->first; status == MERE_OK && k < g->end; k++) {
         const mere_regression *regression = &g->groups[k]->regression;
-        take_out_missing(g, k, &kept, kept.rows + room * g->all.width);
-        g->groups[k]->solved = is_exact(g, regression->intercept);
+        take_out_missing(g, k, g->kept.rows + room * g->all.width);
+        g->groups[k]->solved = is_exact(g, regression);
         status = mere_report(g->training->options.progress, "fitting around gaps",
                              (double)k / (double)g->count);
         if (status == MERE_OK && g->groups[k]->solved) {
-            status = mere_solution_solve(solution, g->model, regression, &g->own, penalty);
+            status = mere_solution_solve(solution, g->model, regression, &g->own);
         }
     }
-    free(kept.rows);
-    free(kept.places);
+    free(g->kept.rows);
+    free(g->kept.places);
     return status;
 }
 
-static mere_status solve_all(gaps *g, double penalty, const mere_solution *solution) {
+static mere_status solve_all(gaps *g, const mere_solution *solution) {
     const double size = (double)mere_moments_size(g->model->features, g->model->outputs);
-    MERE_TRY(mere_require_memory(3 * size * sizeof(double), "the sums of a ridge fit"));
-    MERE_TRY(mere_gather_sums(g->model, g->training, (mere_sorter){if_any_known, g, 1}, &g->all));
+    MERE_TRY(mere_require_memory((double)(g->folds.folds + 4) * size * sizeof(double),
+                                 "the sums of a ridge fit"));
+    MERE_TRY(mere_gather_sums(g->model, g->training, mere_folds_sorter(&g->folds), g->parts));
+    MERE_TRY(mere_moments_init(&g->all, g->model->features, g->model->outputs));
     MERE_TRY(mere_moments_init(&g->own, g->model->features, g->model->outputs));
+    copy_sums(&g->all, g->parts);
     for (; g->first < g->count; g->first = g->end) {
         size_t room = 0;
         for (; g->end < g->count; g->end++) {
-            const size_t more = mere_min(room + missing_from(g, g->groups[g->end]), g->rows);
+            const size_t more = mere_min(room + missing_from(g, g->groups[g->end]), g->folds.rows);
             if (more > most_kept_rows(g)) {
                 break;
             }
             room = more;
         }
-        MERE_TRY(solve_pass(g, room, penalty, solution));
+        MERE_TRY(solve_pass(g, room, solution));
     }
     return MERE_OK;
 }
 
 mere_status mere_solve_around_gaps(const mere_model *model, const mere_training *training,
-                                   double penalty, mere_output_group *groups, size_t count,
-                                   const mere_solution *solution) {
-    if (count < FEWEST_GROUPS) {
+                                   const mere_choices *choices, mere_output_group *groups,
+                                   size_t count, const mere_solution *solution) {
+    const size_t fewest = choices ? FEWEST_CHOOSERS : FEWEST_GROUPS;
+    if (count < fewest) {
         return MERE_OK;
     }
-    gaps g = {model, training, .missing = mere_alloc(model->outputs, sizeof(size_t)),
-              .groups = mere_alloc(count, sizeof(mere_output_group *))};
-    mere_status status = g.missing && g.groups ? MERE_OK : MERE_ENOMEM;
+    gaps g = {model,
+              training,
+              choices,
+              .missing = mere_alloc(model->outputs, sizeof(size_t)),
+              .groups = mere_alloc(count, sizeof(mere_output_group *)),
+              .outputs = mere_alloc(model->outputs, sizeof(size_t))};
+    mere_status status = g.missing && g.groups && g.outputs
+                             ? mere_folds_init(&g.folds, training, model->outputs, MERE_ANY_OUTPUT,
+                                               choices ? MERE_MOST_FOLDS : 0)
+                             : MERE_ENOMEM;
     if (status == MERE_OK) {
         count_missing(&g);
         list_suitable(&g, groups, count);
-        status = g.count >= FEWEST_GROUPS ? solve_all(&g, penalty, solution) : MERE_OK;
+        status = g.count >= fewest ? solve_all(&g, solution) : MERE_OK;
+    }
+    for (size_t part = 0; part < MERE_LENGTH(g.parts); part++) {
+        mere_moments_release(&g.parts[part]);
     }
     mere_moments_release(&g.all);
     mere_moments_release(&g.own);
+    free(g.folds.borders);
+    free(g.outputs);
     free(g.missing);
     free(g.groups);
     return status;

@@ -3,6 +3,7 @@
 #ifndef MERE_TRAIN_GAPS_H
 #define MERE_TRAIN_GAPS_H
 
+#include "train/penalty.h"
 #include "train/readout.h"
 #include "train/training.h"
 
@@ -12,9 +13,10 @@ typedef struct {
     bool solved;
 } mere_output_group;
 
-// Solves those of the unsolved groups for which that is quicker and as exact, which may be none.
+// Solves those groups for which that is quicker and as exact, which may be none. `choices` is NULL
+// if the penalty is given.
 mere_status mere_solve_around_gaps(const mere_model *model, const mere_training *training,
-                                   double penalty, mere_output_group *groups, size_t count,
-                                   const mere_solution *solution);
+                                   const mere_choices *choices, mere_output_group *groups,
+                                   size_t count, const mere_solution *solution);
 
 #endif

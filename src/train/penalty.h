@@ -10,21 +10,32 @@ enum { MERE_MOST_FOLDS = 3 };
 // are all but 0, to where rounding takes over.
 enum { MERE_PENALTIES = 33 };
 
+// Both arrays go by the number of the output, and a choice writes only its regression's entries.
+// Those outputs share a penalty, but for any that does clearly better with another.
 typedef struct {
-    double penalty;
+    double *penalties;
+    double (*errors)[MERE_MOST_FOLDS];  // what each fold adds to the validation NRMSE squared
+} mere_choices;
 
-    // What each fold adds to the sum over the targets of their validation NRMSE squared.
-    double errors[MERE_MOST_FOLDS];
-} mere_choice;
+// For sums that hold a 0 in place of some targets. Given each target's weights followed by its
+// bias, `guess` predicts the missing ones, and adds to `squares` the square of each prediction in
+// the part after `last`. For a target that is due, it adds to `sums` each earlier row times its
+// prediction.
+typedef struct {
+    void (*guess)(const void *context, size_t last, const double *affine, const bool *due,
+                  double *sums, double *squares);
+    const void *context;
+} mere_guesser;
 
 // Forward validation: each of the parts after the first is predicted from all those before it.
-// They must share one shift, and the first is left holding the sums of them all.
+// They must share one shift, and the first is left holding the sums of them all. The guesser may be
+// NULL.
 mere_status mere_penalty_by_folds(const mere_regression *regression, mere_moments *parts,
-                                  size_t folds, mere_choice *choice);
+                                  size_t folds, const mere_guesser *guesser, mere_choices choices);
 
-// Generalised cross-validation, for rows that have no order.
+// Generalised cross-validation, for rows that have no order. It chooses as above.
 mere_status mere_penalty_by_gcv(const mere_regression *regression, const mere_moments *moments,
-                                double *penalty);
+                                double *penalties);
 
 // Writes each penalty, or NaN where rounding leaves no solution, and count x features weights for
 // it.

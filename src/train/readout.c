@@ -8,6 +8,10 @@ mere_status mere_solution_init(mere_solution *solution, const mere_model *model)
     *solution =
         (mere_solution){mere_matrix_dense(model->outputs, model->features),
                         mere_matrix_dense(model->outputs, 1), mere_matrix_dense(model->outputs, 1)};
+    for (size_t m = 0; solution->penalties && m < model->outputs; m++) {
+        solution->penalties->values[m] =
+            ((const mere_ridge_options *)model->readout->options)->penalty;
+    }
     return solution->weights && solution->bias && solution->penalties ? MERE_OK : MERE_ENOMEM;
 }
 
@@ -18,8 +22,8 @@ void mere_solution_release(mere_solution *solution) {
 }
 
 void mere_solution_set(const mere_solution *solution, const mere_model *model,
-                       const mere_regression *regression, const double *weights, const double *mean,
-                       double penalty) {
+                       const mere_regression *regression, const double *weights,
+                       const double *mean) {
     const size_t n = model->features;
     for (size_t m = 0; m < regression->count; m++) {
         const size_t output = regression->outputs[m];
@@ -34,22 +38,21 @@ void mere_solution_set(const mere_solution *solution, const mere_model *model,
                 mere_prior_weight(model, output, output);
         }
         solution->bias->values[output] = regression->intercept ? bias : 0;
-        solution->penalties->values[output] = penalty;
     }
 }
 
 mere_status mere_solution_solve(const mere_solution *solution, const mere_model *model,
-                                const mere_regression *regression, const mere_moments *moments,
-                                double penalty) {
+                                const mere_regression *regression, const mere_moments *moments) {
     double *mean = mere_alloc(moments->width + regression->count * model->features, sizeof *mean);
     if (!mean) {
         return MERE_ENOMEM;
     }
     mere_moments_mean(moments, mean);
     double *weights = mean + moments->width;
-    const mere_status status = mere_regression_solve(regression, moments, penalty, weights);
+    const mere_status status =
+        mere_regression_solve(regression, moments, solution->penalties->values, weights);
     if (status == MERE_OK) {
-        mere_solution_set(solution, model, regression, weights, mean, penalty);
+        mere_solution_set(solution, model, regression, weights, mean);
     }
     free(mean);
     return status;

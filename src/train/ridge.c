@@ -10,33 +10,23 @@
 // Past this, one fold is enough to pay for: each costs ten times the final solution.
 enum { MOST_FEATURES_FOR_ALL_FOLDS = 1500 };
 
-// Of more groups than this, a few choose a penalty for the rest.
-enum { MOST_CHOOSERS = 8, SAMPLED_CHOOSERS = 5 };
-
 typedef struct {
     const mere_model *model;
     const mere_training *training;
     const mere_solution *solution;
     mere_regression regression;
-    double penalty;  // NaN to choose it
+    const mere_choices *choices;  // NULL if the penalty is given
     mere_folds folds;
     mere_moments parts[MERE_MOST_FOLDS + 1];
 } group;
 
 // Leaves the sums of all rows in the first part.
-static mere_status find_penalty(group *g, double *penalty) {
-    if (g->folds.folds == 0) {
-        *penalty = g->penalty;
+static mere_status find_penalties(group *g) {
+    if (!g->choices) {
         return MERE_OK;
     }
     MERE_TRY(mere_report(g->training->options.progress, "choosing the penalty", 0));
-    mere_choice choice;
-    MERE_TRY(mere_penalty_by_folds(&g->regression, g->parts, g->folds.folds, &choice));
-    *penalty = choice.penalty;
-    for (size_t fold = 0; g->training->validation && fold < MERE_MOST_FOLDS; fold++) {
-        g->training->validation[fold] += choice.errors[fold] / (double)g->model->outputs;
-    }
-    return MERE_OK;
+    return mere_penalty_by_folds(&g->regression, g->parts, g->folds.folds, NULL, *g->choices);
 }
 
 static mere_status fit_from_sums(group *g) {
@@ -45,13 +35,12 @@ static mere_status fit_from_sums(group *g) {
                                  "the sums of a ridge fit"));
     const mere_sorter sorter = mere_folds_sorter(&g->folds);
     // an error this far below the penalty is lost in it
-    const double allowed = 0.1 * g->penalty;
+    const double allowed = 0.1 * g->solution->penalties->values[0];
     MERE_TRY(g->folds.folds > 0 ? mere_gather_sums(g->model, g->training, sorter, g->parts)
                                 : mere_gather_rough_sums(g->model, g->training, sorter,
                                                          g->folds.rows, allowed, g->parts));
-    double penalty = 0;
-    MERE_TRY(find_penalty(g, &penalty));
-    return mere_solution_solve(g->solution, g->model, &g->regression, g->parts, penalty);
+    MERE_TRY(find_penalties(g));
+    return mere_solution_solve(g->solution, g->model, &g->regression, g->parts);
 }
 
 // ---- Fewer rows than features. The weights lie in the rows' span, and the penalty is the same in
@@ -106,14 +95,14 @@ static mere_status solve_dual(group *g, dual *d) {
     for (size_t part = 0; part <= g->folds.folds; part++) {
         MERE_TRY(sum_coordinates(g, d, part));
     }
-    double penalty = 0;
-    MERE_TRY(find_penalty(g, &penalty));
-    MERE_TRY(mere_regression_solve(&g->regression, g->parts, penalty, d->coordinates));
+    MERE_TRY(find_penalties(g));
+    MERE_TRY(mere_regression_solve(&g->regression, g->parts, g->solution->penalties->values,
+                                   d->coordinates));
     for (size_t m = 0; m < g->regression.count; m++) {
         memcpy(d->weights + m * features, d->coordinates + m * rows, rows * sizeof *d->weights);
     }
     MERE_TRY(mere_span_expand(&d->span, g->regression.count, d->weights));
-    mere_solution_set(g->solution, g->model, &g->regression, d->weights, d->mean, penalty);
+    mere_solution_set(g->solution, g->model, &g->regression, d->weights, d->mean);
     return MERE_OK;
 }
 
@@ -148,7 +137,7 @@ static mere_status divide_rows(group *g) {
     if (g->folds.rows == 0) {
         return mere_refuse_empty_target(output);
     }
-    if (!isnan(g->penalty)) {
+    if (!g->choices) {
         return MERE_OK;
     }
     // fits that are to be compared need the same folds
@@ -212,54 +201,18 @@ static void find_groups(grouped_fit *f, size_t *outputs) {
     }
 }
 
-static mere_status solve_group(const grouped_fit *f, mere_output_group *one, double penalty) {
-    if (one->solved) {
-        return MERE_OK;
+static mere_status solve_groups(const grouped_fit *f, const mere_choices *choices) {
+    const size_t outputs = f->model->outputs;
+    MERE_TRY(
+        mere_solve_around_gaps(f->model, f->training, choices, f->groups, f->count, &f->solution));
+    for (const mere_output_group *one = f->groups; one < f->groups + f->count; one++) {
+        const group g = {f->model, f->training, &f->solution, one->regression, .choices = choices};
+        MERE_TRY(one->solved ? MERE_OK : fit_group(g));
     }
-    one->solved = true;
-    return fit_group(
-        (group){f->model, f->training, &f->solution, one->regression, .penalty = penalty});
-}
-
-// Groups that are spread over all, and any large ones, choose their own. The former give a median,
-// and together they stand for all outputs in the validation.
-static mere_status sample_penalty(const grouped_fit *f, double *median) {
-    double sorted[SAMPLED_CHOOSERS];
-    for (size_t k = 0; k < SAMPLED_CHOOSERS; k++) {
-        mere_output_group *one = &f->groups[(2 * k + 1) * f->count / 2 / SAMPLED_CHOOSERS];
-        MERE_TRY(solve_group(f, one, NAN));
-        const double chosen = f->solution.penalties->values[one->regression.outputs[0]];
-        size_t at = k;
-        for (; at > 0 && sorted[at - 1] > chosen; at--) {
-            sorted[at] = sorted[at - 1];
+    for (size_t m = 0; choices && f->training->validation && m < outputs; m++) {
+        for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
+            f->training->validation[fold] += choices->errors[m][fold] / (double)outputs;
         }
-        sorted[at] = chosen;
-    }
-    *median = sorted[SAMPLED_CHOOSERS / 2];
-    double validated = 0;
-    for (mere_output_group *one = f->groups; one < f->groups + f->count; one++) {
-        const bool large = one->regression.count * MOST_CHOOSERS >= f->model->outputs;
-        MERE_TRY(large ? solve_group(f, one, NAN) : MERE_OK);
-        validated += one->solved ? (double)one->regression.count : 0;
-    }
-    for (size_t fold = 0; f->training->validation && fold < MERE_MOST_FOLDS; fold++) {
-        f->training->validation[fold] *= (double)f->model->outputs / validated;
-    }
-    return MERE_OK;
-}
-
-static mere_status solve_groups(const grouped_fit *f, bool chooses) {
-    double penalty =
-        chooses ? NAN : ((const mere_ridge_options *)f->model->readout->options)->penalty;
-    if (chooses && f->count > MOST_CHOOSERS) {
-        MERE_TRY(sample_penalty(f, &penalty));
-    }
-    if (!isnan(penalty)) {
-        MERE_TRY(mere_solve_around_gaps(f->model, f->training, penalty, f->groups, f->count,
-                                        &f->solution));
-    }
-    for (mere_output_group *one = f->groups; one < f->groups + f->count; one++) {
-        MERE_TRY(solve_group(f, one, penalty));
     }
     return MERE_OK;
 }
@@ -268,13 +221,18 @@ mere_status mere_train_ridge(mere_model *model, const mere_training *training) {
     const bool chooses = !mere_spec_has(model->readout->spec, "penalty");
     size_t *outputs = mere_alloc(model->outputs, sizeof *outputs);
     grouped_fit f = {model, training, .groups = mere_alloc(model->outputs, sizeof *f.groups)};
-    mere_status status = outputs && f.groups ? mere_solution_init(&f.solution, model) : MERE_ENOMEM;
+    mere_choices choices = {.errors = mere_alloc(model->outputs, sizeof *choices.errors)};
+    mere_status status = outputs && f.groups && choices.errors
+                             ? mere_solution_init(&f.solution, model)
+                             : MERE_ENOMEM;
     if (status == MERE_OK) {
         find_groups(&f, outputs);
-        status = solve_groups(&f, chooses);
+        choices.penalties = f.solution.penalties->values;
+        status = solve_groups(&f, chooses ? &choices : NULL);
     }
     status = status == MERE_OK ? mere_solution_install(&f.solution, model) : status;
     mere_solution_release(&f.solution);
+    free(choices.errors);
     free(f.groups);
     free(outputs);
     return status == MERE_OK && chooses && model->feedback

@@ -211,11 +211,10 @@ static mere_status solve(const mere_model *model, const mere_solution *solution,
     const mere_ridge_options *given = model->readout->options;
     const mere_regression regression = {outputs, count, given->intercept,
                                         model->output_scaling != NULL};
-    double penalty = given->penalty;
     if (!mere_spec_has(model->readout->spec, "penalty")) {
-        MERE_TRY(mere_penalty_by_gcv(&regression, moments, &penalty));
+        MERE_TRY(mere_penalty_by_gcv(&regression, moments, solution->penalties->values));
     }
-    return mere_solution_solve(solution, model, &regression, moments, penalty);
+    return mere_solution_solve(solution, model, &regression, moments);
 }
 
 static mere_status solve_alone(const mere_sums *sums, const mere_model *model,

@@ -108,8 +108,59 @@ static void outputs_with_many_patterns_of_gaps_are_each_fitted_as_if_alone(void 
     free((void *)series.targets);
 }
 
+static double worst_weight(const mere_model *model, size_t output, size_t n) {
+    double worst = 0;
+    for (size_t i = 0; i < n; i++) {
+        worst = fmax(worst, fabs(readout_values(model, "weights")[output * n + i] - (i == 0)));
+    }
+    return worst;
+}
+
+// Output 0 is the first feature, and the others are mostly noise. Each way of fitting comes up: one
+// group, shared sums, a pass for each group, and sums that were made beforehand.
+static void a_target_without_noise_keeps_its_accuracy_among_noisy_ones(void **unused) {
+    (void)unused;
+    enum { ROWS = 600, N = 40, OUTPUTS = 20 };
+    const struct {
+        double missing, offset;
+        bool by_sums;
+    } cases[] = {{0, 0, false},      {0.02, 0, false}, {0.25, 0, false},
+                 {0.25, 1e5, false}, {0.6, 0, false},  {0, 0, true}};
+    double *inputs = noise(ROWS * N, 1);
+    double *chances = noise(ROWS * OUTPUTS, 2);
+    for (size_t c = 0; c < MERE_LENGTH(cases); c++) {
+        double *targets = noise(ROWS * OUTPUTS, 3);
+        for (size_t k = 0; k < ROWS * OUTPUTS; k++) {
+            const double clean = inputs[k / OUTPUTS * N] + cases[c].offset;
+            targets[k] = chances[k] > 1 - 2 * cases[c].missing
+                             ? NAN
+                             : clean + 4 * (k % OUTPUTS > 0) * targets[k];
+        }
+        mere_model *model = regression(N, OUTPUTS, mere_ridge());
+        mere_sums *sums = NULL;
+        if (cases[c].by_sums) {
+            assert_ok(mere_sums_new(model, &sums));
+            assert_ok(
+                mere_sums_add(sums, model, NULL, &(mere_series){ROWS, inputs, targets}, 1, NULL));
+            assert_ok(mere_sums_solve(sums, model));
+        } else {
+            fit(model, ROWS, inputs, targets);
+        }
+        assert_close(worst_weight(model, 0, N), 0, 1e-6);
+        // the best penalty is N times the noise's variance, 200
+        for (size_t m = 1; m < OUTPUTS; m++) {
+            assert_that(readout_values(model, "chosen_penalty")[m] > 10);
+        }
+        mere_sums_free(sums);
+        mere_model_free(model);
+        free(targets);
+    }
+    free(chances);
+    free(inputs);
+}
+
 // The targets are a feature and as much noise, so half of their variance is left.
-static void a_few_groups_stand_for_all_in_validation(void **unused) {
+static void validation_scores_only_the_targets_that_are_known(void **unused) {
     (void)unused;
     const mere_series series = with_gaps(2000, 3, 30);
     mere_model *model = regression(3, 30, mere_ridge());
@@ -297,7 +348,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(minimises_the_penalised_error_at_any_shape),
         cmocka_unit_test(outputs_with_many_patterns_of_gaps_are_each_fitted_as_if_alone),
-        cmocka_unit_test(a_few_groups_stand_for_all_in_validation),
+        cmocka_unit_test(a_target_without_noise_keeps_its_accuracy_among_noisy_ones),
+        cmocka_unit_test(validation_scores_only_the_targets_that_are_known),
         cmocka_unit_test(shares_weight_among_duplicates_and_gives_none_to_constants),
         cmocka_unit_test(interpolates_few_rows_with_the_least_weights),
         cmocka_unit_test(keeps_its_digits_far_from_zero),

@@ -73,7 +73,7 @@ static mere_status solve(holdout *h) {
     mere_moments_mean(&h->sums, mean);
     for (size_t k = 0; k < MERE_PENALTIES; k++) {
         double *weights = h->weights + k * count * features;
-        mere_solution_set(&h->solution, h->model, &h->regression, weights, mean, h->penalties[k]);
+        mere_solution_set(&h->solution, h->model, &h->regression, weights, mean);
         for (size_t c = 0; c < count; c++) {
             const size_t output = h->regression.outputs[c];
             memcpy(weights + c * features, h->solution.weights->values + output * features,
@@ -166,10 +166,10 @@ static mere_status install(const holdout *h, double penalty) {
     }
     for (each.count = 0; each.count < h->model->outputs; each.count++) {
         outputs[each.count] = each.count;
+        h->solution.penalties->values[each.count] = penalty;
     }
     each.outputs = outputs;
-    const mere_status status =
-        mere_solution_solve(&h->solution, h->model, &each, &h->sums, penalty);
+    const mere_status status = mere_solution_solve(&h->solution, h->model, &each, &h->sums);
     free(outputs);
     return status == MERE_OK ? mere_solution_install(&h->solution, h->model) : status;
 }
