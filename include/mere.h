@@ -10,6 +10,7 @@ extern "C" {
 #include "mere/capacity.h"
 #include "mere/cells.h"
 #include "mere/coarse.h"
+#include "mere/columns.h"
 #include "mere/conceptors.h"
 #include "mere/criticality.h"
 #include "mere/datasets.h"

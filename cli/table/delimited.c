@@ -65,8 +65,8 @@ static bool settle_styles(layout *found, const table *parsed, const tally *talli
             style->thousands = mark == '.' ? ',' : '.';
         }
         if (clues & DATE_EITHER_FIRST && !(clues & DATE_DAY_FIRST)) {
-            style->month_first =
-                clues & DATE_MONTH_FIRST || !is_monotonic(parsed->columns[i].values, parsed->rows);
+            style->month_first = clues & DATE_MONTH_FIRST ||
+                                 !mere_is_monotonic(parsed->columns[i].values, parsed->rows);
         }
         changed |= style->thousands || style->month_first;
     }

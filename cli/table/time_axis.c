@@ -19,60 +19,6 @@ static size_t first_setback(const double *values, size_t count, double direction
     return row;
 }
 
-bool is_monotonic(const double *values, size_t count) {
-    return first_setback(values, count, 1, 0) == count ||
-           first_setback(values, count, -1, 0) == count;
-}
-
-// Whether the name is one of the words, alone or before a unit as in "time (s)" and "time_ms".
-static bool is_called(const column *about, const char *words) {
-    const char *stop = about->name + strcspn(about->name, " _([");
-    const char *unit = stop + strspn(stop, " _([");
-    const span rest = {unit, unit + strcspn(unit, ")]")};
-    return is_one_of((span){about->name, stop}, words) &&
-           (!*unit || is_one_of(rest, "s ms us µs ns sec seconds min minutes h hours d days years "
-                                      "UTC local stamp step index id no number 0"));
-}
-
-static bool has_time_name(const column *about) {
-    // a capital T is a temperature
-    return strcmp(about->name, "T") != 0 &&
-           is_called(about, "time t date datetime timestamp epoch unix year month week day hour "
-                            "minute second seconds period step");
-}
-
-static bool is_clean_numbers(const column *about) {
-    return about->kind == COLUMN_NUMBERS && !about->problem && about->missing == 0;
-}
-
-static bool advances(const table *parsed, const column *about) {
-    return is_clean_numbers(about) && about->values[0] != about->values[parsed->rows - 1] &&
-           is_monotonic(about->values, parsed->rows);
-}
-
-// Dates as 20240131, as a spreadsheet's count of days, or as Unix time, in whatever order.
-static bool is_stamp(const column *about) {
-    return is_clean_numbers(about) && is_called(about, "date datetime timestamp") &&
-           about->values[0] > 10000;
-}
-
-// Whether a column only numbers the rows, or (if it comes first) rises in even steps.
-static bool counts_rows(const table *parsed, const column *about) {
-    if (!advances(parsed, about) || parsed->rows < 3) {
-        return false;
-    }
-    if (is_called(about, "index idx id no row sample unnamed:")) {
-        return true;
-    }
-    const double *values = about->values;
-    const double step = (values[parsed->rows - 1] - values[0]) / (double)(parsed->rows - 1);
-    bool even = about == parsed->columns && !about->named;
-    for (size_t row = 1; even && row < parsed->rows; row++) {
-        even = fabs(values[row] - values[row - 1] - step) < 0.01 * fabs(step);
-    }
-    return even;
-}
-
 static column *first_of_kind(table *parsed, column_kind kind) {
     for (size_t i = 0; i < parsed->width; i++) {
         if (parsed->columns[i].kind == kind) {
@@ -84,22 +30,21 @@ static column *first_of_kind(table *parsed, column_kind kind) {
 
 // Marks the numeric columns that tell the time, and returns the first that can order the rows.
 static column *mark_numeric_axes(table *parsed) {
-    size_t numeric = 0;
+    mere_column *columns = allocate(parsed->width, sizeof *columns);
     for (size_t i = 0; i < parsed->width; i++) {
-        numeric += parsed->columns[i].kind == COLUMN_NUMBERS;
+        const column *each = &parsed->columns[i];
+        columns[i] = (mere_column){.name = each->named ? each->name : NULL,
+                                   .values = each->kind == COLUMN_NUMBERS ? each->values : NULL};
     }
+    mere_find_time_columns(columns, parsed->width, parsed->rows);
     column *axis = NULL;
-    for (size_t i = 0; i < parsed->width && numeric > 1; i++) {
+    for (size_t i = 0; i < parsed->width; i++) {
         column *each = &parsed->columns[i];
-        const bool timely = is_stamp(each) || (has_time_name(each) && advances(parsed, each));
-        const bool calendar = is_clean_numbers(each) &&
-                              is_one_of(span_of(each->name), "year month day hour minute date");
-        if (timely || calendar || counts_rows(parsed, each)) {
-            each->is_time = true;
-            numeric--;
-        }
-        axis = !axis && timely ? each : axis;
+        const mere_column_role role = each->problem ? MERE_COLUMN_DATA : columns[i].role;
+        each->is_time |= role != MERE_COLUMN_DATA;
+        axis = !axis && role == MERE_COLUMN_TIME ? each : axis;
     }
+    free(columns);
     return axis;
 }
 
@@ -229,7 +174,7 @@ static bool order_by(table *parsed, column *axis, const layout *found) {
 static column *find_axis(table *parsed, column *numeric) {
     column *dates = first_of_kind(parsed, COLUMN_DATES);
     for (column *each = dates; each && each < parsed->columns + parsed->width; each++) {
-        if (each->kind == COLUMN_DATES && is_monotonic(each->values, parsed->rows)) {
+        if (each->kind == COLUMN_DATES && mere_is_monotonic(each->values, parsed->rows)) {
             return each;
         }
     }
@@ -237,7 +182,7 @@ static column *find_axis(table *parsed, column *numeric) {
         return dates ? dates : numeric;
     }
     column *clock = first_of_kind(parsed, COLUMN_CLOCK);
-    return clock && is_monotonic(clock->values, parsed->rows) ? clock : NULL;
+    return clock && mere_is_monotonic(clock->values, parsed->rows) ? clock : NULL;
 }
 
 bool put_in_time_order(table *parsed, const char *wanted, const layout *found) {
@@ -257,7 +202,7 @@ bool put_in_time_order(table *parsed, const char *wanted, const layout *found) {
         axis->is_time = true;
     }
     for (size_t i = 0; !axis && i < parsed->width; i++) {
-        if (parsed->columns[i].kind == COLUMN_TEXT && has_time_name(&parsed->columns[i])) {
+        if (parsed->columns[i].kind == COLUMN_TEXT && mere_is_time_name(parsed->columns[i].name)) {
             parsed->unread_time = &parsed->columns[i];
         }
     }

@@ -8,7 +8,4 @@
 // lines by the layout, or rows if it is NULL.
 bool put_in_time_order(table *parsed, const char *wanted, const layout *found);
 
-// Whether the values never fall, or never rise.
-bool is_monotonic(const double *values, size_t count);
-
 #endif

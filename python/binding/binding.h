@@ -32,6 +32,7 @@
     topic(weights)                                                                                 \
     topic(datasets)                                                                                \
     topic(metrics)                                                                                 \
+    topic(columns)                                                                                 \
     topic(task)                                                                                    \
     topic(coarse)                                                                                  \
     topic(tune)                                                                                    \

@@ -110,6 +110,9 @@ def measure(truth: Array, predicted: Array, metric: int, columns: int, /) -> Arr
 def accuracy(truth: Array, predicted: Array, /) -> float: ...
 def valid_steps(truth: Array, predicted: Array, threshold: float, /) -> int: ...
 
+# columns.c
+def column_roles(names: tuple[str, ...], columns: Array, /) -> list[str]: ...
+
 # task.c
 Task: TypeAlias = tuple[Any, ...]
 

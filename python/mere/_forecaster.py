@@ -64,7 +64,6 @@ class Forecaster:
 
     _history: _History | None = None
     _labels: list[Any] | None = None  # of the targets
-    _columns: tuple[list[Any] | None, list[Any] | None] = (None, None)  # inputs, targets
 
     def __init__(
         self,
@@ -92,7 +91,7 @@ class Forecaster:
         """Chooses the settings and fits.
 
         `target` and `inputs` pick columns: by name in a DataFrame, and otherwise by number. The
-        targets are by default all columns, and the inputs the targets.
+        targets are by default all columns but those that tell the time, and the inputs the targets.
         """
         settings = {name: getattr(self, name) for name in vars(Forecaster())}
         return self._fit_with(
@@ -103,13 +102,16 @@ class Forecaster:
         self, job: Callable[..., tuple[Model, Report]], data: Data, target: Columns, inputs: Columns
     ) -> Self:
         """`job` takes the inputs, the targets and their names, as fit_task does."""
-        table = Table(data)
         columns = (listed(target if inputs is None else inputs), listed(target))
-        wanted = table.select(columns[1])
+        table = Table(data, [*(columns[0] or ()), *(columns[1] or ())])
+        # a time column that is named as an input is still no target
+        wanted = (Table(data) if target is None and inputs is not None else table).select(
+            columns[1]
+        )
         given = wanted if columns[0] == columns[1] else table.select(columns[0])
         targets = None if given is wanted else wanted.series
         self.model_, self.report_ = job(given.series, targets, (given.names, wanted.names))
-        self._columns, self._labels = columns, wanted.labels
+        self._labels = wanted.labels
         self._history = _History(given.series[-1].copy(), table.index(), table.flat)
         self.shrink_report = self.coarse_report = None
         self._warn_of_short(given.series)
@@ -136,17 +138,19 @@ class Forecaster:
     def chosen_(self) -> str | None:
         return task_of(self.model_).get("chosen")
 
-    def _read(self, table: Table, role: Literal["input", "target"]) -> tuple[Array, ...]:
-        """Finds the model's columns in new data."""
+    def _table(self, data: Data) -> Table:
         task = task_of(self.model_)
-        wanted = self._columns[role == "target"]
+        return Table(
+            data, _labels(task.get("input_names", []) + task.get("target_names", [])) or ()
+        )
+
+    def _read(self, table: Table, role: Literal["input", "target"]) -> tuple[Array, ...]:
+        """Finds the model's columns in new data. If they have lost their names, all are meant."""
+        task = task_of(self.model_)
         names = task.get(f"{role}_names")
-        if positions := table.positions(names):
-            wanted = positions
-        elif table.has_names:
-            wanted = _labels(names) or wanted
-        elif self._labels is not None:
-            wanted = None  # the columns have lost their names, so all of them are meant
+        wanted = table.positions(names) or (_labels(names) if table.has_names else None)
+        if role == "target" and names and wanted is None:
+            raise ValueError(f"the data has no columns {_labels(names)}, which are the targets")
         series = table.select(wanted).series
         try:
             marker = float(task["missing"])
@@ -155,7 +159,7 @@ class Forecaster:
         return tuple(np.where(one == marker, np.nan, one) for one in series)
 
     def _examples(self, data: Data) -> tuple[tuple[Array, ...], tuple[Array, ...] | None]:
-        table = Table(data)
+        table = self._table(data)
         same = task_of(self.model_).get("autoregressive")
         return self._read(table, "input"), None if same else self._read(table, "target")
 
@@ -171,7 +175,7 @@ class Forecaster:
         """Gives the `steps` rows after the last row of `data`, or of the data that was fitted."""
         engine, history = self._fitted(), self._history
         if data is not None:
-            table = Table(data)
+            table = self._table(data)
             history = _History(self._read(table, "input")[-1], table.index(), table.flat)
         if history is None:
             raise ValueError("a model file holds no data: pass the series to forecast from")
@@ -184,7 +188,7 @@ class Forecaster:
 
         With pandas, each estimate is labelled with the time that it is for.
         """
-        engine, table = self._fitted(), Table(data)
+        engine, table = self._fitted(), self._table(data)
         series = self._read(table, "input")
         with Reporting(progress) as callback:
             rows = _core.task_run(engine, series, callback)

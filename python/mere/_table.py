@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -31,9 +31,11 @@ def recorded(label: Any) -> str:
     return f"'{label}'" if str(label).isdecimal() else str(label)
 
 
-def label_of(name: Any) -> Any:
-    """Undoes `recorded`."""
-    digits = re.fullmatch(r"'(\d+)'", name) if isinstance(name, str) else None
+def label_of(name: str) -> Any:
+    """Undoes `recorded`. A column's number from 1 becomes its label in pandas, from 0."""
+    if name.isdecimal():
+        return int(name) - 1
+    digits = re.fullmatch(r"'(\d+)'", name)
     return name if not digits else int(digits[1]) if digits[1] == str(int(digits[1])) else digits[1]
 
 
@@ -63,13 +65,14 @@ def _array_columns(array: Array, wanted: list[Any]) -> Array:
 class Table:
     """One or several series. Results take the form and the times of the last."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, used: Collection[Any] = ()) -> None:
+        """Numeric columns that tell the time are left out, unless they are among the `used`."""
         parts = list(data) if isinstance(data, list | tuple) else [data]
         self.pandas = bool(parts) and all(map(is_pandas, parts))
         if self.pandas:
             from ._times import with_time_index
 
-            self.parts = [with_time_index(part) for part in parts]
+            self.parts = [with_time_index(part, used) for part in parts]
             self.many = isinstance(data, list | tuple)
         else:
             series, self.many = as_series(data, "the data")

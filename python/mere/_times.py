@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from . import _core
+from ._arrays import as_floats
 
 
 def _as_times(values: Any) -> Any:
@@ -22,8 +27,13 @@ def _as_times(values: Any) -> Any:
         return None
 
 
-def with_time_index(table: Any) -> Any:
-    """Makes the index of a Series or DataFrame its dates, which may have been text or a column."""
+def _check_order(times: Any, what: str) -> None:
+    if times.hasnans or not times.is_monotonic_increasing:
+        fault = "some are missing" if times.hasnans else "sort the rows by them"
+        raise ValueError(f"{what} must rise, oldest first: {fault}")
+
+
+def _with_dates(table: Any) -> Any:
     times = _as_times(table.index)
     if times is None and table.ndim == 2:
         for name, column in table.items():
@@ -32,10 +42,49 @@ def with_time_index(table: Any) -> Any:
                 break
     if times is None:
         return table
-    if times.hasnans or not times.is_monotonic_increasing:
-        fault = "some are missing" if times.hasnans else "sort the rows by them"
-        raise ValueError(f"the dates of the rows must rise, oldest first: {fault}")
+    _check_order(times, "the dates of the rows")
     return table.set_axis(times, axis=0)
+
+
+def _time_columns(frame: Any) -> dict[int, str]:
+    """Gives the role of each numeric column that the command would not take as data."""
+    numeric = [i for i, dtype in enumerate(frame.dtypes) if dtype.kind in "biuf"]
+    numbers = frame.iloc[:, numeric]
+    if numbers.empty:
+        return {}
+    columns = as_floats(numbers.to_numpy(dtype=np.float64, na_value=np.nan).T, "the data")
+    roles = _core.column_roles(tuple(map(str, numbers.columns)), columns)
+    return {i: role for i, role in zip(numeric, roles, strict=True) if role != "data"}
+
+
+def _as_axis(column: Any) -> Any:
+    """Numbers such as 20240131 and 202401 are dates, since 32 does not follow 31."""
+    index = pd.Index(column)
+    if index.dtype.kind in "iu" and (form := {8: "%Y%m%d", 6: "%Y%m"}.get(len(str(index[0])))):
+        with suppress(ValueError):
+            return pd.to_datetime(index.astype(str), format=form)
+    return index
+
+
+def with_time_index(table: Any, used: Collection[Any] = ()) -> Any:
+    """Makes the index of a Series or DataFrame its times, which may have been text or a column.
+
+    Of the numeric columns that tell the time or count the rows, only those that are `used` stay.
+    """
+    table = _with_dates(table)
+    if table.ndim == 1:
+        return table
+    roles, wanted = _time_columns(table), set(map(str, used))
+    unused = {i for i in roles if str(table.columns[i]) not in wanted}
+    axis = next((i for i, role in roles.items() if role == "time"), None)
+    if axis is not None and table.index.dtype.kind in "iu":
+        times = _as_axis(table.iloc[:, axis])
+        if axis in unused:
+            _check_order(times, f"the times in column {times.name!r}")
+        # years beside months repeat, and label no row
+        if table.index.name is None and times.is_unique and times.is_monotonic_increasing:
+            table = table.set_axis(times, axis=0)
+    return table.iloc[:, [i for i in range(table.shape[1]) if i not in unused]] if unused else table
 
 
 def _commonest_step(index: Any) -> Any:

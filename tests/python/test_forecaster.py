@@ -154,3 +154,50 @@ def test_a_series_too_short_to_be_fitted_brings_a_warning():
     wave = np.sin(np.arange(600) / 3)
     with pytest.warns(RuntimeWarning, match="first being number 1"):
         mere.Forecaster(10).fit([wave, wave[:20]])
+
+
+MONTHS = pd.date_range("2000-01-01", periods=203, freq="MS")
+
+
+@pytest.mark.parametrize(
+    ("times", "following"),
+    [
+        ({"year": np.arange(1700, 1900)}, [1900, 1901, 1902]),
+        ({"t (s)": np.arange(200) / 4}, [50, 50.25, 50.5]),
+        ({"timestamp": 10**9 + 60 * np.arange(-200, 0)}, [10**9, 10**9 + 60, 10**9 + 120]),
+        ({"date": MONTHS[:200].strftime("%Y%m%d").astype(int)}, list(MONTHS[200:])),
+        ({"Year": MONTHS[:200].year, "Month": MONTHS[:200].month}, [200, 201, 202]),
+        ({"Unnamed: 0": np.arange(200)}, [200, 201, 202]),
+    ],
+)
+def test_a_numeric_time_column_is_no_target(times, following, waves):
+    frame = pd.DataFrame({**times, "flow": waves[:200, 0]})
+    forecaster = linear().fit(frame)
+    forecaster.save("model.mere")
+    for forecast in forecaster.forecast(3), mere.Forecaster.load("model.mere").forecast(3, frame):
+        assert_allclose(forecast, waves[200:203, :1], atol=1e-4)
+        assert (list(forecast.columns), list(forecast.index)) == (["flow"], following)
+
+
+def test_a_time_column_is_data_where_it_is_named(waves):
+    frame = pd.DataFrame({"hour": np.arange(200) % 24, "step": np.arange(200), "T": np.arange(200)})
+    assert list(linear().fit(frame).forecast(1).columns) == ["T"]
+    assert list(linear().fit(frame, inputs=["hour", "T"]).predict(frame).columns) == ["T"]
+    assert linear().fit(frame, target="step").forecast(1, frame).step[200] == pytest.approx(200)
+    with pytest.raises(ValueError, match="'step' must rise"):
+        linear().fit(frame[::-1])
+
+
+def test_a_column_that_was_picked_by_number_keeps_its_label(waves):
+    frame = pd.DataFrame(waves[:200]).assign(extra=1).set_axis(range(3), axis=1)
+    fitted = linear().fit(frame, target=1)
+    fitted.save("model.mere")
+    for forecaster in fitted, mere.Forecaster.load("model.mere"):
+        for given in frame, frame[[2, 1, 0]], frame[[1]]:
+            assert_allclose(forecaster.forecast(3, given)[1], waves[200:203, 1], atol=1e-4)
+
+
+def test_inputs_are_not_scored_as_the_targets_that_the_data_lacks(frame):
+    forecaster = linear().fit(frame, inputs="rain", target="wind")
+    with pytest.raises(ValueError, match=r"no columns \['wind'\]"):
+        forecaster.score(frame.rain.to_numpy())
