@@ -30,6 +30,10 @@ typedef struct {
     void *context;
 } mere_progress;
 
+// Drawing large weights and finding their spectral radius, as mere_model_new does, report to this
+// in the calling thread's later calls. It gives the one that was set before, at first NULL.
+MERE_API const mere_progress *mere_set_build_progress(const mere_progress *progress);
+
 // Sets how many threads the calling thread's later calls may use; 0 means one for each core.
 MERE_API void mere_set_threads(size_t count);
 MERE_API size_t mere_threads(void);

@@ -17,6 +17,7 @@
 #include <string.h>
 
 enum { WARMING_STEPS = 64, MOST_STEPS = 96, MOST_ATTEMPTS = 3 };
+enum { LEAST_REPORTED = 50000 };  // multiply-adds in a product; with fewer, all is over in a moment
 
 // of the residual, for each factor of the power; the radius is then right to about ten digits
 static const double tolerance = 2e-9;
@@ -28,6 +29,8 @@ typedef struct {
     int exponent;
     int workers;  // at most
     double *spare;
+    double fraction;
+    mere_status status;  // once it is cancelled, products are 0, which ends every iteration
 } power;
 
 // One instruction set serves every processor, so that a seed gives the same weights on all. A
@@ -43,8 +46,15 @@ static void multiply_window(const power *op, const double *x, double *y, size_t 
 }
 
 // Each row is summed by one thread, so their number changes nothing.
-static void multiply(const power *op, const double *x, double *y) {
+static void multiply(power *op, const double *x, double *y) {
     const double work = (double)op->matrix->multiply_adds;
+    if (op->status == MERE_OK && work >= LEAST_REPORTED) {
+        op->status = mere_report_build("finding the spectral radius", op->fraction);
+    }
+    if (op->status != MERE_OK) {
+        memset(y, 0, op->matrix->rows * sizeof *y);
+        return;
+    }
     const int workers = mere_crowding_workers(work, op->workers);
     if (workers == 1 || mere_crowding_begin() == 0) {
         for (size_t first = 0; first < op->matrix->rows; first += MERE_WINDOW) {
@@ -59,7 +69,7 @@ static void multiply(const power *op, const double *x, double *y) {
     mere_crowding_end(work);
 }
 
-static void apply(const power *op, const double *x, double *y) {
+static void apply(power *op, const double *x, double *y) {
     for (int done = 0; done < op->exponent; done += 2) {
         multiply(op, done ? y : x, op->spare);
         multiply(op, op->spare, y);
@@ -109,7 +119,7 @@ typedef struct {
 } projection;
 
 // Adds a column, and the next vector of the basis. Returns the share of the product that was new.
-static double extend(projection *h, const power *op, double *basis) {
+static double extend(projection *h, power *op, double *basis) {
     const int n = (int)op->matrix->rows;
     double *column = h->columns[h->size++];
     memset(column, 0, sizeof h->columns[0]);
@@ -173,12 +183,13 @@ static bool has_rival(const projection *h, double size) {
 
 // Raises *radius to the modulus of each eigenvalue that settles, and says whether one was left
 // without a rival before the basis was full. The first vector is given.
-static bool iterate(const power *op, projection *h, double *basis, double *radius) {
+static bool iterate(power *op, projection *h, double *basis, double *radius) {
     const double wanted = tolerance * op->exponent;
     // a basis that nearly fills the space settles all that it holds, whatever it has missed
     const int most_steps = (int)mere_min(MOST_STEPS, op->matrix->rows / 2);
     h->size = 0;
     for (int due = 8; h->size < most_steps;) {
+        op->fraction = fmax(op->fraction, (double)h->size / most_steps);
         const double novelty = extend(h, op, basis);
         if (!isfinite(novelty) || !isfinite(h->columns[h->size - 1][h->size])) {
             break;
@@ -230,5 +241,5 @@ mere_status mere_radius_by_arnoldi(const mere_matrix *block, int workers, double
     mere_affine_free(op.matrix);
     free(h);
     free(vectors);
-    return status;
+    return status == MERE_OK ? op.status : status;
 }

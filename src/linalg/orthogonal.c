@@ -54,19 +54,25 @@ static void form_panel(const reflections *r, size_t first, double *values) {
     }
 }
 
-static void multiply_out(const reflections *r, double *values, int workers) {
-#pragma omp parallel num_threads(workers)
-    {
-#pragma omp for schedule(dynamic)
-        for (size_t j = 0; j < r->n; j += BLOCK) {
-            join_block(r, j);
+static mere_status multiply_out(const reflections *r, double *values, int workers) {
+#pragma omp parallel for num_threads(workers) schedule(dynamic)
+    for (size_t j = 0; j < r->n; j += BLOCK) {
+        join_block(r, j);
+    }
+    const size_t panels = mere_divide_up(r->n, PANEL);
+    const size_t round = 4 * (size_t)workers;
+    for (size_t first = 0; first < panels; first += round) {
+        if (first > 0) {
+            MERE_TRY(
+                mere_report_build("drawing orthogonal weights", (double)first / (double)panels));
         }
         // the last panels take longest, so they go first
-#pragma omp for schedule(dynamic)
-        for (size_t left = mere_divide_up(r->n, PANEL); left > 0; left--) {
-            form_panel(r, (left - 1) * PANEL, values);
+#pragma omp parallel for num_threads(workers) schedule(dynamic)
+        for (size_t k = first; k < mere_min(first + round, panels); k++) {
+            form_panel(r, (panels - 1 - k) * PANEL, values);
         }
     }
+    return MERE_OK;
 }
 
 mere_status mere_random_orthogonal(size_t n, mere_random *random, double *values) {
@@ -80,8 +86,8 @@ mere_status mere_random_orthogonal(size_t n, mere_random *random, double *values
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1);
     draw(&r, random);
-    multiply_out(&r, values, workers);
+    const mere_status status = multiply_out(&r, values, workers);
     omp_set_num_threads(threads);
     free(memory);
-    return MERE_OK;
+    return status;
 }

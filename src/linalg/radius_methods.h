@@ -1,5 +1,6 @@
 // The ways to find the spectral radius of one strongly connected, sparse block whose largest entry
-// is about 1. Each gives NaN where it has no answer, and fails only when memory is short.
+// is about 1. Each gives NaN where it has no answer, and fails only if memory is short or it is
+// cancelled.
 #ifndef MERE_LINALG_RADIUS_METHODS_H
 #define MERE_LINALG_RADIUS_METHODS_H
 

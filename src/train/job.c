@@ -162,12 +162,15 @@ static mere_status complete(const mere_job *job, mere_spec *network) {
 
 mere_status mere_job_build(const mere_job *job, mere_spec *network, mere_model **model) {
     *model = NULL;
-    const mere_status status = complete(job, network);
+    mere_status status = complete(job, network);
     if (status != MERE_OK) {
         mere_spec_free(network);
         return status;
     }
-    return mere_model_new(network, model);
+    const mere_progress *earlier = mere_set_build_progress(job->settings->progress);
+    status = mere_model_new(network, model);
+    mere_set_build_progress(earlier);
+    return status;
 }
 
 // Longer series count for more, as they do in the fit.

@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import itertools
 import multiprocessing
 import os
 import pickle
@@ -98,6 +99,42 @@ def test_a_generator_stops_on_ctrl_c(name):
         timer.start()
         generate(100_000, dt=5000 if name == "mackey_glass" else 10)  # minutes of work
     timer.join()
+
+
+@pytest.mark.parametrize(
+    ("layer", "stage"),
+    [
+        (mere.ESN(20_000), "finding the spectral radius"),
+        (mere.ESN(500, weights=mere.orthogonal()), "drawing orthogonal weights"),
+    ],
+)
+def test_building_a_large_model_can_be_stopped(layer, stage):
+    def stop(reported, _):
+        raise InterruptedError(reported)
+
+    threads = mere.threads()
+    mere.set_threads(1)
+    with pytest.raises(InterruptedError, match=stage):
+        mere.Forecaster(model=mere.Model(layer, mere.Ridge())).fit(np.arange(50), progress=stop)
+    mere.set_threads(threads)
+
+
+def test_building_attends_to_signals():
+    """Those that came during a call that did not would be handled once, after it."""
+    handled = itertools.count(1)
+
+    def interrupt(*_):
+        if next(handled) == 4:
+            raise KeyboardInterrupt
+
+    earlier = signal.signal(signal.SIGALRM, interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
+            mere.Model(mere.ESN(200_000), inputs=1)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, earlier)
 
 
 def test_waiting_for_a_turn_stops_on_ctrl_c(slow):
