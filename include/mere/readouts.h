@@ -13,6 +13,7 @@ typedef struct {
     bool intercept;
     bool bounded;
     bool residual;
+    size_t residual_from;
     size_t inputs, outputs;
     mere_spec *weights, *bias;
 } mere_ridge_options;

@@ -30,14 +30,16 @@ double mere_feature_factor(const mere_model *model, size_t feature) {
     return 1 / sqrt(mere_ridge_penalty_scale(model->readout, feature));
 }
 
-double mere_prior_weight(const mere_model *model, size_t output, size_t source) {
-    if (!((const mere_ridge_options *)model->readout->options)->residual) {
-        return 0;
+mere_prior mere_prior_of(const mere_model *model, size_t output, size_t place) {
+    const mere_ridge_options *ridge = model->readout->options;
+    if (!ridge->residual) {
+        return (mere_prior){0};
     }
-    const bool scaled = model->input_scaling && model->output_scaling && source < model->inputs;
-    return scaled ? model->input_scaling[model->inputs + source] /
-                        model->output_scaling[model->outputs + output]
-                  : 1;
+    const size_t feature = ridge->residual_from + place;
+    const bool scaled = model->input_scaling && model->output_scaling && feature < model->inputs;
+    return (mere_prior){feature, scaled ? model->input_scaling[model->inputs + feature] /
+                                              model->output_scaling[model->outputs + output]
+                                        : 1};
 }
 
 static double target_of(const gatherer *g, const mere_row *row, size_t output) {
@@ -45,9 +47,9 @@ static double target_of(const gatherer *g, const mere_row *row, size_t output) {
     const double *scaling = g->model->output_scaling;
     const double raw = mere_training_targets(g->training, outputs, row->series, row->row)[output];
     const double target = scaling ? (raw - scaling[output]) / scaling[outputs + output] : raw;
-    const size_t source = g->training->sources ? g->training->sources[output] : output;
-    const double prior = mere_prior_weight(g->model, output, source);
-    return prior == 0 ? target : target - prior * row->values[source];
+    const size_t place = g->training->sources ? g->training->sources[output] : output;
+    const mere_prior prior = mere_prior_of(g->model, output, place);
+    return prior.weight == 0 ? target : target - prior.weight * row->values[prior.feature];
 }
 
 // The mean of some rows from all over the first batch is near enough to that of all.

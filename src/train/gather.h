@@ -44,9 +44,13 @@ typedef struct {
 mere_status mere_gather_rows(const mere_model *model, const mere_training *training,
                              mere_sorter sorter, mere_kept_rows *kept);
 
-// The weight on its source feature that a residual readout's output is drawn towards, and that
-// gathered targets are less of; 0 for any other readout.
-double mere_prior_weight(const mere_model *model, size_t output, size_t source);
+// What a residual readout's output is drawn towards, and gathered targets are less of. `place` is
+// that of its feature among those of the outputs. The weight is 0 for any other readout.
+typedef struct {
+    size_t feature;
+    double weight;
+} mere_prior;
+mere_prior mere_prior_of(const mere_model *model, size_t output, size_t place);
 
 // What a feature is multiplied by.
 double mere_feature_factor(const mere_model *model, size_t feature);

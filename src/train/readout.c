@@ -33,10 +33,8 @@ void mere_solution_set(const mere_solution *solution, const mere_model *model,
             solution->weights->values[output * n + i] =
                 weights[m * n + i] * mere_feature_factor(model, i);
         }
-        if (output < n) {
-            solution->weights->values[output * n + output] +=
-                mere_prior_weight(model, output, output);
-        }
+        const mere_prior prior = mere_prior_of(model, output, output);
+        solution->weights->values[output * n + prior.feature] += prior.weight;
         solution->bias->values[output] = regression->intercept ? bias : 0;
     }
 }

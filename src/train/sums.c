@@ -59,6 +59,7 @@ static mere_status fingerprint(const mere_model *model, uint64_t *hash) {
     }
     const mere_ridge_options *ridge = model->readout->options;
     *hash = 4 * ridge->favoured + (ridge->residual ? 2 : 0) + ridge->intercept;
+    *hash += (uint64_t)ridge->residual_from << 32;
     mere_layer_walk(model->body, 0, hash_layer, hash);
     *hash = hash_matrix(mere_spec_held(model->readout->spec, "penalty_scale"), *hash);
     *hash = hash_matrix(mere_spec_held(model->spec, "input_scaling"), *hash);

@@ -331,6 +331,22 @@ static void a_residual_readout_goes_from_the_exact_fit_to_persistence(void **unu
     }
 }
 
+static void a_residual_readout_may_follow_a_later_feature(void **unused) {
+    (void)unused;
+    mere_spec *ridge = mere_ridge(1e15, .residual = true, .residual_from = 1);
+    mere_model *model = built(mere_network(mere_list(mere_identity(), ridge), .inputs = 2,
+                                           .outputs = 1, .standardise = true));
+    fit(model, 4, (double[]){1, 50, 2, 70, 4, 10, 3, 30}, (double[]){49, 68, 6, 27});
+    double out = 0;
+    assert_ok(mere_run(model, NULL, 1, (double[]){10, 100}, &out, NULL));
+    assert_close(out, 100 - 2.5, 1e-9);
+    mere_model_free(model);
+    ridge = mere_ridge(.residual = true, .residual_from = 1);
+    assert_refused(
+        mere_model_new(mere_network(mere_list(mere_identity(), ridge), .inputs = 2), &model),
+        MERE_EINVAL, "needs 3 features");
+}
+
 static void a_bounded_readout_keeps_to_the_fitted_range(void **unused) {
     (void)unused;
     mere_model *model =
@@ -357,6 +373,7 @@ int main(void) {
         cmocka_unit_test(one_burst_does_not_set_the_penalty),
         cmocka_unit_test(favoured_features_are_penalised_a_hundred_times_less),
         cmocka_unit_test(a_residual_readout_goes_from_the_exact_fit_to_persistence),
+        cmocka_unit_test(a_residual_readout_may_follow_a_later_feature),
         test_in_folder(a_bounded_readout_keeps_to_the_fitted_range),
         cmocka_unit_test(refuses_values_whose_squares_overflow),
     };

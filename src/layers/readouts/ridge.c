@@ -18,6 +18,8 @@ static const mere_option options[] = {
      .help = "keep each output within the range of its fitted targets"},
     {MERE_OPTION(ridge, residual, MERE_FLAG),
      .help = "draw output i towards feature i, such as its own last value, instead of the mean"},
+    {MERE_OPTION(ridge, residual_from, MERE_COUNT), .min = 0, .max = MERE_MOST_WIDTH,
+     .help = "with residual, how many features come before that of the first output"},
     MERE_LINEAR_OPTIONS(ridge),
     {0},
 };
@@ -28,11 +30,12 @@ static mere_status build(mere_layer *layer, mere_builder *builder) {
         return mere_fail(MERE_EINVAL, "ridge: \"favoured\" is %zu, but there are %zu features",
                          given->favoured, layer->inputs);
     }
-    if (given->residual && builder->model_outputs > layer->inputs) {
-        return mere_fail(
-            MERE_EINVAL,
-            "ridge: \"residual\" needs a feature for each of %zu outputs, but there are %zu",
-            builder->model_outputs, layer->inputs);
+    if (given->residual_from > 0 && !given->residual) {
+        return mere_fail(MERE_EINVAL, "ridge: \"residual_from\" needs \"residual\"");
+    }
+    if (given->residual && given->residual_from + builder->model_outputs > layer->inputs) {
+        return mere_fail(MERE_EINVAL, "ridge: \"residual\" needs %zu features, but there are %zu",
+                         given->residual_from + builder->model_outputs, layer->inputs);
     }
     if (given->penalty_scale) {
         MERE_TRY(mere_layer_draw_vector(layer, "penalty_scale", layer->inputs));
