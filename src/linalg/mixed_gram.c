@@ -6,167 +6,197 @@
 #include "linalg/span.h"
 #include "linalg/symmetric.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
-enum {
-    RANK = 64,
-    MOST_PENDING = 4096,  // rows in one single-precision sum
-    MOST_REFUSALS = 3,    // batches in a row, after which the rows are no longer split
-};
+// After each batch that is refused the basis is renewed. After two in a row it also grows, and
+// after four the rows are no longer split.
+enum { FIRST_RANK = 32, MOST_RANK = 64, REFUSALS_TO_GROW = 2, MOST_REFUSALS = 4 };
 
-// coordinates = rows Q', a row of RANK for each
+// coordinates = rows Q', a row of `rank` for each
 static void project(const mere_mixed_gram *m, size_t count, const double *rows,
                     double *coordinates) {
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)count, RANK, (int)m->split, 1, rows,
-                (int)m->width, m->basis, (int)m->split, 0, coordinates, RANK);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)count, (int)m->rank, (int)m->split, 1,
+                rows, (int)m->width, m->basis, (int)m->split, 0, coordinates, (int)m->rank);
 }
 
 // rows += factor coordinates Q
 static void add_combinations(const mere_mixed_gram *m, size_t count, double factor,
                              const double *coordinates, double *rows) {
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)count, (int)m->split, RANK, factor,
-                coordinates, RANK, m->basis, (int)m->split, 1, rows, (int)m->width);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)count, (int)m->split, (int)m->rank,
+                factor, coordinates, (int)m->rank, m->basis, (int)m->split, 1, rows, (int)m->width);
 }
 
 // cross += coordinates' rows
 static void add_cross(const mere_mixed_gram *m, size_t count, const double *rows,
                       const double *coordinates) {
-    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, RANK, (int)m->width, (int)count, 1,
-                coordinates, RANK, rows, (int)m->width, 1, m->cross, (int)m->width);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)m->rank, (int)m->width, (int)count, 1,
+                coordinates, (int)m->rank, rows, (int)m->width, 1, m->cross, (int)m->width);
 }
 
 // Makes the basis span the rows of `cross`, which it clears.
 static mere_status orthonormalise(const mere_mixed_gram *m) {
     const mere_status status =
-        mere_span_basis((mere_span){RANK, m->split, m->width, m->cross, NULL}, m->basis);
-    memset(m->cross, 0, RANK * m->width * sizeof *m->cross);
+        mere_span_basis((mere_span){m->rank, m->split, m->width, m->cross, NULL}, m->basis);
+    memset(m->cross, 0, m->rank * m->width * sizeof *m->cross);
     return status;
+}
+
+// Adds directions to `cross`, from rows all over a batch.
+static void grow(mere_mixed_gram *m, size_t rank, size_t count, const double *rows) {
+    for (size_t k = m->rank; k < rank; k++) {
+        memcpy(m->cross + k * m->width, rows + (k - m->rank) * count / (rank - m->rank) * m->width,
+               m->width * sizeof *rows);
+    }
+    m->rank = rank;
 }
 
 // One step of subspace iteration, from some of the rows themselves.
 static mere_status find_basis(mere_mixed_gram *m, size_t count, const double *rows,
                               double *coordinates) {
-    m->basis = mere_alloc(RANK * m->split, sizeof *m->basis);
-    m->cross = mere_alloc(RANK * m->width, sizeof *m->cross);
-    m->pending = mere_alloc_aligned(m->split * m->split, sizeof *m->pending);
-    if (!m->basis || !m->cross || !m->pending) {
+    m->basis = mere_alloc(MOST_RANK * m->split, sizeof *m->basis);
+    m->cross = mere_alloc(MOST_RANK * m->width, sizeof *m->cross);
+    m->inner = mere_alloc((size_t)MOST_RANK * MOST_RANK, sizeof *m->inner);
+    if (!m->basis || !m->cross || !m->inner) {
         return MERE_ENOMEM;
     }
-    for (size_t k = 0; k < RANK; k++) {
-        memcpy(m->cross + k * m->width, rows + k * count / RANK * m->width,
-               m->width * sizeof *rows);
-    }
+    grow(m, FIRST_RANK, count, rows);
     MERE_TRY(orthonormalise(m));
     project(m, count, rows, coordinates);
     add_cross(m, count, rows, coordinates);
     return orthonormalise(m);
 }
 
-// Rounds the remainders to single precision, and estimates the error that the whole sum would have
-// if all rows were like these. Its entries are independent, each about a rounding of the root of
-// its two diagonal entries, so its norm is about twice that of its largest row.
-static double round_remainders(const mere_mixed_gram *m, size_t count, const double *rows) {
-    enum { BLOCK = 256 };
-    double trace = 0;
+// A batch's remainders, cut into blocks.
+typedef struct {
+    const mere_rounded_kernels *kernels;
+    double *rows;
+    size_t count;
+    size_t down, across;
+    int workers;
+} batch;
+
+static double *corner_of(const mere_mixed_gram *m, const batch *b, size_t block) {
+    return b->rows + block / b->across * MERE_ROUNDED_ROWS * m->width +
+           block % b->across * MERE_ROUNDED_COLUMNS;
+}
+
+// Chooses the steps, and estimates the error that they would make if all rows were like these. The
+// roundings are independent, so their norm is about that of a row plus that of the largest column.
+static double measure(const mere_mixed_gram *m, const batch *b) {
+#pragma omp parallel for num_threads(b->workers)
+    for (size_t k = 0; k < b->down * b->across; k++) {
+        mere_rounded *block = &m->blocks[k];
+        block->rows = mere_min(MERE_ROUNDED_ROWS, b->count - k / b->across * MERE_ROUNDED_ROWS);
+        block->columns =
+            mere_min(MERE_ROUNDED_COLUMNS, m->split - k % b->across * MERE_ROUNDED_COLUMNS);
+        b->kernels->measure(block, corner_of(m, b, k), m->width);
+    }
+    double of_a_row = 0;
     double largest = 0;
-#pragma omp parallel for num_threads(mere_workers_for((double)count * (double)m->split)) reduction(+ : trace) reduction(max : largest)
-    for (size_t first = 0; first < m->split; first += BLOCK) {
-        const size_t length = mere_min(BLOCK, m->split - first);
-        double squares[BLOCK] = {0};
-        for (size_t r = 0; r < count; r++) {
-            const double *from = rows + r * m->width + first;
-            float *to = m->remainders + r * m->split + first;
-            for (size_t i = 0; i < length; i++) {
-                to[i] = (float)from[i];
-                squares[i] += from[i] * from[i];
+    for (size_t j = 0; j < m->split; j++) {
+        double variance = 0;
+        for (size_t k = j / MERE_ROUNDED_COLUMNS; k < b->down * b->across; k += b->across) {
+            const double step = m->blocks[k].steps[j % MERE_ROUNDED_COLUMNS];
+            variance += step * step / 12 * (double)m->blocks[k].rows / (double)b->count;
+        }
+        of_a_row += variance;
+        largest = fmax(largest, variance);
+    }
+    return pow(sqrt(of_a_row) + sqrt(largest * (double)m->total_rows), 2);
+}
+
+static void add_rounded(const mere_mixed_gram *m, const batch *b) {
+#pragma omp parallel num_threads(b->workers)
+    {
+#pragma omp for
+        for (size_t k = 0; k < b->down * b->across; k++) {
+            b->kernels->round(&m->blocks[k], corner_of(m, b, k), m->width);
+        }
+#pragma omp for schedule(dynamic) nowait
+        for (size_t pair = 0; pair < b->across * b->across; pair++) {
+            const size_t i = pair / b->across;
+            const size_t j = pair % b->across;
+            for (size_t k = 0; j >= i && k < b->down * b->across; k += b->across) {
+                b->kernels->add_products(&m->blocks[k + i], &m->blocks[k + j],
+                                         m->gram + (i * m->width + j) * MERE_ROUNDED_COLUMNS,
+                                         m->width);
             }
         }
-        for (size_t i = 0; i < length; i++) {
-            trace += squares[i];
-            largest = fmax(largest, squares[i]);
-        }
     }
-    const double total = (double)m->total_rows;
-    const double of_a_row = (FLT_EPSILON * sqrt(trace * largest) + FLT_MIN) / (double)count;
-    return largest * MOST_PENDING < FLT_MAX ? of_a_row * sqrt(total * fmin(total, MOST_PENDING))
-                                            : INFINITY;
-}
-
-static void flush(mere_mixed_gram *m) {
-    const size_t n = m->split;
-    if (m->pending_rows == 0) {
-        return;
-    }
-#pragma omp parallel for num_threads(mere_workers_for((double)n *(double)n)) schedule(static, 16)
-    for (size_t i = 0; i < n; i++) {
-        for (size_t j = i; j < n; j++) {
-            m->gram[i * m->width + j] += m->pending[i * n + j];
-        }
-    }
-    m->pending_rows = 0;
-}
-
-static void add_in_single(mere_mixed_gram *m, size_t count, const double *rows) {
     const int n = (int)m->split;
     const int width = (int)m->width;
-    cblas_ssyrk(CblasColMajor, CblasLower, CblasNoTrans, n, (int)count, 1, m->remainders, n,
-                m->pending_rows > 0 ? 1 : 0, m->pending, n);
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, width - n, (int)m->leading, (int)count, 1,
-                rows + n, width, rows, width, 1, m->gram + n, width);
-    m->single_rows += count;
-    m->pending_rows += count;
-    if (m->pending_rows + count > MOST_PENDING) {
-        flush(m);
-    }
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, width - n, (int)m->leading, (int)b->count,
+                1, b->rows + n, width, b->rows, width, 1, m->gram + n, width);
 }
 
-// The sum of z z' is that of e e' plus Q'C + C'Q, where C = cross - (cross Q') Q / 2.
+// The sum of z z' is that of e e' plus Q'C + C'Q, where C = cross + inner Q / 2. This leaves the
+// sum of a z' in `cross`, and clears `inner`.
 static void add_leading_parts(const mere_mixed_gram *m) {
     const int n = (int)m->split;
     const int width = (int)m->width;
-    double inner[RANK * RANK];
-    project(m, RANK, m->cross, inner);
-    add_combinations(m, RANK, -0.5, inner, m->cross);
-    cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, n, RANK, 1, m->basis, n, m->cross, width,
-                 1, m->gram, width);
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, width - n, n, RANK, 1, m->cross + n, width,
-                m->basis, n, 1, m->gram + n, width);
-    add_combinations(m, RANK, 0.5, inner, m->cross);
+    add_combinations(m, m->rank, 0.5, m->inner, m->cross);
+    cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, n, (int)m->rank, 1, m->basis, n, m->cross,
+                 width, 1, m->gram, width);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, width - n, n, (int)m->rank, 1,
+                m->cross + n, width, m->basis, n, 1, m->gram + n, width);
+    add_combinations(m, m->rank, 0.5, m->inner, m->cross);
+    memset(m->inner, 0, m->rank * m->rank * sizeof *m->inner);
+}
+
+static mere_status make_room(mere_mixed_gram *m, size_t blocks) {
+    if (blocks > m->room) {
+        free(m->blocks);
+        m->blocks = mere_alloc_aligned(blocks, sizeof *m->blocks);
+        m->room = m->blocks ? blocks : 0;
+    }
+    return m->blocks ? MERE_OK : MERE_ENOMEM;
 }
 
 static mere_status add_split(mere_mixed_gram *m, size_t count, double *rows, double *coordinates) {
+    const batch b = {mere_rounded_for(mere_best_target(MERE_F64)),
+                     rows,
+                     count,
+                     mere_divide_up(count, MERE_ROUNDED_ROWS),
+                     mere_divide_up(m->split, MERE_ROUNDED_COLUMNS),
+                     mere_workers_for((double)count * (double)m->split)};
     MERE_TRY(m->basis ? MERE_OK : find_basis(m, count, rows, coordinates));
-    if (count > m->room) {
-        free(m->remainders);
-        m->remainders = mere_alloc_aligned(count * m->split, sizeof *m->remainders);
-        if (!m->remainders) {
-            return MERE_ENOMEM;
-        }
-        m->room = count;
-    }
+    MERE_TRY(make_room(m, b.down * b.across));
     project(m, count, rows, coordinates);
-    add_cross(m, count, rows, coordinates);
     add_combinations(m, count, -1, coordinates, rows);
-    if (round_remainders(m, count, rows) <= m->allowed) {
+    const double error = measure(m, &b);
+    if (error <= m->allowed) {
+        add_rounded(m, &b);
+        m->error += error * (double)count / (double)m->total_rows;
+        m->rounded_rows += count;
         m->refusals = 0;
-        add_in_single(m, count, rows);
+    } else {
+        mere_gram_add(m->leading, m->width, count, rows, m->gram);
+        m->refusals++;
+    }
+    add_cross(m, count, rows, coordinates);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)m->rank, (int)m->rank, (int)count, 1,
+                coordinates, (int)m->rank, coordinates, (int)m->rank, 1, m->inner, (int)m->rank);
+    const bool drifted = m->latest_error > 0 && error > 16 * m->latest_error;
+    m->latest_error = error;
+    if (m->refusals == 0 && !drifted) {
         return MERE_OK;
     }
-    // `cross` is the basis after a step of subspace iteration on all its rows, so it fits better
-    m->refusals++;
-    mere_gram_add(m->leading, m->width, count, rows, m->gram);
+    // a step of subspace iteration on all the basis's rows makes it fit better
     add_leading_parts(m);
+    if (m->refusals == REFUSALS_TO_GROW) {
+        grow(m, MOST_RANK, count, rows);
+    }
     return orthonormalise(m);
 }
 
 mere_status mere_mixed_gram_add(mere_mixed_gram *mixed, size_t count, double *rows) {
-    if (mixed->refusals >= MOST_REFUSALS || count < 2 * (size_t)RANK || mixed->split < RANK) {
+    if (mixed->refusals >= MOST_REFUSALS || count < (size_t)2 * MOST_RANK ||
+        mixed->split < MOST_RANK) {
         mere_gram_add(mixed->leading, mixed->width, count, rows, mixed->gram);
         return MERE_OK;
     }
-    double *coordinates = mere_alloc_aligned(count * RANK, sizeof *coordinates);
+    double *coordinates = mere_alloc_aligned(count * MOST_RANK, sizeof *coordinates);
     const mere_status status =
         coordinates ? add_split(mixed, count, rows, coordinates) : MERE_ENOMEM;
     free(coordinates);
@@ -175,7 +205,6 @@ mere_status mere_mixed_gram_add(mere_mixed_gram *mixed, size_t count, double *ro
 
 void mere_mixed_gram_finish(mere_mixed_gram *mixed) {
     if (mixed->basis) {
-        flush(mixed);
         add_leading_parts(mixed);
     }
 }
@@ -183,8 +212,8 @@ void mere_mixed_gram_finish(mere_mixed_gram *mixed) {
 void mere_mixed_gram_release(mere_mixed_gram *mixed) {
     free(mixed->basis);
     free(mixed->cross);
-    free(mixed->pending);
-    free(mixed->remainders);
+    free(mixed->inner);
+    free(mixed->blocks);
     *mixed = (mere_mixed_gram){mixed->split, mixed->leading,    mixed->width,
                                mixed->gram,  mixed->total_rows, .allowed = mixed->allowed};
 }

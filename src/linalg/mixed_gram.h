@@ -1,30 +1,30 @@
-// Adds up the sums of mere_gram_add at nearly twice the speed, for very wide rows.
+// Adds up the sums of mere_gram_add at over twice the speed, for very wide rows that may be
+// rounded.
 //
-// Plain single precision would ruin them. But a reservoir's states lie close to a few directions:
-// with a row z = Q'a + e, only the products of the small remainder e are taken in single precision,
-// and only while an estimate of their error stays within what the caller allows.
+// Plain 16-bit values would ruin them. But a reservoir's states lie close to a few directions: with
+// a row z = Q'a + e, only the small remainder e is rounded, and only while the error stays within
+// what the caller allows. The sums are exactly those of the rows so changed.
 #ifndef MERE_LINALG_MIXED_GRAM_H
 #define MERE_LINALG_MIXED_GRAM_H
 
 #include "base/error.h"
-
-// Below this many columns, splitting the rows costs what single precision saves.
-enum { MERE_LEAST_MIXED_WIDTH = 1800 };
+#include "kernels/rounded.h"
 
 typedef struct {
     size_t split;  // the first so many entries of a row are split; at most `leading`
     size_t leading, width;
     double *gram;
     size_t total_rows;  // that will be added
-    double allowed;     // the error in the end, as a bound on the change of any eigenvalue
+    double allowed;     // the square of the spectral norm of the change to all rows
 
-    size_t single_rows;  // that went in single precision so far
-    size_t pending_rows, refusals;
-    double *basis;   // Q
-    double *cross;   // the sum of a z'
-    float *pending;  // the sum of e e' that `gram` lacks
-    float *remainders;
-    size_t room;  // rows of `remainders`
+    double error;         // an estimate of that square; 0 while nothing has been rounded
+    double latest_error;  // as the last batch foretold it
+    size_t rounded_rows, refusals, rank;
+    double *basis;  // Q
+    double *cross;  // the sum of a e', with the rest of the row after e
+    double *inner;  // the sum of a a'
+    mere_rounded *blocks;
+    size_t room;  // for blocks
 } mere_mixed_gram;
 
 // Start with the first six fields set and the rest zero. The rows are destroyed.

@@ -116,6 +116,11 @@ mere_status mere_symmetric_solve(size_t n, double *matrix, double penalty, size_
     if (!sound) {
         return mere_fail(MERE_ENUMERIC, "the equations have no solution at penalty %g", penalty);
     }
+    return mere_symmetric_solve_again(n, matrix, count, vectors);
+}
+
+mere_status mere_symmetric_solve_again(size_t n, const double *matrix, size_t count,
+                                       double *vectors) {
     return mere_lapack_status(LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', (int)n, (int)count, matrix,
                                                   (int)n, vectors, (int)n),
                               "a Cholesky solution");

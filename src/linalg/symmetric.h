@@ -21,4 +21,8 @@ void mere_triangle_multiply(size_t n, const double *matrix, size_t stride, size_
 mere_status mere_symmetric_solve(size_t n, double *matrix, double penalty, size_t count,
                                  double *vectors);
 
+// Solves the same system for more vectors, from what that left in the matrix.
+mere_status mere_symmetric_solve_again(size_t n, const double *matrix, size_t count,
+                                       double *vectors);
+
 #endif

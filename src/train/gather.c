@@ -2,7 +2,6 @@
 
 #include "base/threads.h"
 #include "layers/readouts/ridge.h"
-#include "linalg/mixed_gram.h"
 
 #include <string.h>
 
@@ -12,18 +11,18 @@ typedef struct {
     mere_sorter sorter;
     size_t width;
     double *factors, *shift;
-    bool has_shift;
+    bool shift_is_given, has_shift;
 
     // this batch's rows, in order of their parts
     mere_row *sorted;
     size_t *sorted_parts, *unsorted_parts;
     size_t room;
 
-    // with sums, `rows` holds one batch; without, all rows so far
+    // where the rows go: to one of these
     mere_moments *sums;
-    mere_mixed_gram *mixed;  // may be NULL
-    double *rows;
+    const mere_row_taker *taker;
     mere_kept_rows *kept;
+    double *rows;  // one batch, or all that are kept
 } gatherer;
 
 double mere_feature_factor(const mere_model *model, size_t feature) {
@@ -92,7 +91,7 @@ static mere_status make_room(gatherer *g, size_t count) {
     free(g->sorted_parts);
     g->sorted = mere_alloc(count, sizeof *g->sorted);
     g->sorted_parts = mere_alloc(2 * count, sizeof *g->sorted_parts);
-    if (g->sums) {
+    if (!g->kept) {
         free(g->rows);
         g->rows = mere_alloc_aligned(count * g->width, sizeof *g->rows);
     }
@@ -143,9 +142,8 @@ static mere_status take(void *context, const mere_row *rows, size_t count) {
     for (size_t r = 0; r < used; r++) {
         write_row(g, &g->sorted[r], out + r * g->width);
     }
-    if (g->mixed) {
-        mere_moments_add_squares(g->sums, used, g->rows);
-        return mere_mixed_gram_add(g->mixed, used, g->rows);
+    if (g->taker && used > 0) {
+        return g->taker->take(g->taker->context, used, g->rows);
     }
     if (g->sums) {
         add_to_sums(g, used);
@@ -160,28 +158,27 @@ static void restart(void *context) {
     gatherer *g = context;
     if (g->kept) {
         g->kept->count = 0;
-        if (g->kept->shift_is_given) {
-            g->has_shift = true;
-            return;
-        }
     }
-    if (g->mixed) {
-        mere_mixed_gram_release(g->mixed);
+    if (g->taker && g->room > 0) {
+        g->taker->restart(g->taker->context);
+    }
+    if (g->shift_is_given) {
+        g->has_shift = true;
+        return;
     }
     memset(g->shift, 0, g->width * sizeof *g->shift);
     // without an intercept nothing is centred, so nothing may be shifted
     g->has_shift = !((const mere_ridge_options *)g->model->readout->options)->intercept;
     for (size_t part = 0; g->sums && g->room > 0 && part < g->sorter.parts; part++) {
-        memset(g->sums[part].shift, 0,
-               mere_moments_size(g->model->features, g->model->outputs) * sizeof(double));
+        mere_moments_clear(&g->sums[part]);
     }
 }
 
 // Enough rows for each part's products to run at full speed, in a bounded number of bytes.
 static size_t batch_rows(const gatherer *g) {
     const size_t most_values = (size_t)1 << 22;
-    return mere_min(g->sorter.parts > 1 || g->mixed ? 2 * MERE_GRAM_BATCH : MERE_GRAM_BATCH,
-                    most_values / g->width + 1);
+    const size_t for_sums = g->sorter.parts > 1 ? 2 * MERE_GRAM_BATCH : MERE_GRAM_BATCH;
+    return mere_min(g->taker ? g->taker->batch_rows : for_sums, most_values / g->width + 1);
 }
 
 static mere_status gather(gatherer *g) {
@@ -218,27 +215,27 @@ mere_status mere_gather_sums(const mere_model *model, const mere_training *train
     return status;
 }
 
-mere_status mere_gather_rough_sums(const mere_model *model, const mere_training *training,
-                                   mere_sorter sorter, size_t total_rows, double allowed,
-                                   mere_moments *sums) {
-    if (model->features < MERE_LEAST_MIXED_WIDTH || allowed == 0) {
-        return mere_gather_sums(model, training, sorter, sums);
-    }
-    MERE_TRY(mere_moments_init(sums, model->features, model->outputs));
-    mere_mixed_gram mixed = {model->features, model->features + 1, sums->width,
-                             sums->gram,      total_rows,          .allowed = allowed};
-    gatherer g = {model, training, sorter, .shift = sums->shift, .sums = sums, .mixed = &mixed};
+mere_status mere_gather_into(const mere_model *model, const mere_training *training,
+                             mere_sorter sorter, mere_row_taker taker) {
+    gatherer g = {model,
+                  training,
+                  sorter,
+                  .shift = taker.shift,
+                  .shift_is_given = taker.shift_is_given,
+                  .taker = &taker};
     const mere_status status = gather(&g);
     free(g.rows);
-    if (status == MERE_OK) {
-        mere_mixed_gram_finish(&mixed);
-    }
-    mere_mixed_gram_release(&mixed);
     return status;
 }
 
 mere_status mere_gather_rows(const mere_model *model, const mere_training *training,
                              mere_sorter sorter, mere_kept_rows *kept) {
-    gatherer g = {model, training, sorter, .shift = kept->shift, .rows = kept->rows, .kept = kept};
+    gatherer g = {model,
+                  training,
+                  sorter,
+                  .shift = kept->shift,
+                  .shift_is_given = kept->shift_is_given,
+                  .rows = kept->rows,
+                  .kept = kept};
     return gather(&g);
 }

@@ -21,11 +21,19 @@ typedef struct {
 mere_status mere_gather_sums(const mere_model *model, const mere_training *training,
                              mere_sorter sorter, mere_moments *parts);
 
-// The same for one part of `total_rows` rows, faster where the features are very many, at the cost
-// of an error that changes no eigenvalue of the sums by more than `allowed`.
-mere_status mere_gather_rough_sums(const mere_model *model, const mere_training *training,
-                                   mere_sorter sorter, size_t total_rows, double allowed,
-                                   mere_moments *sums);
+// Takes the shifted rows a batch at a time, and may destroy them.
+typedef struct {
+    mere_status (*take)(void *context, size_t count, double *rows);
+    void (*restart)(void *context);  // as a mere_consumer's
+    void *context;
+    size_t batch_rows;
+    double *shift;  // receives it, unless it is given
+    bool shift_is_given;
+} mere_row_taker;
+
+// Hands over the rows of a sorter's single part.
+mere_status mere_gather_into(const mere_model *model, const mere_training *training,
+                             mere_sorter sorter, mere_row_taker taker);
 
 typedef struct {
     size_t series, row;

@@ -1,12 +1,25 @@
 #include "train/moments.h"
 
 #include "base/memory.h"
+#include "base/threads.h"
 #include "linalg/symmetric.h"
 
 #include <string.h>
 
 size_t mere_moments_size(size_t features, size_t outputs) {
     return (features + 2) * (features + 1 + outputs) + outputs;
+}
+
+// Only the triangle, so that the other's pages are never mapped.
+void mere_moments_clear(mere_moments *moments) {
+    const size_t width = moments->width;
+    const size_t n = moments->features;
+    memset(moments->shift, 0, (width + moments->outputs) * sizeof(double));
+#pragma omp parallel for num_threads(mere_workers_for((double)n *(double)width / 16))              \
+    schedule(dynamic, 128)
+    for (size_t i = 0; i <= n; i++) {
+        memset(moments->gram + i * (width + 1), 0, (width - i) * sizeof(double));
+    }
 }
 
 mere_status mere_moments_init(mere_moments *moments, size_t features, size_t outputs) {

@@ -22,6 +22,9 @@ typedef struct {
 mere_status mere_moments_init(mere_moments *moments, size_t features, size_t outputs);
 void mere_moments_release(mere_moments *moments);
 
+// Goes back to the sums of no rows.
+void mere_moments_clear(mere_moments *moments);
+
 // The number of doubles in the block.
 size_t mere_moments_size(size_t features, size_t outputs);
 

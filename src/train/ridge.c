@@ -4,6 +4,7 @@
 #include "train/folds.h"
 #include "train/gaps.h"
 #include "train/penalty.h"
+#include "train/rough.h"
 
 #include <string.h>
 
@@ -34,11 +35,17 @@ static mere_status fit_from_sums(group *g) {
     MERE_TRY(mere_require_memory((double)(g->folds.folds + 2) * size * sizeof(double),
                                  "the sums of a ridge fit"));
     const mere_sorter sorter = mere_folds_sorter(&g->folds);
-    // an error this far below the penalty is lost in it
-    const double allowed = 0.1 * g->solution->penalties->values[0];
-    MERE_TRY(g->folds.folds > 0 ? mere_gather_sums(g->model, g->training, sorter, g->parts)
-                                : mere_gather_rough_sums(g->model, g->training, sorter,
-                                                         g->folds.rows, allowed, g->parts));
+    const double given = g->solution->penalties->values[0];
+    if (!g->choices && mere_rough_fit_pays(g->model, given)) {
+        const mere_rough_fit fit = {g->model,      g->training,    sorter,
+                                    g->folds.rows, &g->regression, given};
+        bool solved = false;
+        MERE_TRY(mere_fit_roughly(&fit, g->solution, &solved));
+        if (solved) {
+            return MERE_OK;
+        }
+    }
+    MERE_TRY(mere_gather_sums(g->model, g->training, sorter, g->parts));
     MERE_TRY(find_penalties(g));
     return mere_solution_solve(g->solution, g->model, &g->regression, g->parts);
 }

@@ -6,9 +6,8 @@
 
 enum { SPLIT = 150, LEADING = SPLIT + 1, WIDTH = SPLIT + 3, BATCH = 300, ROWS = 5000 };
 
-// Rows near 20 directions, from which those past `turn` stray a thousand times as far.
-static double *rows_near_a_subspace(size_t turn) {
-    const size_t rank = 20;
+// Rows near some directions, from which those past `turn` stray a thousand times as far.
+static double *rows_near_a_subspace(size_t rank, size_t turn) {
     double *rows = noise((size_t)ROWS * WIDTH, 1);
     double *directions = noise(rank * WIDTH, 2);
     double *amounts = noise(rank * ROWS, 3);
@@ -25,21 +24,21 @@ static double *rows_near_a_subspace(size_t turn) {
     return rows;
 }
 
-// The largest length of a row of the difference, which is at least half its norm if it is random.
-static double difference(const double *a, const double *b) {
-    double largest = 0;
+// If no column moves by more than d, the product of columns a and b moves by d (|a| + |b| + d) at
+// most, and by about a root of the rows less, since the moves are random.
+static void assert_within(const double *got, const double *exact, double error) {
     for (size_t i = 0; i < LEADING; i++) {
-        double squares = 0;
         for (size_t j = i; j < WIDTH; j++) {
-            squares += pow(a[i * WIDTH + j] - b[i * WIDTH + j], 2);
+            const double other = j < LEADING ? exact[j * WIDTH + j] : ROWS;
+            const double lengths = sqrt(exact[i * WIDTH + i]) + sqrt(other);
+            assert_that(fabs(got[i * WIDTH + j] - exact[i * WIDTH + j]) <=
+                        5 * sqrt(error / ROWS) * lengths + 1e-14 * lengths * lengths);
         }
-        largest = squares <= largest ? largest : squares;
     }
-    return sqrt(largest);
 }
 
-static size_t check(size_t turn) {
-    double *rows = rows_near_a_subspace(turn);
+static size_t check(size_t rank, size_t turn) {
+    double *rows = rows_near_a_subspace(rank, turn);
     double *exact = zeros((size_t)LEADING * WIDTH);
     mere_gram_add(LEADING, WIDTH, ROWS, rows, exact);
     mere_mixed_gram mixed = {SPLIT, LEADING,        WIDTH, zeros((size_t)LEADING * WIDTH),
@@ -49,20 +48,26 @@ static size_t check(size_t turn) {
                                       rows + done * WIDTH));
     }
     mere_mixed_gram_finish(&mixed);
-    assert_that(2 * difference(mixed.gram, exact) < mixed.allowed);
-    const size_t single_rows = mixed.single_rows;
+    assert_that(mixed.error <= mixed.allowed);
+    assert_within(mixed.gram, exact, mixed.error);
+    const size_t rounded_rows = mixed.rounded_rows;
     mere_mixed_gram_release(&mixed);
     free(mixed.gram);
     free(exact);
     free(rows);
-    return single_rows;
+    return rounded_rows;
 }
 
-static void uses_single_precision_only_while_the_error_allows(void **unused) {
+static void rounds_only_while_the_error_allows(void **unused) {
     (void)unused;
-    assert_int_equal(check(ROWS), ROWS);
-    assert_int_equal(check(2 * (size_t)BATCH), 2 * BATCH);
-    assert_int_equal(check(0), 0);
+    assert_int_equal(check(20, ROWS), ROWS);
+    assert_int_equal(check(20, 2 * (size_t)BATCH), 2 * BATCH);
+    assert_int_equal(check(20, 0), 0);
+}
+
+static void takes_more_directions_when_the_rows_have_them(void **unused) {
+    (void)unused;
+    assert_in_range(check(50, ROWS), ROWS - 3 * BATCH, ROWS - 2 * BATCH);
 }
 
 static void plain_sums_match_a_loop_on_any_threads(void **unused) {
@@ -92,7 +97,8 @@ static void plain_sums_match_a_loop_on_any_threads(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(uses_single_precision_only_while_the_error_allows),
+        cmocka_unit_test(rounds_only_while_the_error_allows),
+        cmocka_unit_test(takes_more_directions_when_the_rows_have_them),
         cmocka_unit_test(plain_sums_match_a_loop_on_any_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,25 @@
+// Fits very many features with a given penalty: sums of rounded rows give weights that are nearly
+// right, and another pass over the exact rows, which needs no sums of products, corrects them.
+#ifndef MERE_TRAIN_ROUGH_H
+#define MERE_TRAIN_ROUGH_H
+
+#include "train/gather.h"
+#include "train/readout.h"
+
+typedef struct {
+    const mere_model *model;
+    const mere_training *training;
+    mere_sorter sorter;  // of one part
+    size_t rows;         // in it
+    const mere_regression *regression;
+    double penalty;
+} mere_rough_fit;
+
+// Whether the rounded sums save more than the second pass costs.
+bool mere_rough_fit_pays(const mere_model *model, double penalty);
+
+// Records the solution, unless the corrections do not settle.
+mere_status mere_fit_roughly(const mere_rough_fit *fit, const mere_solution *solution,
+                             bool *solved);
+
+#endif
