@@ -4,6 +4,8 @@
 
 #include <float.h>
 
+static const double large_cost = 1e5;  // multiply-adds in a step
+
 typedef struct {
     size_t total, longest, longest_series;
 } extent;
@@ -65,7 +67,7 @@ static shape best_shape(const mere_model *model, const mere_stream *stream, exte
     const double cost = mere_model_cost(model);
     const size_t most = (size_t)mere_workers_for(cost * (double)rows.total / 8);
     // a large model's weights leave the cache, so lanes gain more; but threads can share its steps
-    const bool large = cost > 1e5;
+    const bool large = cost > large_cost;
     best.time /= large ? sqrt((double)most) : 1;
     const size_t vector = mere_vector_lanes(model->target);
     const size_t widths[] = {1, vector, 2 * vector};
@@ -87,27 +89,45 @@ double mere_seam_tolerance(const mere_model *model) {
 enum { PROBE_STEPS = 16 };
 
 typedef struct {
+    mere_memory memory;
+    mere_state *state;
+} runner;
+
+typedef struct {
     const mere_model *model;
     const mere_stream *stream;
     extent rows;
     mere_pass pass;
-    mere_memory memory;
-    mere_state *real, *ghost;
+    runner real, ghost;
 } probe;
 
-static bool run_probe(probe *p, mere_state *state, size_t row) {
+static bool run_probe(const probe *p, const runner *r, size_t row, size_t steps) {
     const mere_series *series = &p->stream->series[p->rows.longest_series];
-    mere_memory_copy(p->model, &p->memory, 0, &state->memory, 0);
-    for (size_t done = 0; done < PROBE_STEPS; done += p->memory.most_steps) {
+    for (size_t done = 0; done < steps; done += r->memory.most_steps) {
         mere_fault fault;
-        if (!mere_feed(p->model, &p->memory, 0, series, row + done, p->memory.most_steps, p->pass,
+        if (!mere_feed(p->model, &r->memory, 0, series, row + done, r->memory.most_steps, p->pass,
                        &fault)) {
             return false;
         }
-        mere_advance(p->model, &p->memory, p->memory.most_steps, p->pass);
+        mere_advance(p->model, &r->memory, r->memory.most_steps, p->pass);
     }
-    mere_memory_copy(p->model, &state->memory, 0, &p->memory, 0);
+    mere_memory_copy(p->model, &r->state->memory, 0, &r->memory, 0);
     return true;
+}
+
+static bool run_both(const probe *p, size_t row, size_t steps) {
+    // it takes a long stretch to repay a thread, and a large layer can use more than two
+    const double cost = mere_model_cost(p->model);
+    const int workers = mere_workers_for(cost * (double)steps / 16);
+    if (workers == 1 || (workers > 2 && cost > large_cost)) {
+        return run_probe(p, &p->real, row, steps) && run_probe(p, &p->ghost, row, steps);
+    }
+    bool sound = true;
+#pragma omp parallel for num_threads(2) reduction(&& : sound)
+    for (int k = 0; k < 2; k++) {
+        sound = sound && run_probe(p, k ? &p->ghost : &p->real, row, steps);
+    }
+    return sound;
 }
 
 // The lead for a model that seems to forget in so many steps; MERE_NEVER if cutting would not pay.
@@ -121,23 +141,24 @@ static size_t lead_for(const probe *p, double steps) {
                                                                                      : MERE_NEVER;
 }
 
-static size_t follow(probe *p) {
+static size_t follow(const probe *p) {
     const double wanted = log(mere_seam_tolerance(p->model));
     const size_t rows = p->rows.longest;
     const size_t patience = mere_max((size_t)4 * PROBE_STEPS, rows / 64);
-    if (!run_probe(p, p->real, 0)) {
+    if (!run_probe(p, &p->real, 0, PROBE_STEPS)) {
         return MERE_NEVER;
     }
-    p->ghost->memory.clock[0] = p->real->memory.clock[0];
+    p->ghost.memory.clock[0] = p->real.memory.clock[0];
     // the rate is taken over the later half or more, when the fast modes have died away
     struct {
         double steps, gap;
     } older = {0, 0}, newer = {0, 0};
-    for (size_t steps = PROBE_STEPS; steps <= rows / 4; steps += PROBE_STEPS) {
-        if (!run_probe(p, p->real, steps) || !run_probe(p, p->ghost, steps)) {
+    for (size_t steps = 0, stride = PROBE_STEPS; steps + stride <= rows / 4;) {
+        if (!run_both(p, PROBE_STEPS + steps, stride)) {
             break;
         }
-        const double gap = log(mere_state_distance(p->model, p->real, p->ghost));
+        steps += stride;
+        const double gap = log(mere_state_distance(p->model, p->real.state, p->ghost.state));
         if ((double)steps >= 2 * newer.steps) {
             older = newer;
             newer.steps = (double)steps;
@@ -149,8 +170,25 @@ static size_t follow(probe *p) {
         if (gap < 0.4 * wanted || (lead == MERE_NEVER && steps >= patience)) {
             return lead;
         }
+        // while it looks promising, straight on to where that should hold, or twice as far at most
+        const double ahead = lead == MERE_NEVER ? 0 : (gap - 0.4 * wanted) / rate;
+        const size_t most = mere_min(steps, rows / 4 - steps) / PROBE_STEPS;
+        stride = PROBE_STEPS * (size_t)fmax(fmin(ceil(ahead / PROBE_STEPS), (double)most), 1);
     }
     return MERE_NEVER;
+}
+
+static mere_status start_runner(const probe *p, const mere_state *from, runner *r) {
+    const bool single_steps = p->model->feedback && !p->pass.taught;
+    MERE_TRY(mere_memory_init(&r->memory, p->model, 1, single_steps ? 1 : 4));
+    MERE_TRY(mere_state_new(p->model, &r->state));
+    mere_memory_copy(p->model, &r->memory, 0, &(from ? from : r->state)->memory, 0);
+    return MERE_OK;
+}
+
+static void release_runner(runner *r) {
+    mere_memory_release(&r->memory);
+    mere_state_free(r->state);
 }
 
 mere_status mere_measure_lead(const mere_model *model, const mere_stream *stream,
@@ -161,18 +199,14 @@ mere_status mere_measure_lead(const mere_model *model, const mere_stream *stream
     if (lead_for(&p, typical) == MERE_NEVER) {
         return MERE_OK;
     }
-    const bool single_steps = model->feedback && !pass.taught;
-    const bool made = mere_memory_init(&p.memory, model, 1, single_steps ? 1 : 4) == MERE_OK &&
-                      mere_state_new(model, &p.real) == MERE_OK &&
-                      mere_state_new(model, &p.ghost) == MERE_OK;
-    if (made) {
-        mere_memory_copy(model, &p.real->memory, 0, &start->memory, 0);
+    mere_status status = start_runner(&p, start, &p.real);
+    status = status == MERE_OK ? start_runner(&p, NULL, &p.ghost) : status;
+    if (status == MERE_OK) {
         *lead = follow(&p);
     }
-    mere_memory_release(&p.memory);
-    mere_state_free(p.real);
-    mere_state_free(p.ghost);
-    return made ? MERE_OK : MERE_ENOMEM;
+    release_runner(&p.real);
+    release_runner(&p.ghost);
+    return status;
 }
 
 // ---- Cutting
