@@ -8,6 +8,7 @@
 typedef struct {
     mere_activation function;
     void *keep, *gain;
+    bool alike;  // for all neurons, so that the first few may stand for the rest
 } mere_blend;
 
 typedef struct {

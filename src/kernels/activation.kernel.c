@@ -41,8 +41,9 @@ INLINE vec factors(const real *per_neuron, size_t at, size_t lanes) {
 INLINE vec renewed(mere_activation function, mere_blend blend, const real *v, const real *before,
                    size_t at, size_t lanes) {
     const vec value = vector_activation(function, load(v + at));
-    return blend.keep ? factors(blend.keep, at, lanes) * load(before + at) +
-                            factors(blend.gain, at, lanes) * value
+    const size_t own = blend.alike ? 0 : at;
+    return blend.keep ? factors(blend.keep, own, lanes) * load(before + at) +
+                            factors(blend.gain, own, lanes) * value
                       : value;
 }
 
@@ -82,8 +83,12 @@ INLINE void activate_whole(mere_activation function, mere_blend blend, real *res
 
 INLINE void activate_all(mere_activation function, const mere_blend *blend, real *v,
                          const real *before, size_t lanes, size_t first, size_t end) {
-    if (blend->keep) {
-        activate_whole(function, *blend, v, before, lanes, first, end);
+    if (blend->keep && blend->alike && lanes == 1) {
+        activate_whole(function, (mere_blend){function, blend->keep, blend->gain, true}, v, before,
+                       lanes, first, end);
+    } else if (blend->keep) {
+        activate_whole(function, (mere_blend){function, blend->keep, blend->gain, false}, v, before,
+                       lanes, first, end);
     } else {
         activate_whole(function, (mere_blend){0}, v, before, lanes, first, end);
     }

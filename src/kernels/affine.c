@@ -8,8 +8,14 @@
 // above this share of non-zeros, reading zeros is cheaper than reading indices
 static const double dense_from = 0.4;
 
+enum { MOST_BANDS = 8, PARTS = 16 };
+
 static size_t row_start(const mere_array *matrix, size_t row) {
     return matrix->starts ? matrix->starts[row] : row * matrix->cols;
+}
+
+static size_t column_of(const mere_array *matrix, size_t row_start, size_t entry) {
+    return matrix->starts ? matrix->columns[entry] : entry - row_start;
 }
 
 static size_t row_length(const mere_array *matrix, size_t row) {
@@ -30,16 +36,21 @@ static int compare_keys(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+static size_t slice_length(const mere_affine *affine, const mere_array *matrix, size_t slice) {
+    size_t longest = 0;
+    for (size_t packed = slice * MERE_SLICE;
+         packed < mere_min((slice + 1) * MERE_SLICE, affine->rows); packed++) {
+        longest = mere_max(longest, row_length(matrix, source_row(affine, packed)));
+    }
+    return longest;
+}
+
 // Sorts each window's rows by length, unless slices need little padding as they are.
 static mere_status order_rows(mere_affine *affine, const mere_array *matrix, size_t non_zeros) {
     size_t padded = 0;
-    for (size_t first = 0; first < affine->rows; first += MERE_SLICE) {
-        const size_t end = mere_min(first + MERE_SLICE, affine->rows);
-        size_t longest = 0;
-        for (size_t row = first; row < end; row++) {
-            longest = mere_max(longest, row_length(matrix, row));
-        }
-        padded += longest * (end - first);
+    for (size_t slice = 0; slice < affine->slices; slice++) {
+        padded += slice_length(affine, matrix, slice) *
+                  mere_min(MERE_SLICE, affine->rows - slice * MERE_SLICE);
     }
     if (padded <= non_zeros + affine->rows) {
         return MERE_OK;
@@ -75,8 +86,8 @@ static void fill_dense(mere_target target, const mere_affine *affine, const mere
         const size_t base = (packed - packed % height) * term->cols + packed % height;
         const size_t start = row_start(matrix, row);
         for (size_t k = start; k < row_start(matrix, row + 1); k++) {
-            const size_t column = matrix->starts ? matrix->columns[k] : k - start;
-            mere_real_set(target, term->values, base + column * height, matrix->values[k]);
+            mere_real_set(target, term->values, base + column_of(matrix, start, k) * height,
+                          matrix->values[k]);
         }
     }
 }
@@ -92,29 +103,50 @@ static mere_status pack_dense(mere_target target, const mere_affine *affine,
     return MERE_OK;
 }
 
-static void pack_sparse_row(mere_target target, const mere_array *matrix, size_t row,
-                            mere_term *term, size_t place) {
+// Where a packed row's entry of that rank goes.
+static size_t place_of(const mere_affine *affine, const mere_term *term, size_t packed,
+                       size_t rank) {
+    const size_t *start = term->starts + packed / MERE_SLICE;
+    size_t offset = rank * MERE_SLICE;
+    for (; offset >= start[1] - start[0]; start += affine->slices) {
+        offset -= start[1] - start[0];
+    }
+    return start[0] + offset + packed % MERE_SLICE;
+}
+
+static void pack_sparse_row(mere_target target, const mere_affine *affine, const mere_array *matrix,
+                            size_t packed, mere_term *term) {
+    const size_t row = source_row(affine, packed);
     const size_t start = row_start(matrix, row);
-    for (size_t k = start; k < row_start(matrix, row + 1); k++) {
+    const size_t end = row_start(matrix, row + 1);
+    // a counting sort of the entries, by the part of the operand that they read
+    const uint64_t parts = term->bands > 1 ? ((uint64_t)PARTS << 32) / term->cols : 0;
+    size_t ranks[PARTS + 1] = {0};
+    for (size_t k = start; parts && k < end; k++) {
+        ranks[(column_of(matrix, start, k) * parts >> 32) + 1] += matrix->values[k] != 0;
+    }
+    for (size_t part = 1; parts && part < PARTS; part++) {
+        ranks[part] += ranks[part - 1];
+    }
+    for (size_t k = start; k < end; k++) {
         if (matrix->values[k] == 0) {
             continue;
         }
-        const size_t column = matrix->starts ? matrix->columns[k] : k - start;
+        const size_t column = column_of(matrix, start, k);
+        const size_t place = place_of(affine, term, packed, ranks[column * parts >> 32]++);
         if (term->wide) {
             ((uint32_t *)term->columns)[place] = (uint32_t)column;
         } else {
             ((uint16_t *)term->columns)[place] = (uint16_t)column;
         }
         mere_real_set(target, term->values, place, matrix->values[k]);
-        place += MERE_SLICE;
     }
 }
 
 static void fill_sparse(mere_target target, const mere_affine *affine, const mere_array *matrix,
                         mere_term *term) {
     for (size_t packed = 0; packed < affine->rows; packed++) {
-        pack_sparse_row(target, matrix, source_row(affine, packed), term,
-                        term->starts[packed / MERE_SLICE] + packed % MERE_SLICE);
+        pack_sparse_row(target, affine, matrix, packed, term);
     }
 }
 
@@ -126,15 +158,20 @@ static void fill_bias(mere_target target, mere_affine *affine, const double *bia
 
 static mere_status pack_sparse(mere_target target, const mere_affine *affine,
                                const mere_array *matrix, mere_term *term) {
-    const size_t slices = mere_divide_up(affine->rows, MERE_SLICE);
+    const size_t slices = affine->slices * term->bands;
     term->starts = mere_alloc(slices + 1, sizeof *term->starts);
     if (!term->starts) {
         return MERE_ENOMEM;
     }
-    for (size_t packed = 0; packed < affine->rows; packed++) {
-        size_t *start = term->starts + packed / MERE_SLICE;
-        const size_t length = row_length(matrix, source_row(affine, packed));
-        start[1] = mere_max(start[1], start[0] + length * MERE_SLICE);
+    size_t *lengths = term->starts + 1;
+    for (size_t slice = 0; slice < affine->slices; slice++) {
+        const size_t longest = slice_length(affine, matrix, slice);
+        for (size_t band = 0; band < term->bands; band++) {
+            lengths[band * affine->slices + slice] = (longest + band) / term->bands * MERE_SLICE;
+        }
+    }
+    for (size_t slice = 0; slice < slices; slice++) {
+        term->starts[slice + 1] += term->starts[slice];
     }
     term->wide = term->cols > UINT16_MAX;
     term->values = zero_reals(target, term->starts[slices]);
@@ -145,6 +182,15 @@ static mere_status pack_sparse(mere_target target, const mere_affine *affine,
     }
     fill_sparse(target, affine, matrix, term);
     return MERE_OK;
+}
+
+// Each band reads about half of a small first-level cache, but must repay its pass over the sums.
+static size_t bands_for(mere_target target, const mere_array *matrix, size_t non_zeros) {
+    const size_t band_bytes = 16 << 10;
+    const size_t least_entries = 5;
+    const size_t wanted = (matrix->cols * mere_real_size(target) + band_bytes / 2) / band_bytes;
+    const size_t bands = mere_min(wanted, non_zeros / matrix->rows / least_entries);
+    return mere_min(mere_max(bands, 1), MOST_BANDS);
 }
 
 static mere_status pack(mere_target target, mere_affine *affine, const mere_array *matrices,
@@ -160,6 +206,8 @@ static mere_status pack(mere_target target, mere_affine *affine, const mere_arra
         affine->multiply_adds += non_zeros;
         sparse[t] = !affine->thin &&
                     (double)non_zeros < dense_from * (double)(affine->rows * matrices[t].cols);
+        affine->terms[t].bands = sparse[t] ? bands_for(target, &matrices[t], non_zeros) : 1;
+        affine->banded |= affine->terms[t].bands > 1;
         if (sparse[t] && non_zeros > most_non_zeros) {
             heaviest = t;
             most_non_zeros = non_zeros;
@@ -185,6 +233,7 @@ mere_status mere_affine_new(mere_target target, const mere_array *matrices, size
         return MERE_ENOMEM;
     }
     (*affine)->rows = matrices[0].rows;
+    (*affine)->slices = mere_divide_up(matrices[0].rows, MERE_SLICE);
     (*affine)->term_count = count;
     (*affine)->thin = matrices[0].rows < MERE_SLICE && matrices[0].cols >= (size_t)2 * MERE_SLICE;
     const mere_status status = pack(target, *affine, matrices, bias);
@@ -200,7 +249,7 @@ void mere_affine_reload(mere_target target, mere_affine *affine, mere_array matr
     mere_term *term = &affine->terms[0];
     if (term->starts) {
         // a row that has lost an entry is shorter now
-        const size_t entries = term->starts[mere_divide_up(affine->rows, MERE_SLICE)];
+        const size_t entries = term->starts[affine->slices * term->bands];
         memset(term->values, 0, entries * mere_real_size(target));
     }
     (term->starts ? fill_sparse : fill_dense)(target, affine, &matrix, term);

@@ -6,28 +6,37 @@
 #include "kernels/target.h"
 
 enum {
-    MERE_SLICE = 8,     // rows that are interleaved and computed together
-    MERE_WINDOW = 256,  // rows that can be computed apart from the rest
+    MERE_SLICE = 8,                       // rows that are interleaved and computed together
+    MERE_WINDOW = 256,                    // rows that can be computed apart from the rest
+    MERE_WIDE_WINDOW = 16 * MERE_WINDOW,  // rows that share the loading of a band
     MERE_MOST_TERMS = 4,
 };
 
 // In a slice, entry k of row r is at k * MERE_SLICE + r; short rows are padded with zeros.
+// A sparse term whose operand would crowd the nearest cache is stored in bands, one after another.
+// Each holds a share of every slice's entries, from the lowest columns up.
 typedef struct {
-    size_t cols;
+    size_t cols, bands;
     void *values;
-    size_t *starts;  // of each slice, in entries; NULL if dense
+    size_t *starts;  // of each slice of each band, in entries; NULL if dense
     void *columns;   // uint32_t if `wide`, else uint16_t
     bool wide;
 } mere_term;
 
 typedef struct {
-    size_t rows, term_count;
+    size_t rows, slices, term_count;
     mere_term terms[MERE_MOST_TERMS];
     void *bias;
     uint16_t *order;  // each packed row's place in its window, where sorting saved padding
     bool thin;        // too few rows for a slice: dense and row-major instead
+    bool banded;      // some term has several bands
     size_t multiply_adds;
 } mere_affine;
+
+// How many rows it is best to compute at once.
+static inline size_t mere_affine_window(const mere_affine *affine, size_t lanes) {
+    return affine->banded && lanes == 1 ? MERE_WIDE_WINDOW : MERE_WINDOW;
+}
 
 // All matrices have the same number of rows. `bias` may be NULL.
 mere_status mere_affine_new(mere_target target, const mere_array *matrices, size_t count,

@@ -85,11 +85,17 @@ INLINE void add_dense(sweep s, const part *values, size_t cols, const real *x, s
     }
 }
 
-INLINE void add_term(sweep s, const mere_term *term, const real *restrict x) {
+INLINE void add_bands(sweep s, mere_term term, size_t slices, const real *x, bool wide) {
+    for (size_t band = 0; band < term.bands; band++, term.starts += slices, s.from = s.to) {
+        add_sparse(s, term, x, wide);
+    }
+}
+
+INLINE void add_term(sweep s, const mere_term *term, size_t slices, const real *restrict x) {
     if (term->starts && term->wide) {
-        add_sparse(s, *term, x, true);
+        add_bands(s, *term, slices, x, true);
     } else if (term->starts) {
-        add_sparse(s, *term, x, false);
+        add_bands(s, *term, slices, x, false);
     } else if (term->cols == 1) {
         add_dense(s, term->values, 1, (const real[]){*x}, 1);
     } else if (term->cols < 8) {
@@ -102,18 +108,18 @@ INLINE void add_term(sweep s, const mere_term *term, const real *restrict x) {
 // A term at a time, since choosing among their forms for each slice costs as much as a short row.
 static void one_window(const mere_affine *affine, const void *const *x, real *out, size_t first,
                        size_t count) {
-    _Alignas(VECTOR_BYTES) real spare[MERE_WINDOW];
+    _Alignas(VECTOR_BYTES) real spare[MERE_WIDE_WINDOW];
     real *sums = affine->order || count % MERE_SLICE ? spare : out + first;
     sweep s = {(const part *)((const real *)affine->bias + first), (part *)sums, first / MERE_SLICE,
                (first + count + MERE_SLICE - 1) / MERE_SLICE};
     size_t t = 0;
     do {
-        add_term(s, &affine->terms[t], x[t]);
+        add_term(s, &affine->terms[t], affine->slices, x[t]);
         s.from = s.to;
     } while (++t < affine->term_count);
     if (affine->order) {
         for (size_t r = 0; r < count; r++) {
-            out[first + affine->order[first + r]] = spare[r];
+            out[first + (r & -(size_t)MERE_WINDOW) + affine->order[first + r]] = spare[r];
         }
     } else if (sums == spare) {
         memcpy(out + first, spare, count * sizeof(real));
@@ -125,12 +131,10 @@ static void one_window(const mere_affine *affine, const void *const *x, real *ou
 
 enum { TILE = 8 };
 
-INLINE void tile_sparse(vec *sums, const mere_term *term, const real *x, size_t row, size_t vectors,
-                        bool wide) {
+INLINE void tile_sparse(vec *sums, const mere_term *term, const size_t *start, const real *x,
+                        size_t row, size_t vectors, bool wide) {
     const real *values = term->values;
-    const size_t end = term->starts[row / MERE_SLICE + 1];
-    for (size_t entry = term->starts[row / MERE_SLICE] + row % MERE_SLICE; entry < end;
-         entry += MERE_SLICE) {
+    for (size_t entry = start[0] + row % MERE_SLICE; entry < start[1]; entry += MERE_SLICE) {
         UNROLL for (size_t k = 0; k < TILE; k++) {
             const size_t column = column_at(term->columns, entry, k / vectors, wide);
             sums[k] +=
@@ -152,7 +156,7 @@ INLINE void tile_dense(vec *sums, const mere_term *term, const real *x, size_t r
 }
 
 INLINE void many_streams(const mere_affine *affine, const void *const *x, real *restrict out,
-                         size_t first, size_t end, size_t vectors) {
+                         size_t first, size_t end, size_t vectors, bool banded) {
     for (size_t row = first; row < end; row += TILE / vectors) {
         vec sums[TILE];
         UNROLL for (size_t k = 0; k < TILE; k++) {
@@ -162,11 +166,17 @@ INLINE void many_streams(const mere_affine *affine, const void *const *x, real *
             const mere_term *term = &affine->terms[t];
             if (!term->starts) {
                 tile_dense(sums, term, x[t], row, vectors);
-            } else if (term->wide) {
-                tile_sparse(sums, term, x[t], row, vectors, true);
-            } else {
-                tile_sparse(sums, term, x[t], row, vectors, false);
+                continue;
             }
+            const size_t *start = term->starts + row / MERE_SLICE;
+            size_t bands = banded ? term->bands : 1;
+            do {
+                if (term->wide) {
+                    tile_sparse(sums, term, start, x[t], row, vectors, true);
+                } else {
+                    tile_sparse(sums, term, start, x[t], row, vectors, false);
+                }
+            } while (--bands > 0 && (start += affine->slices));
         }
         if (!affine->order && row + TILE / vectors <= end) {
             UNROLL for (size_t k = 0; k < TILE; k++) {
@@ -180,6 +190,15 @@ INLINE void many_streams(const mere_affine *affine, const void *const *x, real *
                 store(out + place * VECTOR, sums[k]);
             }
         }
+    }
+}
+
+INLINE void either_width(const mere_affine *affine, const void *const *x, real *out, size_t lanes,
+                         size_t first, size_t end, bool banded) {
+    if (lanes == VECTOR) {
+        many_streams(affine, x, out, first, end, 1, banded);
+    } else {
+        many_streams(affine, x, out, first, end, 2, banded);
     }
 }
 
@@ -247,13 +266,14 @@ static void apply(const mere_affine *affine, const void *const *x, void *out, si
     if (affine->thin) {
         few_rows(affine, x, out, lanes);
     } else if (lanes == 1) {
-        for (size_t row = first; row < end; row += MERE_WINDOW) {
-            one_window(affine, x, out, row, end - row < MERE_WINDOW ? end - row : MERE_WINDOW);
+        const size_t window = mere_affine_window(affine, 1);
+        for (size_t row = first; row < end; row += window) {
+            one_window(affine, x, out, row, end - row < window ? end - row : window);
         }
-    } else if (lanes == VECTOR) {
-        many_streams(affine, x, out, first, end, 1);
+    } else if (affine->banded) {
+        either_width(affine, x, out, lanes, first, end, true);
     } else {
-        many_streams(affine, x, out, first, end, 2);
+        either_width(affine, x, out, lanes, first, end, false);
     }
 }
 

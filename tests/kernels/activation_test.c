@@ -71,7 +71,11 @@ static void blends_each_neuron_by_its_own_leak(kernel_build build) {
     enum { FIRST = 2, MOST = 4 * 16 + 19 };
     for (size_t end = FIRST; end <= MOST; end++) {
         const mere_blend blend = {end % 2 ? MERE_TANH : MERE_RELU, some_reals(build, end, 1),
-                                  some_reals(build, end, 2)};
+                                  some_reals(build, end, 2), end % 3 == 0};
+        for (size_t i = 0; blend.alike && i < end; i++) {
+            mere_real_set(build.target, blend.keep, i, 0.25);
+            mere_real_set(build.target, blend.gain, i, 0.75);
+        }
         const void *before = some_reals(build, end * build.lanes, 3);
         const void *sums = some_reals(build, end * build.lanes, 4);
         void *v = some_reals(build, end * build.lanes, 4);

@@ -43,9 +43,10 @@ static void check_product(mere_target target, shape size, size_t lanes) {
     void *out = calloc(size.rows * lanes, mere_real_size(target));
     assert_that(in && out);
     const void *operands[] = {in, in + size.cols * lanes * mere_real_size(target)};
-    for (size_t row = 0; row < size.rows; row += MERE_WINDOW) {
+    const size_t window = mere_affine_window(affine, lanes);
+    for (size_t row = 0; row < size.rows; row += window) {
         mere_affine_for(target)->apply(affine, operands, out, lanes, row,
-                                       mere_min(row + MERE_WINDOW, size.rows));
+                                       mere_min(row + window, size.rows));
     }
     for (size_t k = 0; k < size.rows * lanes; k++) {
         assert_close(mere_real_get(target, out, k), wanted[k], target.precision ? 2e-5 : 1e-13);
@@ -86,9 +87,16 @@ static void several_windows_empty_and_wide(void **unused) {
     check_everywhere((shape){9, 66000, 0.0003});
 }
 
+static void rows_in_bands(void **unused) {
+    (void)unused;
+    check_everywhere((shape){MERE_WINDOW + 21, 6200, 0.002});
+    check_everywhere((shape){24, 40000, 0.002});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_small_shape),
+        cmocka_unit_test(rows_in_bands),
         cmocka_unit_test(several_windows_empty_and_wide),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -119,7 +119,9 @@ static mere_status pack_mix(const mere_layer *layer, const mere_mix *mix, mere_b
     if (!blend->keep || !blend->gain) {
         return MERE_ENOMEM;
     }
+    blend->alike = true;
     for (size_t i = 0; i < layer->neurons; i++) {
+        blend->alike &= !mix->share || mix->share->values[i] == mix->share->values[0];
         mere_real_set(layer->target, blend->keep, i, mere_mix_keep(mix, i));
         mere_real_set(layer->target, blend->gain, i, mere_mix_gain(mix, i));
     }

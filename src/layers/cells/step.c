@@ -53,7 +53,8 @@ static inline void run_stage(const mere_layer *layer, const mere_stage *stage,
                           (double)lanes);
         return;
     }
-    for (size_t first = 0; first < layer->neurons; first += window) {
+    run.window = mere_max(window, mere_affine_window(stage->affine, lanes));
+    for (size_t first = 0; first < layer->neurons; first += run.window) {
         run_window(&run, first);
     }
 }
