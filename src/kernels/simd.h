@@ -100,4 +100,22 @@ INLINE real sum_lanes(vec value) {
     return sum;
 }
 
+INLINE real dot(const real *weights, const real *x, size_t count) {
+    vec sums[4] = {0};
+    size_t j = 0;
+    for (; j + 4 * VECTOR <= count; j += 4 * VECTOR) {
+        UNROLL for (size_t k = 0; k < 4; k++) {
+            sums[k] += load(weights + j + k * VECTOR) * load(x + j + k * VECTOR);
+        }
+    }
+    for (; j + VECTOR <= count; j += VECTOR) {
+        sums[0] += load(weights + j) * load(x + j);
+    }
+    real rest = 0;
+    for (; j < count; j++) {
+        rest += weights[j] * x[j];
+    }
+    return sum_lanes((sums[0] + sums[1]) + (sums[2] + sums[3])) + rest;
+}
+
 #endif

@@ -43,6 +43,23 @@ INLINE void widen(double *restrict row, const real *restrict step, size_t width,
     }
 }
 
+// Whole vectors are stored, since that keeps more lines on their way when the rows are not in
+// cache.
+INLINE void widen_lane(double *restrict row, const real *restrict step, size_t width,
+                       size_t lanes) {
+    typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
+    enum { AT_ONCE = VECTOR_BYTES / sizeof(double) };
+    size_t i = 0;
+    for (; i + AT_ONCE <= width; i += AT_ONCE) {
+        doubles some = {0};
+        UNROLL for (size_t k = 0; k < AT_ONCE; k++) {
+            some[k] = step[(i + k) * lanes];
+        }
+        memcpy(row + i, &some, sizeof some);
+    }
+    widen(row + i, step + i * lanes, width - i, lanes);
+}
+
 static size_t store_lane(double *rows, const mere_view *from, size_t lane, const double *scaling) {
     const size_t width = from->width;
     for (size_t t = 0; t < from->steps; t++) {
@@ -51,7 +68,7 @@ static size_t store_lane(double *rows, const mere_view *from, size_t lane, const
         if (from->lanes == 1) {
             widen(row, step, width, 1);
         } else {
-            widen(row, step, width, from->lanes);
+            widen_lane(row, step, width, from->lanes);
         }
         for (size_t i = 0; scaling && i < width; i++) {
             row[i] = row[i] * scaling[width + i] + scaling[i];

@@ -4,6 +4,16 @@
 
 #include <string.h>
 
+enum { LMS_VALUES = 1024 };  // that are staged at once, and stay in the nearest cache
+
+static mere_status start_lms(mere_learner *learner, const mere_lms_options *given) {
+    const bool normalised = !mere_spec_has(learner->model->readout->spec, "rate");
+    learner->lms = (mere_lms_rule){learner->width, learner->model->outputs, learner->weights,
+                                   normalised ? 0.5 : given->rate, normalised};
+    learner->lms_kernels = mere_lms_for((mere_target){learner->model->target.isa, MERE_F64});
+    return MERE_OK;
+}
+
 static mere_status start_rls(mere_learner *learner, const mere_rls_options *given) {
     mere_spec *spec = learner->model->readout->spec;
     const size_t n = learner->width;
@@ -42,7 +52,8 @@ mere_status mere_learner_init(mere_learner *learner, mere_model *model, size_t m
     const size_t outputs = model->outputs;
     const size_t width = model->features + (recursive ? rls->intercept : lms->intercept);
     learner->width = width;
-    learner->most_rows = recursive ? mere_min(mere_max(most_rows, 1), MERE_RECURSIVE_BLOCK) : 1;
+    learner->most_rows =
+        mere_min(mere_max(most_rows, 1), recursive ? MERE_RECURSIVE_BLOCK : LMS_VALUES / width + 1);
     learner->weights =
         mere_alloc(outputs * (width + 1) + learner->most_rows * (width + outputs), sizeof(double));
     if (!learner->weights) {
@@ -60,7 +71,7 @@ mere_status mere_learner_init(mere_learner *learner, mere_model *model, size_t m
         }
         *bias_of(learner, m) = bias ? bias->values[m] : 0;
     }
-    return recursive ? start_rls(learner, rls) : MERE_OK;
+    return recursive ? start_rls(learner, rls) : start_lms(learner, lms);
 }
 
 void mere_learner_release(mere_learner *learner) {
@@ -112,18 +123,8 @@ static size_t learn(mere_learner *learner, size_t staged) {
     if (learner->rls.root) {
         return mere_recursive_learn(&learner->rls, staged, learner->rows, learner->errors);
     }
-    const mere_layer *readout = learner->model->readout;
-    double rate = ((const mere_lms_options *)readout->options)->rate;
-    if (!mere_spec_has(readout->spec, "rate")) {
-        double energy = 0;
-        mere_add_product(1, learner->width, 1, learner->rows, learner->rows, &energy);
-        rate = energy > 1e-300 ? 0.5 / energy : 0;
-    }
-    mere_add_product(readout->outputs, learner->width, -1, learner->weights, learner->rows,
-                     learner->errors);
-    mere_add_outer(readout->outputs, learner->width, rate, learner->errors, learner->rows,
-                   learner->weights);
-    return 1;
+    learner->lms_kernels->learn(&learner->lms, staged, learner->rows, learner->errors);
+    return staged;
 }
 
 static mere_status refuse_divergence(const mere_learner *learner, size_t row) {
@@ -143,13 +144,15 @@ mere_status mere_learner_take(mere_learner *learner, size_t count, const double 
         if (!staged && predictions) {
             mere_learner_predict(learner, row, predictions + r * outputs);
         }
-        for (size_t k = 0; k < taken * outputs; k++) {
-            const double error = learner->errors[k] * deviation_of(model, k % outputs);
-            if (!isfinite(error)) {
-                return refuse_divergence(learner, first_row + r + k / outputs);
-            }
-            if (predictions) {
-                predictions[r * outputs + k] = targets[r * outputs + k] - error;
+        for (size_t k = 0; k < taken; k++) {
+            for (size_t m = 0, at = (r + k) * outputs; m < outputs; m++, at++) {
+                const double error = learner->errors[k * outputs + m] * deviation_of(model, m);
+                if (!isfinite(error)) {
+                    return refuse_divergence(learner, first_row + r + k);
+                }
+                if (predictions) {
+                    predictions[at] = targets[at] - error;
+                }
             }
         }
         r += mere_max(taken, 1);

@@ -2,6 +2,7 @@
 #ifndef MERE_TRAIN_LEARNER_H
 #define MERE_TRAIN_LEARNER_H
 
+#include "kernels/lms.h"
 #include "linalg/recursive.h"
 #include "model/model.h"
 
@@ -15,6 +16,8 @@ typedef struct {
     double *rows, *errors;
     size_t most_rows;
     mere_recursive rls;  // its root is NULL for LMS
+    mere_lms_rule lms;
+    const mere_lms_kernels *lms_kernels;
 } mere_learner;
 
 // Goes on from the readout's present weights, or zeros. Release it even after a failure.
