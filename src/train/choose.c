@@ -4,6 +4,7 @@
 
 #include "train/compare.h"
 #include "train/sample.h"
+#include "train/score.h"
 #include "train/steady.h"
 
 enum {
@@ -18,6 +19,7 @@ typedef struct {
     const mere_job *job;
     mere_sample sample;
     size_t warmup, trials;
+    bool sees_targets;  // they are among the inputs, side by side and in order
 } search;
 
 size_t mere_usual_taps(const mere_job *job) {
@@ -79,6 +81,56 @@ static mere_status settle_warmup(search *s, const mere_recipe *recipe, mere_cand
     return changed ? validate(s, best) : MERE_OK;
 }
 
+static bool targets_begin_at(const mere_job *job, size_t input) {
+    const mere_data *data = job->data;
+    for (size_t s = 0; s < data->count; s++) {
+        for (size_t row = 0; row < job->split.training.series[s].rows; row++) {
+            const double *inputs = data->series[s].inputs + row * data->inputs + input;
+            const double *targets = mere_data_targets(data, s) + row * data->targets;
+            if (!mere_same_values(inputs, targets, data->targets)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool find_targets(const mere_job *job, size_t *input) {
+    for (*input = 0; *input + job->data->targets <= job->data->inputs; ++*input) {
+        if (targets_begin_at(job, *input)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_rows_for_each_tap(const search *s, size_t rows) {
+    return s->sample.rows >= rows * mere_usual_taps(s->job) * s->job->data->inputs;
+}
+
+// Validation on few rows seldom overrules the first recipe, and rightly so. That one must then be
+// safe: drawn towards the last value unless the mean does clearly better, and without needless
+// taps.
+static mere_status first_guess(search *s, mere_recipe *recipe) {
+    const mere_job *job = s->job;
+    *recipe = (mere_recipe){.taps = has_rows_for_each_tap(s, 4) ? mere_usual_taps(job) : 1};
+    s->sees_targets = find_targets(job, &recipe->first_own);
+    if (!s->sees_targets || has_rows_for_each_tap(s, 40)) {
+        return MERE_OK;
+    }
+    mere_score last_value;
+    MERE_TRY(mere_rows_score_persistence(&job->split.training, job->data->targets,
+                                         job->split.horizon, &last_value));
+    recipe->residual = last_value.nrmse < 1.2;
+    return MERE_OK;
+}
+
+static mere_status try_taps(search *s, size_t taps, mere_candidate *best) {
+    mere_recipe recipe = best->recipe;
+    recipe.taps = taps;
+    return challenge(s, best, recipe, NULL);
+}
+
 static mere_status choose_taps(search *s, mere_candidate *best) {
     const size_t usual = mere_usual_taps(s->job);
     const size_t room = mere_min(mere_job_length(s->job) / 5, MOST_TAPPED / s->job->data->inputs);
@@ -87,17 +139,20 @@ static mere_status choose_taps(search *s, mere_candidate *best) {
         longest = tap_counts[k] <= room ? mere_max(longest, tap_counts[k]) : longest;
     }
     s->warmup = mere_job_warmup(s->job, longest - 1);
-    *best = (mere_candidate){.recipe = {.taps = usual}};
+    MERE_TRY(first_guess(s, &best->recipe));
+    const size_t first = best->recipe.taps;
     MERE_TRY(validate(s, best));
+    MERE_TRY(first != usual ? try_taps(s, usual, best) : MERE_OK);
     for (size_t k = 0; k < MERE_LENGTH(tap_counts); k++) {
-        if (tap_counts[k] <= longest && tap_counts[k] != usual) {
-            MERE_TRY(challenge(s, best, (mere_recipe){.taps = tap_counts[k]}, NULL));
+        if (tap_counts[k] <= longest && tap_counts[k] != usual && tap_counts[k] != first) {
+            MERE_TRY(try_taps(s, tap_counts[k], best));
         }
     }
     // data that drifts is better drawn towards its last value than towards its mean
-    if (s->job->autoregressive) {
-        MERE_TRY(
-            challenge(s, best, (mere_recipe){.taps = best->recipe.taps, .residual = true}, NULL));
+    if (s->sees_targets) {
+        mere_recipe other = best->recipe;
+        other.residual = !other.residual;
+        MERE_TRY(challenge(s, best, other, NULL));
     }
     return settle_warmup(s, &best->recipe, best);
 }
@@ -107,7 +162,7 @@ static mere_status choose_season(search *s, mere_candidate *best) {
     const size_t horizon = s->job->split.horizon;
     const size_t inputs = s->job->data->inputs;
     const size_t taps = mere_min(mere_min(best->recipe.taps, USUAL_TAPS), MOST_TAPPED / 2 / inputs);
-    if (!s->job->autoregressive || taps == 0) {
+    if (!s->sees_targets || taps == 0) {
         return MERE_OK;
     }
     size_t period = 0;
@@ -116,8 +171,9 @@ static mere_status choose_season(search *s, mere_candidate *best) {
     if (period == 0 || s->sample.rows < period + 20 * taps * inputs) {
         return MERE_OK;
     }
-    const mere_recipe seasonal = {
-        .taps = taps, .season = period - horizon, .residual = best->recipe.residual};
+    mere_recipe seasonal = best->recipe;
+    seasonal.taps = taps;
+    seasonal.season = period - horizon;
     MERE_TRY(settle_warmup(s, &seasonal, best));
     MERE_TRY(challenge(s, best, seasonal, NULL));
     return settle_warmup(s, &best->recipe, best);
@@ -189,12 +245,9 @@ static mere_recipe with_usual_settings(mere_recipe recipe, size_t inputs) {
 
 // Beside the reservoir, the linear model's long taps may still pay, or none be needed.
 static mere_status revisit_taps(search *s, size_t linear_taps, mere_candidate *best) {
-    mere_candidate other = *best;
-    if (other.recipe.taps < linear_taps) {
-        other.recipe.taps = linear_taps;
-        MERE_TRY(challenge(s, best, other.recipe, NULL));
-    }
+    MERE_TRY(best->recipe.taps < linear_taps ? try_taps(s, linear_taps, best) : MERE_OK);
     if (best->recipe.taps > 1) {
+        mere_candidate other = *best;
         other.recipe.taps = 1;
         MERE_TRY(validate(s, &other));
         *best = error_ratio(&other, best) <= 1 ? other : *best;
@@ -236,7 +289,10 @@ static mere_status choose(search *s, mere_candidate *linear, mere_candidate *bes
     MERE_TRY(choose_taps(s, linear));
     MERE_TRY(choose_season(s, linear));
     MERE_TRY(choose_reservoir(s, &linear->recipe, best));
-    if (!s->job->settings->neurons && !beats(s, best, linear)) {
+    // the best of many reservoirs is a lucky one, all the more so on few rows
+    const double margins = 1 + 10 / sqrt((double)s->sample.rows);
+    const double needed = pow(1 - mere_noise_share(s->sample.rows), margins);
+    if (!s->job->settings->neurons && !(error_ratio(best, linear) < needed)) {
         *best = *linear;
     }
     return MERE_OK;

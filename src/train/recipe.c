@@ -21,7 +21,8 @@ static mere_spec *readout(const mere_recipe *recipe, size_t inputs) {
     const mere_ridge_options options = {.written = "",
                                         .favoured = recipe->neurons > 0 ? tapped : 0,
                                         .bounded = recipe->bounded,
-                                        .residual = recipe->residual};
+                                        .residual = recipe->residual,
+                                        .residual_from = recipe->residual ? recipe->first_own : 0};
     return mere_spec_from_options("ridge", &options, sizeof options);
 }
 

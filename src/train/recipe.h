@@ -13,6 +13,7 @@ typedef struct {
     double slowest_leak, fastest_leak;
     double noise;  // on the reservoir's input, while fitting
     bool bounded, residual;
+    size_t first_own;  // the input that is the first target's own past, for a residual readout
 } mere_recipe;
 
 mere_spec *mere_recipe_network(const mere_recipe *recipe, size_t inputs);

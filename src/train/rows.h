@@ -5,6 +5,8 @@
 
 #include "model/model.h"
 
+#include <math.h>
+
 // Each series is run from rest, and its rows count from first[s] on.
 typedef struct {
     mere_series *series;
@@ -28,6 +30,16 @@ mere_status mere_data_check(const mere_data *data);
 static inline const double *mere_data_targets(const mere_data *data, size_t series) {
     const mere_series *s = &data->series[series];
     return s->targets ? s->targets : s->inputs;
+}
+
+// Two missing values count as the same.
+static inline bool mere_same_values(const double *a, const double *b, size_t count) {
+    for (size_t k = 0; a != b && k < count; k++) {
+        if (a[k] != b[k] && !(isnan(a[k]) && isnan(b[k]))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 // Splits checked data, with no warm-up. Release the split even after a failure.
