@@ -44,7 +44,7 @@ typedef enum {
 } mere_goal;
 
 // The search starts from the task's description, or else from the automatic settings. That start is
-// kept unless a trial beats it by more than noise, or it is a description outside the given ranges.
+// kept unless a trial beats it by more than noise, or it lies outside the given ranges.
 typedef struct {
     mere_task_settings task;
     const mere_range *ranges;  // NULL for the usual ones

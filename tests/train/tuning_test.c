@@ -219,6 +219,37 @@ static void given_ranges_are_kept_to(void **state) {
     release(r);
 }
 
+// On noise no trial beats the automatic settings, which have no reservoir.
+static void automatic_settings_outside_the_ranges_are_not_kept(void **state) {
+    problem *p = *state;
+    free(p->values);
+    p->series.inputs = p->values = noise(ROWS, 3);
+    p->settings = (mere_tune_settings){
+        {MERE_TASK_DEFAULTS}, &(mere_range){"neurons", 10, .high = 30}, 1, .budget = {.trials = 4}};
+    const result r = tuned(p);
+    assert_that(!r.about.kept_start && !r.about.start);
+    assert_in_range(mere_model_about(r.model).neurons, 10, 30);
+    release(r);
+}
+
+static void a_start_that_fits_does_not_hide_that_no_trial_did(void **state) {
+    problem *p = *state;
+    p->settings.ranges = &(mere_range){"leak", 0.05, .high = 1};
+    p->settings.range_count = 1;
+    mere_tuner *tuner = opened(p);
+    const mere_tune_order *orders = NULL;
+    size_t count = 0;
+    assert_ok(mere_tuner_ask(tuner, &orders, &count));
+    const mere_tune_outcome failure = {MERE_EINVAL, .message = "the cause"};
+    const mere_tune_outcome outcomes[] = {
+        {.rows = ROWS, .losses = {1, 1, 1}}, failure, failure, failure};
+    assert_ok(mere_tuner_tell(tuner, outcomes, 4));
+    mere_model *model = NULL;
+    assert_refused(mere_tuner_finish(tuner, NULL, &model, NULL), MERE_EINVAL, "the cause");
+    assert_that(mere_tuner_about(tuner).trials[0].is_start);
+    mere_tuner_free(tuner);
+}
+
 static void the_first_generation_covers_each_range(void **state) {
     problem *p = *state;
     const mere_range ranges[] = {{"radius", 0.2, .high = 1.6}, {"bias_scale", 1, .high = 2.4}};
@@ -268,6 +299,10 @@ static void bad_settings_are_refused_by_name(void **state) {
         settings.ranges = &cases[k].range;
         assert_refused(mere_tuner_new(&p->data, &settings, &tuner), MERE_EINVAL, cases[k].words);
     }
+    settings.ranges = (mere_range[]){{"density", 0.1, .high = 0.5}, {"degree", 3, .high = 5}};
+    settings.range_count = 2;
+    assert_refused(mere_tuner_new(&p->data, &settings, &tuner), MERE_EINVAL,
+                   "undoes that of \"density\"");
     p->settings.goal = MERE_GOAL_VALID_TIME;
     p->settings.task.horizon = 2;
     assert_refused(mere_tuner_new(&p->data, &p->settings, &tuner), MERE_EINVAL, "closed loop");
@@ -331,6 +366,8 @@ int main(void) {
         WITH_PROBLEM(a_cancelled_search_keeps_its_best),
         WITH_PROBLEM(noise_keeps_the_automatic_settings),
         WITH_PROBLEM(given_ranges_are_kept_to),
+        WITH_PROBLEM(automatic_settings_outside_the_ranges_are_not_kept),
+        WITH_PROBLEM(a_start_that_fits_does_not_hide_that_no_trial_did),
         WITH_PROBLEM(the_first_generation_covers_each_range),
         WITH_PROBLEM(valid_time_grows),
         WITH_PROBLEM(bad_settings_are_refused_by_name),

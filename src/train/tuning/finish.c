@@ -88,7 +88,8 @@ static mere_status fit_point(mere_tuner *t, const mere_point *point, mere_model 
 static mere_status check_tame(const mere_tuner *t, const mere_model *model) {
     double wildness = 0;
     double allowed = 1;
-    MERE_TRY(t->patterns->tries_loop ? mere_measure_wildness(&t->job, model, &wildness) : MERE_OK);
+    const bool has_choice = t->patterns->tries_loop && t->search.has_rival;
+    MERE_TRY(has_choice ? mere_measure_wildness(&t->job, model, &wildness) : MERE_OK);
     MERE_TRY(wildness > 1 ? mere_measure_wildness(&t->job, t->automatic, &allowed) : MERE_OK);
     return wildness > 1 && wildness > allowed ? mere_fail(MERE_ENUMERIC, "its forecasts run wild")
                                               : MERE_OK;
@@ -115,23 +116,35 @@ static mere_status fit_winner(mere_tuner *t, size_t stage, mere_model **model) {
     return MERE_OK;
 }
 
+// Where every trial of the ranges that were given fails, the fault is theirs, whatever the start
+// did.
+static mere_status check_some_fitted(const mere_tuner *t) {
+    const mere_tune_outcome *failure = NULL;
+    for (size_t i = 0; t->settings.range_count && i < t->search.count; i++) {
+        if (!t->search.points[i].is_rival && t->outcomes[i].status == MERE_OK) {
+            return MERE_OK;
+        }
+        failure = t->search.points[i].is_rival ? failure : &t->outcomes[i];
+    }
+    return failure
+               ? mere_fail(failure->status, "no trial could be fitted: %.255s", failure->message)
+               : MERE_OK;
+}
+
 static mere_status fit_start(mere_tuner *t, mere_model **model) {
-    if (t->automatic) {
+    if (t->search.has_rival && t->automatic) {
         mere_split_set_warmup(&t->job.split, mere_model_task(t->automatic)->warmup);
         return mere_model_copy(t->automatic, model);
     }
     if (t->search.has_rival) {
         return fit_point(t, &(mere_point){.is_rival = true}, model);
     }
-    if (t->search.count == 0) {
-        mere_point nearest = {.place = t->search.start};
-        mere_space_snap(&t->search.space, &nearest.place, nearest.values);
-        return fit_point(t, &nearest, model);
+    if (t->search.count > 0) {
+        return mere_fail(MERE_ENUMERIC, "the best trials diverge on all the training rows");
     }
-    const mere_tune_outcome *last = &t->outcomes[t->search.count - 1];
-    return last->status == MERE_OK
-               ? mere_fail(MERE_ENUMERIC, "the best trials diverge on all the training rows")
-               : mere_fail(last->status, "no trial could be fitted: %.255s", last->message);
+    mere_point nearest = {.place = t->search.start};
+    mere_space_snap(&t->search.space, &nearest.place, nearest.values);
+    return fit_point(t, &nearest, model);
 }
 
 static mere_status test_valid_time(mere_tuner *t, const mere_model *model) {
@@ -149,6 +162,7 @@ static mere_status test_valid_time(mere_tuner *t, const mere_model *model) {
 }
 
 static mere_status finish(mere_tuner *t, mere_model **model, mere_task_report *report) {
+    MERE_TRY(check_some_fitted(t));
     const size_t stage = deciding_stage(t);
     t->best = next_best(t, stage, -INFINITY);
     t->rival = rival_of(t, stage);

@@ -20,11 +20,18 @@ mere_status mere_each_layer(mere_spec *spec, mere_spec_visitor *visit, void *con
 
 // ---- What a name does at the end of its path
 
+static const void *initialiser_of(const mere_spec *spec, const mere_option *option,
+                                  const char *type) {
+    const mere_spec *child = mere_option_child(spec, option, 0);
+    return child && strcmp(child->kind->name, type) == 0 ? child->options : NULL;
+}
+
+// Of values that are spread, it is the largest.
 static double number_of(const mere_spec *spec, const mere_option *option) {
     if (option->type == MERE_WEIGHTS) {
-        const mere_spec *child = mere_option_child(spec, option, 0);
-        const bool constant = child && strcmp(child->kind->name, "constant") == 0;
-        return constant ? ((const mere_constant_options *)child->options)->value : NAN;
+        const mere_constant_options *constant = initialiser_of(spec, option, "constant");
+        const mere_log_uniform_options *spread = initialiser_of(spec, option, "log_uniform");
+        return constant ? constant->value : spread ? spread->high : NAN;
     }
     if (option->optional && !mere_spec_has(spec, option->name)) {
         return NAN;
@@ -48,20 +55,13 @@ static mere_status write_number(mere_spec *spec, const mere_option *option, doub
     return mere_spec_set_real(spec, option->name, value);
 }
 
-static const mere_log_uniform_options *spread_leaks(const mere_spec *spec,
-                                                    const mere_option *option) {
-    const mere_spec *child = mere_option_child(spec, option, 0);
-    return child && strcmp(child->kind->name, "log_uniform") == 0 ? child->options : NULL;
-}
-
 static double spread_of(const mere_spec *spec, const mere_option *option) {
-    const mere_log_uniform_options *leaks = spread_leaks(spec, option);
+    const mere_log_uniform_options *leaks = initialiser_of(spec, option, "log_uniform");
     return leaks ? leaks->high / leaks->low : isnan(number_of(spec, option)) ? NAN : 1;
 }
 
 static mere_status write_spread(mere_spec *spec, const mere_option *option, double value) {
-    const mere_log_uniform_options *leaks = spread_leaks(spec, option);
-    const double high = leaks ? leaks->high : number_of(spec, option);
+    const double high = number_of(spec, option);
     if (!(value >= 1 && high > 0)) {
         return mere_fail(MERE_EINVAL, "it must be at least 1, and the leak a number above 0");
     }
@@ -75,6 +75,12 @@ static mere_status write_spread(mere_spec *spec, const mere_option *option, doub
 static const char *const modifiers[] = {NULL, "nlat1", "nlat2", "nlat3"};
 
 static double modifier_of(const mere_spec *spec, const mere_option *option) {
+    for (size_t k = 1; !mere_option_child(spec, option, 1) && k < MERE_LENGTH(modifiers); k++) {
+        const mere_spec *only = mere_option_child(spec, option, 0);
+        if (only && strcmp(only->kind->name, modifiers[k]) == 0) {
+            return (double)k;
+        }
+    }
     return mere_option_child(spec, option, 0) ? NAN : 0;
 }
 
@@ -202,12 +208,16 @@ static mere_status run_errand(mere_spec *network, errand *e) {
     return e->found ? MERE_OK : mere_fail(MERE_EINVAL, "no layer has \"%s\" to tune", e->name);
 }
 
-mere_status mere_path_read(mere_spec *network, const char *name, double *value, bool *whole) {
+mere_status mere_path_check(mere_spec *network, const char *name, bool *whole) {
     errand e = {.name = name ? name : ""};
     MERE_TRY(run_errand(network, &e));
-    *value = e.value;
     *whole = e.whole;
     return MERE_OK;
+}
+
+double mere_path_value(mere_spec *network, const char *name) {
+    errand e = {.name = name};
+    return run_errand(network, &e) == MERE_OK ? e.value : NAN;
 }
 
 mere_status mere_paths_write(mere_spec *network, const mere_range *ranges, size_t count,

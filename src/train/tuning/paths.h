@@ -4,8 +4,11 @@
 
 #include "spec/spec.h"
 
-// The first value of that name, or NaN if it is no plain number. Fails if the name leads nowhere.
-mere_status mere_path_read(mere_spec *network, const char *name, double *value, bool *whole);
+// Fails if the name leads nowhere, or to something that is not a number.
+mere_status mere_path_check(mere_spec *network, const char *name, bool *whole);
+
+// The first value of that name, or NaN if there is none or it is no plain number.
+double mere_path_value(mere_spec *network, const char *name);
 
 // Sets every option that the names lead to. A failure may leave the description changed.
 mere_status mere_paths_write(mere_spec *network, const mere_range *ranges, size_t count,

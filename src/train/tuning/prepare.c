@@ -4,8 +4,6 @@
 #include "train/tuning/paths.h"
 #include "train/tuning/tuner.h"
 
-#include <string.h>
-
 static const struct {
     double neurons;
     size_t rows;
@@ -68,6 +66,10 @@ static mere_status find_start(mere_tuner *t) {
     return complete(&t->job, mere_recipe_network(&recipe, t->job.data->inputs), &t->base);
 }
 
+static mere_status only_memory(mere_status status) {
+    return status == MERE_ENOMEM ? status : MERE_OK;
+}
+
 // ---- Ranges
 
 static mere_status try_value(const mere_tuner *t, const mere_range *range, double value) {
@@ -80,9 +82,8 @@ static mere_status try_value(const mere_tuner *t, const mere_range *range, doubl
 
 static mere_status add_range(mere_tuner *t, const mere_range *given) {
     mere_space space = t->search.space;
-    double value = NAN;
     bool whole = false;
-    MERE_TRY(mere_path_read(t->base, given->name, &value, &whole));
+    MERE_TRY(mere_path_check(t->base, given->name, &whole));
     MERE_TRY(mere_space_add(&space, given, whole));
     const mere_range *range = &space.ranges[space.count - 1];
     for (size_t k = 0; k < (range->choices ? range->choice_count : 2); k++) {
@@ -91,7 +92,6 @@ static mere_status add_range(mere_tuner *t, const mere_range *given) {
                            : k            ? range->high
                                           : range->low));
     }
-    t->start_values[space.count - 1] = value;
     t->search.space = space;
     return MERE_OK;
 }
@@ -135,6 +135,26 @@ static mere_status add_usual_ranges(mere_tuner *t) {
                                                           "settings to tune: give some ranges");
 }
 
+// Two names may stand for one thing, as density and degree do. Only the later would act.
+static mere_status check_overlap(const mere_tuner *t) {
+    const mere_space *space = &t->search.space;
+    mere_point highest = {0};
+    for (size_t k = 0; k < space->count; k++) {
+        highest.values[k] = space->ranges[k].high;
+    }
+    mere_spec *network = mere_tuner_describe(t, &highest, MERE_LAST_STAGE);
+    const mere_status made = mere_spec_check(network);
+    mere_status status = only_memory(made);
+    for (size_t k = 0; made == MERE_OK && status == MERE_OK && k < space->count; k++) {
+        const char *name = space->ranges[k].name;
+        status = isnan(mere_path_value(network, name))
+                     ? mere_fail(MERE_EINVAL, "another range undoes that of \"%s\"", name)
+                     : MERE_OK;
+    }
+    mere_spec_free(network);
+    return status;
+}
+
 static mere_status find_ranges(mere_tuner *t) {
     const mere_tune_settings *settings = &t->settings;
     MERE_TRY(settings->range_count ? MERE_OK : add_usual_ranges(t));
@@ -144,21 +164,12 @@ static mere_status find_ranges(mere_tuner *t) {
     mere_search *search = &t->search;
     double values[MERE_MOST_RANGES];
     for (size_t k = 0; k < search->space.count; k++) {
-        // the automatic leaks are a spread that ends at or near 1
-        const bool leak = t->automatic && strcmp(search->space.ranges[k].name, "leak") == 0;
-        values[k] = leak && isnan(t->start_values[k]) ? 1 : t->start_values[k];
+        values[k] = mere_path_value(t->base, search->space.ranges[k].name);
+        t->start_values[k] = mere_path_value(t->start, search->space.ranges[k].name);
     }
     search->start = mere_space_place(&search->space, values);
-    search->has_rival =
-        t->automatic || !settings->range_count || mere_space_holds(&search->space, values);
-    for (size_t k = 0; k < search->space.count; k++) {
-        bool whole = false;
-        if (mere_path_read(t->start, search->space.ranges[k].name, &t->start_values[k], &whole) !=
-            MERE_OK) {
-            t->start_values[k] = NAN;
-        }
-    }
-    return MERE_OK;
+    search->has_rival = !settings->range_count || mere_space_holds(&search->space, t->start_values);
+    return check_overlap(t);
 }
 
 // ---- A stage's trials get the same warm-up and kind of validation: what the extremes need.
@@ -190,10 +201,6 @@ static mere_status check_size(const mere_tuner *t, const mere_point *point) {
     const mere_status status = mere_fit_check(network, rows);
     mere_spec_free(network);
     return status;
-}
-
-static mere_status only_memory(mere_status status) {
-    return status == MERE_ENOMEM ? status : MERE_OK;
 }
 
 static mere_status allow_for_extremes(mere_tuner *t, needs *n) {
