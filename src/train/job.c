@@ -9,12 +9,8 @@
 static bool is_autoregressive(const mere_data *data) {
     bool same = data->inputs == data->targets;
     for (size_t s = 0; same && s < data->count; s++) {
-        const double *inputs = data->series[s].inputs;
-        const double *targets = mere_data_targets(data, s);
-        for (size_t k = 0; same && targets != inputs && k < data->series[s].rows * data->inputs;
-             k++) {
-            same = inputs[k] == targets[k] || (isnan(inputs[k]) && isnan(targets[k]));
-        }
+        same = mere_same_values(data->series[s].inputs, mere_data_targets(data, s),
+                                data->series[s].rows * data->inputs);
     }
     return same;
 }
