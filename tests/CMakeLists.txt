@@ -6,6 +6,8 @@ target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC MERE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC mere_static mere_private PkgConfig::CMOCKA)
 
+set(failing_allocator LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+
 # tests/layers/delay_test.c becomes the target and the test layers_delay_test
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
 foreach(source ${tests})
@@ -15,17 +17,16 @@ foreach(source ${tests})
   target_link_libraries(${name} PRIVATE test_support)
   if(source MATCHES "^cli/")
     target_link_libraries(${name} PRIVATE mere_command_parts)
-  elseif(source MATCHES "^spires/")
+  elseif(source MATCHES "spires")
     target_link_libraries(${name} PRIVATE mere_spires_static)
+  endif()
+  if(source MATCHES "^allocation/")
+    target_link_options(${name} PRIVATE ${failing_allocator})
   endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
 add_subdirectory(fuzz)
-
-set(failing_allocator LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
-target_link_options(base_allocation_test PRIVATE ${failing_allocator})
-target_link_libraries(base_allocation_test PRIVATE mere_spires_static)
 
 add_executable(mere_failing ${PROJECT_SOURCE_DIR}/cli/main.c cli/failing_start.c)
 target_link_libraries(mere_failing PRIVATE mere_command_parts test_support)

@@ -1,0 +1,155 @@
+// Whole tasks, tuning and shrinking, with each allocation failed in turn.
+#include "support/each_failure.h"
+#include "support/folder.h"
+
+#include <jansson.h>
+#include <string.h>
+
+static const mere_data data = {&(mere_series){60, values, NULL}, 1, WIDTH, WIDTH};
+static const mere_sequences labelled = {pieces, PIECES, WIDTH,
+                                        .labels = (const char *[]){"a", "b", "a", "b", "a", "b"}};
+
+// ---- Whole tasks
+
+static const mere_task_settings small_task = {MERE_TASK_DEFAULTS, .neurons = 6};
+static const mere_shrink_options to_two = {.neurons = 2, .tolerance = 1e9};
+
+static mere_status fit_task(workspace *w) {
+    mere_task_report report;
+    MERE_TRY(mere_task_fit(&data, &small_task, &w->made, &report));
+    MERE_TRY(mere_task_forecast(w->made, &data, 2, NULL, w->result));
+    w->result[0] += report.linear.nrmse + mere_model_task(w->made)->fitted_nrmse;
+    return MERE_OK;
+}
+
+static mere_status score_task(workspace *w) {
+    mere_task_report report;
+    MERE_TRY(mere_task_score(w->model, &data, NULL, &report));
+    w->result[0] = report.test.nrmse + report.closed_loop.nrmse;
+    return MERE_OK;
+}
+
+static mere_status export_checked(workspace *w) {
+    const mere_export_options options = {MERE_F32, true, .check = &data};
+    mere_export_report report;
+    MERE_TRY(mere_export(w->model, "model.c", &options, &report));
+    w->result[0] = report.exported.nrmse;
+    return MERE_OK;
+}
+
+static mere_status coarse_grain_task(workspace *w) {
+    mere_coarse_result result;
+    MERE_TRY(mere_task_coarse_grain(w->model, &data, &(mere_coarse_options){.top = 0.1}, &result));
+    w->result[0] = result.retrained.test.nrmse + result.fresh.test.nrmse;
+    mere_coarse_release(&result);
+    return MERE_OK;
+}
+
+static mere_status fit_sequences(workspace *w) {
+    MERE_TRY(mere_sequences_fit(&labelled, &(mere_sequences_settings){.neurons = 4}, &w->made));
+    return mere_sequences_predict(w->made, &labelled, NULL, w->result, NULL);
+}
+
+static mere_status score_sequences(workspace *w) {
+    mere_sequences_report report;
+    const mere_status status = mere_sequences_score(w->model, &labelled, NULL, &report);
+    w->result[0] = report.test.accuracy;
+    mere_sequences_report_release(&report);
+    return status;
+}
+
+// Here jansson's allocations fail too. Its parser's cannot, so the library makes room for them
+// first.
+static mere_status write_json(workspace *w) {
+    json_malloc_t before = NULL;
+    json_get_alloc_funcs(&before, NULL);
+    json_set_alloc_funcs(malloc, free);
+    char *text = NULL;
+    size_t size = 0;
+    mere_status status = mere_spec_print(mere_model_spec(w->model), &text);
+    status = status ? status : mere_save_bytes(w->model, w->state, &w->bytes, &size);
+    json_set_alloc_funcs(before, free);
+    w->result[0] = status ? 0 : (double)(size + strlen(text));
+    free(text);
+    return status;
+}
+
+static void tasks(void **unused) {
+    (void)unused;
+    fail_each(NULL, fit_task, fit_sequences);
+    mere_model *model = NULL;
+    assert_ok(mere_task_fit(&data, &small_task, &model, NULL));
+    fail_each(model, score_task, export_checked, coarse_grain_task, save_and_load, write_json);
+    assert_ok(mere_sequences_fit(&labelled, &(mere_sequences_settings){.neurons = 4}, &model));
+    fail_each(model, score_sequences, export_code);
+}
+
+// Tunes the model on a series, or without one a classifier.
+static mere_status tune(workspace *w) {
+    const mere_tune_settings settings = {
+        .task = {MERE_TASK_DEFAULTS, .description = w->model ? mere_model_spec(w->model) : NULL,
+                 .neurons = w->model ? 0 : 4},
+        .budget = {.trials = 4}};
+    mere_tuner *tuner = NULL;
+    mere_task_report report = {0};
+    mere_status status = w->model ? mere_tuner_new(&data, &settings, &tuner)
+                                  : mere_tuner_for_sequences(&labelled, &settings, &tuner);
+    status = status ? status : mere_tuner_search(tuner, NULL);
+    status = status ? status : mere_tuner_finish(tuner, NULL, &w->made, &report);
+    w->result[0] = status ? 0 : report.test.nrmse;
+    const mere_tuning about = status ? (mere_tuning){0} : mere_tuner_about(tuner);
+    for (size_t i = 0; i < about.trial_count; i++) {
+        w->result[0] += about.trials[i].score;
+    }
+    mere_tuner_free(tuner);
+    return status;
+}
+
+static double parabola(void *context, const double *at) {
+    (void)context;
+    return (at[0] - 0.3) * (at[0] - 0.3);
+}
+
+static mere_status minimise(workspace *w) {
+    const mere_objective objective = {parabola, .ranges = &(mere_range){"x", .high = 1},
+                                      .range_count = 1, .budget = {.trials = 20}};
+    return mere_minimise(&objective, w->result, w->result + 1);
+}
+
+static void tuning(void **unused) {
+    (void)unused;
+    fail_each(described(plain), tune);
+    fail_each(NULL, tune, minimise);
+}
+
+// ---- Shrinking
+
+static mere_status shrink(workspace *w) {
+    mere_shrink_report report;
+    MERE_TRY(mere_shrink(w->model, &(mere_series){20, values, values + WIDTH}, 1, &to_two, &w->made,
+                         &report));
+    return run_made(w);
+}
+
+static mere_status coarse_grain(workspace *w) {
+    mere_coarse_result result;
+    MERE_TRY(mere_coarse_grain(w->model, w->state, &(mere_coarse_options){.top = 0.1}, &result));
+    const mere_status status = mere_step(result.model, result.state, values, w->result);
+    mere_coarse_release(&result);
+    return status;
+}
+
+static void shrinking(void **unused) {
+    (void)unused;
+    fail_each(fitted(plain), shrink, coarse_grain);
+    fail_each(fitted(spiking), shrink, coarse_grain);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        test_in_folder(tasks),
+        cmocka_unit_test(tuning),
+        cmocka_unit_test(shrinking),
+    };
+    return cmocka_run_group_tests(tests, set_up_failures, NULL);
+}
