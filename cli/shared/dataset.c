@@ -4,8 +4,7 @@
 #include "support/memory.h"
 #include "support/terminal.h"
 #include "table/source.h"
-
-#include <math.h>
+#include "table/strays.h"
 
 bool read_table(const arguments *given, const char *path, const char *missing, table *read) {
     const char *decimal = option_text(given, "decimal");
@@ -77,36 +76,15 @@ static bool choose_columns(const arguments *given, size_t horizon, dataset *read
            (horizon > 0 || keep_targets_apart(read, targets != NULL));
 }
 
-// The least value, if it looks like a mark for gaps, as -200 and -9999 do: a negative whole number
-// that recurs, and lies further below the others than they span. Otherwise NaN.
-static double likely_mark(const double *values, size_t count) {
-    double least = INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        least = values[i] < least ? values[i] : least;
-    }
-    double low = INFINITY;
-    double high = -INFINITY;
-    size_t marks = 0;
-    for (size_t i = 0; i < count; i++) {
-        marks += values[i] == least;
-        low = values[i] > least && values[i] < low ? values[i] : low;
-        high = values[i] > high ? values[i] : high;
-    }
-    const bool apart = high > low && low - least > high - low;
-    return apart && marks > 1 && least <= -9 && least == floor(least) ? least : NAN;
-}
-
-static void note_likely_mark(const dataset *read) {
-    enum { ENOUGH_ROWS = 20000 };
+static void note_stray_value(const dataset *read) {
     for (size_t i = 0; i < read->table.width; i++) {
         const column *each = &read->table.columns[i];
         const bool used = is_selected(&read->inputs, i) || is_selected(&read->targets, i);
-        const double mark =
-            used ? likely_mark(each->values, smaller(read->table.rows, ENOUGH_ROWS)) : NAN;
-        if (!isnan(mark)) {
-            note("%s: in column %s, %.0f recurs far below all other values; if it marks missing "
-                 "ones, give --missing %.0f",
-                 read->name, each->name, mark, mark);
+        double stray = 0;
+        if (used && find_stray(each->values, read->table.rows, &stray)) {
+            note("%s: in column %s, %.15g lies far from all other values; if it marks missing "
+                 "ones, give --missing %.15g",
+                 read->name, each->name, stray, stray);
             return;
         }
     }
@@ -124,7 +102,7 @@ bool dataset_choose(const arguments *given, const char *path, size_t horizon, da
     if (!choose_columns(given, horizon, read)) {
         return fail_in(read->name);
     }
-    note_likely_mark(read);
+    note_stray_value(read);
     gather_series(read);
     return true;
 }
