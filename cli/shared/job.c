@@ -66,7 +66,16 @@ bool job_open_on(const arguments *given, const char *path, target_need need, job
         return read_sequences(given, path, &options, need == WITH_TARGETS, &opened->sequences);
     }
     const column_needs needs = needs_of(opened->model);
-    return !path || dataset_match(given, path, &needs, need, &opened->data);
+    if (path && !dataset_match(given, path, &needs, need, &opened->data)) {
+        return false;
+    }
+    const mere_task_options *task = mere_model_task(opened->model);
+    const size_t rows = opened->data.series.rows;
+    if (path && task && rows <= task->warmup) {
+        note("%s has %zu row%s, and the model takes %zu to warm up: its outputs may be far off",
+             opened->data.name, rows, plural(rows), task->warmup);
+    }
+    return true;
 }
 
 void job_close(job *opened) {

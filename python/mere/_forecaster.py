@@ -179,6 +179,13 @@ class Forecaster:
             history = _History(self._read(table, "input")[-1], table.index(), table.flat)
         if history is None:
             raise ValueError("a model file holds no data: pass the series to forecast from")
+        if len(history.inputs) <= (warmup := task_of(self.model_).get("warmup", 0)):
+            warnings.warn(
+                f"the series has {len(history.inputs)} rows, and the model takes {warmup} to warm "
+                "up: the forecast may be far off",
+                RuntimeWarning,
+                stacklevel=2,
+            )
         with Reporting(progress) as callback:
             rows = _core.task_run(engine, (history.inputs,), callback, as_count(steps, "steps"))
         return self._shaped(rows, _shifted(history.index, len(history.inputs), steps), history.flat)

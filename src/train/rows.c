@@ -94,8 +94,9 @@ void mere_split_set_warmup(mere_split *split, size_t warmup) {
     split->warmup = warmup;
     for (size_t s = 0; s < split->training.count; s++) {
         const size_t rows = split->training.series[s].rows;
-        // a short series of other data is better scored from its middle than not at all
-        const size_t first = mere_min(warmup, split->scored == MERE_SCORED_OTHER ? rows / 2 : rows);
+        // other data that ends with the warm-up is better scored from its middle than not at all
+        const bool halved = split->scored == MERE_SCORED_OTHER && rows < warmup + 2;
+        const size_t first = mere_min(warmup, halved ? rows / 2 : rows);
         split->training.first[s] = first;
         split->early.series[s].rows = split->validation.first[s] = rows - (rows - first) / 5;
     }

@@ -133,8 +133,22 @@ def test_slips_are_named_and_cost_no_file(mere):
     assert "--inputs" in mere.refusal("predict", "wave.mere", "-", input="flow\n1\n2\n")
 
 
-def test_a_likely_mark_of_missing_values_is_pointed_out(mere):
-    cells = [-200 if row % 9 == 0 else row % 7 for row in range(60)]
+@pytest.mark.parametrize(("stray", "every"), [(-200, 9), (99, 9), (-99.9, 9), (1234.5, 60)])
+def test_a_likely_mark_of_missing_values_or_a_glitch_is_pointed_out(mere, stray, every):
+    cells = [stray if row % every == 5 else row % 7 for row in range(60)]
     Path("gaps.csv").write_text("flow\n" + "\n".join(map(str, cells)))
-    assert "give --missing -200" in mere.run("fit", "gaps.csv").stderr
-    assert mere.run("fit", "gaps.csv", "--missing", -200).stderr == ""
+    assert f"give --missing {stray}" in mere.run("fit", "gaps.csv").stderr
+    assert mere.run("fit", "gaps.csv", "--missing", stray).stderr == ""
+
+
+def test_data_that_ends_within_the_warm_up_is_pointed_out(mere):
+    mere("data", "mso", "--steps", 1400, "-o", "long.csv")
+    mere("fit", "long.csv", "--neurons", 5, "-o", "model.mere")
+    lines = Path("long.csv").read_text().splitlines(keepends=True)
+
+    def run(command, rows, *words):
+        return mere.run(command, "model.mere", "-", *words, input="".join(lines[: rows + 1]))
+
+    assert "has 30 rows, and the model takes 100" in run("forecast", 30, "--steps", 1).stderr
+    assert run("forecast", 101, "--steps", 1).stderr == ""
+    assert "rows 102 to 150" in run("score", 150).stdout

@@ -201,3 +201,8 @@ def test_inputs_are_not_scored_as_the_targets_that_the_data_lacks(frame):
     forecaster = linear().fit(frame, inputs="rain", target="wind")
     with pytest.raises(ValueError, match=r"no columns \['wind'\]"):
         forecaster.score(frame.rain.to_numpy())
+
+
+def test_a_forecast_from_within_the_warm_up_warns(waves):
+    with pytest.warns(RuntimeWarning, match="has 5 rows, and the model takes 19"):
+        linear().fit(waves[:200]).forecast(1, waves[:5])
