@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static mere_matrix *matrix_new(size_t rows, size_t cols, size_t entries, bool sparse) {
+static mere_matrix *matrix_new(size_t rows, size_t cols, size_t entries, bool sparse, bool zeroed) {
     mere_matrix *matrix = mere_alloc(1, sizeof *matrix);
     if (!matrix) {
         return NULL;
@@ -13,7 +13,7 @@ static mere_matrix *matrix_new(size_t rows, size_t cols, size_t entries, bool sp
     matrix->rows = rows;
     matrix->cols = cols;
     atomic_init(&matrix->owners, 1);
-    matrix->values = mere_alloc(entries, sizeof *matrix->values);
+    matrix->values = (zeroed ? mere_alloc : mere_alloc_aligned)(entries, sizeof *matrix->values);
     if (matrix->values && sparse) {
         matrix->starts = mere_alloc(rows + 1, sizeof *matrix->starts);
         matrix->columns = mere_alloc(entries, sizeof *matrix->columns);
@@ -26,17 +26,17 @@ static mere_matrix *matrix_new(size_t rows, size_t cols, size_t entries, bool sp
 }
 
 mere_matrix *mere_matrix_dense(size_t rows, size_t cols) {
-    return matrix_new(rows, cols, mere_times(rows, cols), false);
+    return matrix_new(rows, cols, mere_times(rows, cols), false, true);
 }
 
 mere_matrix *mere_matrix_sparse(size_t rows, size_t cols, size_t entries) {
-    return matrix_new(rows, cols, entries, true);
+    return matrix_new(rows, cols, entries, true, true);
 }
 
 mere_matrix *mere_matrix_copy(mere_array array) {
     const bool sparse = array.starts != NULL;
     const size_t entries = sparse ? array.starts[array.rows] : mere_times(array.rows, array.cols);
-    mere_matrix *matrix = matrix_new(array.rows, array.cols, entries, sparse);
+    mere_matrix *matrix = matrix_new(array.rows, array.cols, entries, sparse, false);
     if (matrix && entries > 0) {
         memcpy(matrix->values, array.values, entries * sizeof *array.values);
         if (sparse) {
@@ -71,7 +71,12 @@ static mere_status check_starts(const mere_array *array) {
 
 // `seen` holds, for each column, one more than the last row that used it
 static mere_status check_row(const mere_matrix *matrix, size_t row, size_t *seen) {
-    for (size_t k = mere_row_start(matrix, row); k < mere_row_start(matrix, row + 1); k++) {
+    size_t k = mere_row_start(matrix, row);
+    const size_t end = mere_row_start(matrix, row + 1);
+    while (!matrix->starts && k < end && isfinite(matrix->values[k])) {
+        k++;
+    }
+    for (; k < end; k++) {
         const size_t column = mere_column_of(matrix, row, k);
         if (column >= matrix->cols || seen[column] == row + 1) {
             return mere_fail(MERE_EINVAL, "row %zu of a sparse array has column %zu %s", row,

@@ -110,7 +110,7 @@ static inline void set_weight(const lesson *l, size_t entry, size_t slot, double
     mere_real_set(l->target, l->fanout->weights, slot, weight);
 }
 
-static void update_incoming(lesson l, size_t to) {
+static inline __attribute__((always_inline)) void update_incoming(lesson l, size_t to) {
     for (size_t k = l.weights->starts[to], end = l.weights->starts[to + 1]; k < end; k++) {
         const mere_stdp_neuron *from = &l.stdp->neurons[l.weights->columns[k]];
         const double size = fabs(l.weights->values[k]);
@@ -120,7 +120,8 @@ static void update_incoming(lesson l, size_t to) {
     }
 }
 
-static void update_outgoing(lesson l, size_t from, size_t part) {
+static inline __attribute__((always_inline)) void update_outgoing(lesson l, size_t from,
+                                                                  size_t part) {
     const uint32_t *starts = l.fanout->starts + part * l.fanout->sources + from;
     const double sign = l.stdp->neurons[from].sign;
     size_t end = starts[1];
@@ -140,6 +141,19 @@ static void update_outgoing(lesson l, size_t from, size_t part) {
     }
 }
 
+static inline __attribute__((always_inline)) void update_fired(lesson l) {
+    for (size_t i = 0; i < l.weights->rows; i++) {
+        if (has_fired(&l.stdp->neurons[i])) {
+            update_incoming(l, i);
+        }
+    }
+    for (size_t i = 0; i < l.weights->rows; i++) {
+        for (size_t part = 0; has_fired(&l.stdp->neurons[i]) && part < l.fanout->parts; part++) {
+            update_outgoing(l, i, part);
+        }
+    }
+}
+
 void mere_stdp_learn(const mere_layer *layer, mere_matrix *weights, void *state) {
     const mere_spiking_options *given = layer->options;
     const mere_population *population = layer->packed;
@@ -153,15 +167,12 @@ void mere_stdp_learn(const mere_layer *layer, mere_matrix *weights, void *state)
                       given->stdp_mu_plus,
                       given->stdp_mu_minus};
     gather_traces(layer, state);
-    for (size_t i = 0; i < layer->neurons; i++) {
-        if (has_fired(&stdp->neurons[i])) {
-            update_incoming(l, i);
-        }
-    }
-    for (size_t i = 0; i < layer->neurons; i++) {
-        for (size_t part = 0; has_fired(&stdp->neurons[i]) && part < l.fanout->parts; part++) {
-            update_outgoing(l, i, part);
-        }
+    // as constants, the usual settings leave no choices in the inner loops
+    if (l.target.precision == MERE_F64 && l.mu_plus == 1 && l.mu_minus == 1) {
+        update_fired(
+            (lesson){{l.target.isa, MERE_F64}, l.fanout, stdp, weights, l.most, l.per_most, 1, 1});
+    } else {
+        update_fired(l);
     }
     // the first micro step also brings down the weights that began above the limit
     for (size_t k = 0; !stdp->bounded && k < mere_matrix_entries(weights); k++) {
