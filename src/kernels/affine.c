@@ -85,7 +85,7 @@ static void fill_dense(mere_target target, const mere_affine *affine, const mere
         const size_t row = source_row(affine, packed);
         const size_t base = (packed - packed % height) * term->cols + packed % height;
         const size_t start = row_start(matrix, row);
-        for (size_t k = start; k < row_start(matrix, row + 1); k++) {
+        for (size_t k = start, end = row_start(matrix, row + 1); k < end; k++) {
             mere_real_set(target, term->values, base + column_of(matrix, start, k) * height,
                           matrix->values[k]);
         }
@@ -103,29 +103,45 @@ static mere_status pack_dense(mere_target target, const mere_affine *affine,
     return MERE_OK;
 }
 
-// Where a packed row's entry of that rank goes.
-static size_t place_of(const mere_affine *affine, const mere_term *term, size_t packed,
-                       size_t rank) {
-    const size_t *start = term->starts + packed / MERE_SLICE;
-    size_t offset = rank * MERE_SLICE;
-    for (; offset >= start[1] - start[0]; start += affine->slices) {
-        offset -= start[1] - start[0];
+static inline void put(mere_target target, const mere_term *term, const mere_array *matrix,
+                       size_t entry, size_t column, size_t place) {
+    if (term->wide) {
+        ((uint32_t *)term->columns)[place] = (uint32_t)column;
+    } else {
+        ((uint16_t *)term->columns)[place] = (uint16_t)column;
     }
-    return start[0] + offset + packed % MERE_SLICE;
+    mere_real_set(target, term->values, place, matrix->values[entry]);
+    if (term->places) {
+        term->places[entry] = place;
+    }
 }
 
-static void pack_sparse_row(mere_target target, const mere_affine *affine, const mere_array *matrix,
-                            size_t packed, mere_term *term) {
+static void pack_row(mere_target target, const mere_affine *affine, const mere_array *matrix,
+                     size_t packed, const mere_term *term) {
+    const size_t row = source_row(affine, packed);
+    const size_t start = row_start(matrix, row);
+    size_t place = term->starts[packed / MERE_SLICE] + packed % MERE_SLICE;
+    for (size_t k = start, end = row_start(matrix, row + 1); k < end; k++) {
+        if (matrix->values[k] != 0) {
+            put(target, term, matrix, k, column_of(matrix, start, k), place);
+            place += MERE_SLICE;
+        }
+    }
+}
+
+// A counting sort of the entries by the part of the operand that they read, which then fill the
+// bands in turn.
+static void pack_banded_row(mere_target target, const mere_affine *affine, const mere_array *matrix,
+                            size_t packed, const mere_term *term) {
     const size_t row = source_row(affine, packed);
     const size_t start = row_start(matrix, row);
     const size_t end = row_start(matrix, row + 1);
-    // a counting sort of the entries, by the part of the operand that they read
-    const uint64_t parts = term->bands > 1 ? ((uint64_t)PARTS << 32) / term->cols : 0;
-    size_t ranks[PARTS + 1] = {0};
-    for (size_t k = start; parts && k < end; k++) {
-        ranks[(column_of(matrix, start, k) * parts >> 32) + 1] += matrix->values[k] != 0;
+    const uint64_t per_column = ((uint64_t)PARTS << 32) / term->cols;
+    uint32_t ranks[PARTS + 1] = {0};
+    for (size_t k = start; k < end; k++) {
+        ranks[(column_of(matrix, start, k) * per_column >> 32) + 1] += matrix->values[k] != 0;
     }
-    for (size_t part = 1; parts && part < PARTS; part++) {
+    for (size_t part = 1; part < PARTS; part++) {
         ranks[part] += ranks[part - 1];
     }
     for (size_t k = start; k < end; k++) {
@@ -133,20 +149,19 @@ static void pack_sparse_row(mere_target target, const mere_affine *affine, const
             continue;
         }
         const size_t column = column_of(matrix, start, k);
-        const size_t place = place_of(affine, term, packed, ranks[column * parts >> 32]++);
-        if (term->wide) {
-            ((uint32_t *)term->columns)[place] = (uint32_t)column;
-        } else {
-            ((uint16_t *)term->columns)[place] = (uint16_t)column;
+        const size_t *slice = term->starts + packed / MERE_SLICE;
+        size_t place = slice[0] + (size_t)ranks[column * per_column >> 32]++ * MERE_SLICE;
+        for (size_t band = 1; band < term->bands; band++, slice += affine->slices) {
+            place += (place >= slice[1]) * (slice[affine->slices] - slice[1]);
         }
-        mere_real_set(target, term->values, place, matrix->values[k]);
+        put(target, term, matrix, k, column, place + packed % MERE_SLICE);
     }
 }
 
 static void fill_sparse(mere_target target, const mere_affine *affine, const mere_array *matrix,
-                        mere_term *term) {
+                        const mere_term *term) {
     for (size_t packed = 0; packed < affine->rows; packed++) {
-        pack_sparse_row(target, affine, matrix, packed, term);
+        (term->bands > 1 ? pack_banded_row : pack_row)(target, affine, matrix, packed, term);
     }
 }
 
@@ -184,13 +199,15 @@ static mere_status pack_sparse(mere_target target, const mere_affine *affine,
     return MERE_OK;
 }
 
-// Each band reads about half of a small first-level cache, but must repay its pass over the sums.
+// Each band should read half of a small first-level cache, and is of no use if it reads more than
+// all of it. It must also repay its pass over the sums.
 static size_t bands_for(mere_target target, const mere_array *matrix, size_t non_zeros) {
     const size_t band_bytes = 16 << 10;
     const size_t least_entries = 5;
     const size_t wanted = (matrix->cols * mere_real_size(target) + band_bytes / 2) / band_bytes;
-    const size_t bands = mere_min(wanted, non_zeros / matrix->rows / least_entries);
-    return mere_min(mere_max(bands, 1), MOST_BANDS);
+    const size_t bands =
+        mere_min(mere_min(wanted, MOST_BANDS), non_zeros / matrix->rows / least_entries);
+    return bands > 0 && 2 * bands >= wanted ? bands : 1;
 }
 
 static mere_status pack(mere_target target, mere_affine *affine, const mere_array *matrices,
@@ -244,15 +261,33 @@ mere_status mere_affine_new(mere_target target, const mere_array *matrices, size
     return status;
 }
 
+mere_status mere_affine_unlock(mere_target target, mere_affine *affine, mere_array matrix) {
+    mere_term *term = &affine->terms[0];
+    if (!term->starts || term->places) {
+        return MERE_OK;
+    }
+    const size_t entries = row_start(&matrix, matrix.rows);
+    if (!(term->places = mere_alloc_aligned(entries, sizeof *term->places))) {
+        return MERE_ENOMEM;
+    }
+    memset(term->places, 0xff, entries * sizeof *term->places);
+    fill_sparse(target, affine, &matrix, term);
+    return MERE_OK;
+}
+
 void mere_affine_reload(mere_target target, mere_affine *affine, mere_array matrix,
                         const double *bias) {
     mere_term *term = &affine->terms[0];
-    if (term->starts) {
-        // a row that has lost an entry is shorter now
-        const size_t entries = term->starts[affine->slices * term->bands];
-        memset(term->values, 0, entries * mere_real_size(target));
+    if (!term->starts) {
+        fill_dense(target, affine, &matrix, term);
     }
-    (term->starts ? fill_sparse : fill_dense)(target, affine, &matrix, term);
+    const size_t *places = term->places;
+    void *values = term->values;
+    for (size_t k = 0, end = places ? row_start(&matrix, matrix.rows) : 0; k < end; k++) {
+        if (places[k] != SIZE_MAX) {
+            mere_real_set(target, values, places[k], matrix.values[k]);
+        }
+    }
     fill_bias(target, affine, bias);
 }
 
@@ -264,6 +299,7 @@ void mere_affine_free(mere_affine *affine) {
         free(affine->terms[t].values);
         free(affine->terms[t].starts);
         free(affine->terms[t].columns);
+        free(affine->terms[t].places);
     }
     free(affine->bias);
     free(affine->order);

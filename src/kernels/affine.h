@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "kernels/target.h"
+#include "kernels/view.h"
 
 enum {
     MERE_SLICE = 8,                       // rows that are interleaved and computed together
@@ -21,6 +22,8 @@ typedef struct {
     size_t *starts;  // of each slice of each band, in entries; NULL if dense
     void *columns;   // uint32_t if `wide`, else uint16_t
     bool wide;
+    size_t
+        *places;  // of the source matrix's entries, once they may be reloaded; SIZE_MAX for zeros
 } mere_term;
 
 typedef struct {
@@ -42,8 +45,12 @@ static inline size_t mere_affine_window(const mere_affine *affine, size_t lanes)
 mere_status mere_affine_new(mere_target target, const mere_array *matrices, size_t count,
                             const double *bias, mere_affine **affine);
 
-// Gives the first term new values, and the bias too unless that is NULL. The matrix must be zero
-// wherever the one that was packed is.
+// Readies the first term for new values, given the matrix that was packed. Repeating it costs
+// nothing.
+mere_status mere_affine_unlock(mere_target target, mere_affine *affine, mere_array matrix);
+
+// Gives the first term new values, and the bias too unless that is NULL. The matrix must be laid
+// out as the one that was unlocked, and be zero wherever that is.
 void mere_affine_reload(mere_target target, mere_affine *affine, mere_array matrix,
                         const double *bias);
 void mere_affine_free(mere_affine *affine);
@@ -53,6 +60,11 @@ typedef struct {
     // unless it is the row count. x holds an operand for each term, none of which overlaps `out`.
     void (*apply)(const mere_affine *affine, const void *const *x, void *out, size_t lanes,
                   size_t first, size_t end);
+
+    // The same for all steps of a single stream and a single term, with the same results to the
+    // last bit. Dense weights are fetched only once.
+    void (*apply_steps)(const mere_affine *affine, const mere_view *x, const mere_view *out,
+                        size_t first, size_t end);
 } mere_affine_kernels;
 
 MERE_DECLARE_KERNELS(affine)

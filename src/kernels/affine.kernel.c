@@ -27,6 +27,8 @@ typedef real part __attribute__((vector_size(PART_BYTES), aligned(sizeof(real)),
 #define PART_ROWS (sizeof(part) / sizeof(real))
 #define PARTS (MERE_SLICE / PART_ROWS)
 
+enum { LONG_ROW = 8, CHAINS = PARTS > 2 ? 2 : 4 };
+
 // One term's share of some slices: to = from + M x. `to` may be `from`.
 typedef struct {
     const part *from;
@@ -98,10 +100,10 @@ INLINE void add_term(sweep s, const mere_term *term, size_t slices, const real *
         add_bands(s, *term, slices, x, false);
     } else if (term->cols == 1) {
         add_dense(s, term->values, 1, (const real[]){*x}, 1);
-    } else if (term->cols < 8) {
+    } else if (term->cols < LONG_ROW) {
         add_dense(s, term->values, term->cols, x, 1);
     } else {
-        add_dense(s, term->values, term->cols, x, PARTS > 2 ? 2 : 4);
+        add_dense(s, term->values, term->cols, x, CHAINS);
     }
 }
 
@@ -123,6 +125,62 @@ static void one_window(const mere_affine *affine, const void *const *x, real *ou
         }
     } else if (sums == spare) {
         memcpy(out + first, spare, count * sizeof(real));
+    }
+}
+
+// ---- Several steps of one stream, for long dense rows. The sums keep the order of add_dense.
+
+enum { STEPS = 8 / PARTS };
+
+INLINE void add_column(part sums[STEPS][PARTS], const part *values, const real *const *x,
+                       size_t j) {
+    UNROLL for (size_t k = 0; k < STEPS * PARTS; k++) {
+        sums[k / PARTS][k % PARTS] += values[j * PARTS + k % PARTS] * x[k / PARTS][j];
+    }
+}
+
+INLINE void slice_steps(const mere_affine *affine, size_t row, const real *const *x,
+                        part totals[STEPS][PARTS]) {
+    const size_t cols = affine->terms[0].cols;
+    const size_t chained = cols - cols % CHAINS;
+    const part *values = (const part *)((const real *)affine->terms[0].values + row * cols);
+    // the processor does not foresee loads that skip about
+    const part *next = row + MERE_SLICE < affine->rows ? values + cols * PARTS : values;
+    const part *bias = (const part *)((const real *)affine->bias + row);
+    const part zeros[PARTS] = {0};
+    for (size_t chain = 0; chain < CHAINS; chain++) {
+        part sums[STEPS][PARTS];
+        UNROLL for (size_t k = 0; k < STEPS * PARTS; k++) {
+            sums[k / PARTS][k % PARTS] = (chain ? zeros : bias)[k % PARTS];
+        }
+        for (size_t j = chain; j < chained; j += CHAINS) {
+            __builtin_prefetch(next + j * PARTS);
+            add_column(sums, values, x, j);
+        }
+        for (size_t j = chained; chain == 0 && j < cols; j++) {
+            add_column(sums, values, x, j);
+        }
+        UNROLL for (size_t k = 0; k < STEPS * PARTS; k++) {
+            totals[k / PARTS][k % PARTS] += sums[k / PARTS][k % PARTS];
+        }
+    }
+}
+
+// A last group of fewer steps is filled up with repeats.
+static void dense_steps(const mere_affine *affine, const mere_view *x, const mere_view *out,
+                        size_t row, size_t count) {
+    for (size_t t = 0; t < x->steps; t += STEPS) {
+        const real *operands[STEPS];
+        UNROLL for (size_t k = 0; k < STEPS; k++) {
+            operands[k] = mere_view_step(x, t + k < x->steps ? t + k : t);
+        }
+        part totals[STEPS][PARTS] = {0};
+        slice_steps(affine, row, operands, totals);
+        for (size_t k = 0; k < STEPS && t + k < x->steps; k++) {
+            real *to = (real *)mere_view_step(out, t + k) + row;
+            count == MERE_SLICE ? memcpy(to, totals[k], sizeof totals[k])
+                                : memcpy(to, totals[k], count * sizeof *to);
+        }
     }
 }
 
@@ -259,4 +317,18 @@ static void apply(const mere_affine *affine, const void *const *x, void *out, si
     }
 }
 
-MERE_DEFINE_KERNELS(affine) = {.apply = apply};
+static void apply_steps(const mere_affine *affine, const mere_view *x, const mere_view *out,
+                        size_t first, size_t end) {
+    if (affine->thin || affine->terms[0].starts || affine->terms[0].cols < LONG_ROW) {
+        for (size_t t = 0; t < x->steps; t++) {
+            apply(affine, &(const void *){mere_view_step(x, t)}, mere_view_step(out, t), 1, first,
+                  end);
+        }
+        return;
+    }
+    for (size_t row = first; row < end; row += MERE_SLICE) {
+        dense_steps(affine, x, out, row, end - row < MERE_SLICE ? end - row : MERE_SLICE);
+    }
+}
+
+MERE_DEFINE_KERNELS(affine) = {.apply = apply, .apply_steps = apply_steps};

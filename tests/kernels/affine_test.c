@@ -2,7 +2,9 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "kernels/affine.h"
-#include "support/check.h"
+#include "support/kernels.h"
+
+#include <string.h>
 
 typedef struct {
     size_t rows, cols;
@@ -90,13 +92,76 @@ static void several_windows_empty_and_wide(void **unused) {
 static void rows_in_bands(void **unused) {
     (void)unused;
     check_everywhere((shape){MERE_WINDOW + 21, 6200, 0.002});
-    check_everywhere((shape){24, 40000, 0.002});
+    check_everywhere((shape){24, 20000, 0.003});
+}
+
+static mere_affine *packed(kernel_build build, shape size, const double *values) {
+    double *bias = noise(size.rows, 3);
+    mere_affine *affine = NULL;
+    assert_ok(mere_affine_new(build.target, &(mere_array){size.rows, size.cols, .values = values},
+                              1, bias, &affine));
+    free(bias);
+    return affine;
+}
+
+static void check_steps(kernel_build build, shape size, size_t steps) {
+    const mere_affine_kernels *kernels = mere_affine_for(build.target);
+    double *values = thinned(size, 1);
+    mere_affine *affine = packed(build, size, values);
+    const mere_view x = some_view(build, steps, size.cols, 4);
+    const mere_view out = some_view(build, steps, size.rows, 5);
+    void *wanted = some_reals(build, size.rows, 6);
+    kernels->apply_steps(affine, &x, &out, 0, size.rows);
+    for (size_t t = 0; t < steps; t++) {
+        kernels->apply(affine, &(const void *){mere_view_step(&x, t)}, wanted, 1, 0, size.rows);
+        assert_that(memcmp(mere_view_step(&out, t), wanted, size.rows * out.feature) == 0);
+    }
+    mere_affine_free(affine);
+    free(values);
+}
+
+static void steps_together_are_exactly_those_alone(kernel_build build) {
+    for (size_t k = 0; k < 12; k++) {
+        check_steps(build, (shape){5 + 3 * k, 7 + 3 * k, k == 7 ? 0.2 : 1}, 12 - k);
+    }
+}
+
+// Every fifth entry falls to zero, and the others are halved.
+static void check_reload(kernel_build build, shape size) {
+    double *values = thinned(size, 1);
+    const mere_array matrix = {size.rows, size.cols, .values = values};
+    mere_affine *changed = packed(build, size, values);
+    assert_ok(mere_affine_unlock(build.target, changed, matrix));
+    for (size_t k = 0; k < size.rows * size.cols; k++) {
+        values[k] *= k % 5 ? 0.5 : 0;
+    }
+    mere_affine_reload(build.target, changed, matrix, NULL);
+    mere_affine *fresh = packed(build, size, values);
+    const void *x = some_reals(build, size.cols, 4);
+    void *got = some_reals(build, size.rows, 5);
+    void *wanted = some_reals(build, size.rows, 6);
+    mere_affine_for(build.target)->apply(changed, &x, got, 1, 0, size.rows);
+    mere_affine_for(build.target)->apply(fresh, &x, wanted, 1, 0, size.rows);
+    for (size_t i = 0; i < size.rows; i++) {
+        assert_rounded(build, real_at(build, got, i), real_at(build, wanted, i));
+    }
+    mere_affine_free(changed);
+    mere_affine_free(fresh);
+    free(values);
+}
+
+static void reloading_is_like_packing_anew(kernel_build build) {
+    check_reload(build, (shape){13, 20, 1});
+    check_reload(build, (shape){30, 50, 0.2});
+    check_reload(build, (shape){21, 7000, 0.003});
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_small_shape),
         cmocka_unit_test(rows_in_bands),
+        one_lane_kernel_test(steps_together_are_exactly_those_alone),
+        one_lane_kernel_test(reloading_is_like_packing_anew),
         cmocka_unit_test(several_windows_empty_and_wide),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,7 +61,8 @@ static mere_status borrow_for(mere_layer *layer, const mere_plastic_rule *rule, 
         status = borrow(layer->spec, rule->bias_name, bias);
         stage->bias = mere_spec_held(layer->spec, rule->bias_name);
     }
-    return status;
+    MERE_TRY(status);
+    return mere_affine_unlock(layer->target, stage->affine, mere_matrix_view(stage->matrices[0]));
 }
 
 static void reload(const mere_layer *layer, mere_stage *stage, const mere_matrix *matrix,

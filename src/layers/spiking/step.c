@@ -111,6 +111,23 @@ static void weigh_input(const run *r, const void *input, void *out, mere_span sp
         ->apply(r->population->input, &input, out, 1, span.first, span.end);
 }
 
+// Many inputs are weighed for the whole block at once. Each step's share waits in its output row.
+static void take_input(const run *r, size_t step, mere_span span) {
+    const mere_block *block = r->block;
+    void *input = scratch_plane(r, INPUT);
+    const size_t many_inputs = 16;
+    if (r->layer->inputs < many_inputs || block->in.steps < 4) {
+        weigh_input(r, mere_view_step(&block->in, step), input, span);
+        return;
+    }
+    if (step == 0) {
+        mere_affine_for(r->layer->target)
+            ->apply_steps(r->population->input, &block->in, &block->out, span.first, span.end);
+    }
+    memcpy(real_at(r, input, span.first), real_at(r, mere_view_step(&block->out, step), span.first),
+           (span.end - span.first) * r->real_size);
+}
+
 static void *input_current(const run *r) {
     return r->population->bias ? r->population->bias : scratch_plane(r, INPUT);
 }
@@ -153,7 +170,7 @@ static void fire(const run *r, moment now, mere_span span) {
 static void announce(const run *r, moment now, size_t part) {
     const mere_span span = span_of(r, part);
     if (now.micro == 0 && !r->population->bias) {
-        weigh_input(r, mere_view_step(&r->block->in, now.step), scratch_plane(r, INPUT), span);
+        take_input(r, now.step, span);
     }
     if (r->given->neuron == MERE_LIF_FIRE_FIRST) {
         clear(r, scratch_plane(r, CURRENT), span);

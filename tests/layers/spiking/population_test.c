@@ -91,6 +91,27 @@ static double *run_on_threads(size_t threads, size_t kind, const double *inputs)
     return out;
 }
 
+static void many_inputs_give_the_same_in_a_run_as_step_by_step(void **unused) {
+    (void)unused;
+    enum { NEURONS = 45, INPUTS = 19, ROWS = 150 };
+    double *inputs = noise((size_t)ROWS * INPUTS, 1);
+    double *whole = zeros((size_t)ROWS * NEURONS);
+    rig r = {0};
+    assert_ok(mere_model_new(
+        mere_network(mere_list(mere_spiking(NEURONS, .micro_steps = 2)), .inputs = INPUTS),
+        &r.model));
+    assert_ok(mere_state_new(r.model, &r.state));
+    assert_ok(mere_run(r.model, NULL, ROWS, inputs, whole, NULL));
+    for (size_t t = 0; t < ROWS; t++) {
+        double row[NEURONS];
+        assert_ok(mere_step(r.model, r.state, inputs + t * INPUTS, row));
+        assert_all_close(row, whole + t * NEURONS, NEURONS, 0);
+    }
+    rig_free(r);
+    free(inputs);
+    free(whole);
+}
+
 static void threads_change_nothing(void **unused) {
     (void)unused;
     double *inputs = noise(10, 3);
@@ -265,6 +286,7 @@ int main(void) {
         cmocka_unit_test(defaults_fire_neither_never_nor_always),
         cmocka_unit_test(only_spiking_layers_have_spikes),
         cmocka_unit_test(a_voltage_that_overflows_is_an_error_whatever_the_features),
+        cmocka_unit_test(many_inputs_give_the_same_in_a_run_as_step_by_step),
         cmocka_unit_test(threads_change_nothing),
         cmocka_unit_test(a_spike_travels_past_the_last_narrow_index),
         cmocka_unit_test(only_adapting_learns_and_only_in_its_own_model),
