@@ -85,7 +85,8 @@ mere_status mere_training_finish(const mere_model *model, const mere_training *t
         for (size_t row = rows; row > first && isnan(last[m]); row--) {
             last[m] = mere_training_targets(training, model->outputs, s, row - 1)[m];
         }
-        if (isnan(last[m])) {
+        // a series that goes on from a state keeps the target that was last known there
+        if (isnan(last[m]) && !training->start) {
             last[m] = model->output_scaling ? model->output_scaling[m] : 0;
         }
     }
