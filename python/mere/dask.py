@@ -54,6 +54,16 @@ def _read(inputs: Any, targets: Any) -> _Rows:
     return series, as_targets(targets, series, many, False)
 
 
+def _read_chunk(inputs: Any, targets: Any, first: int) -> _Rows:
+    """Names an infinity by its place in the whole array, which the library cannot know."""
+    rows = _read(inputs, targets)
+    for role, block in (("inputs", inputs), ("targets", targets)):
+        if block.dtype.kind == "f" and len(places := np.argwhere(np.isinf(block))):
+            place = [first + int(places[0][0]), *places[0][1:].tolist()]
+            raise ValueError(f"the {role} are infinite at {place}")
+    return rows
+
+
 def _tail(rows: _Rows, count: int) -> _Rows:
     return (rows[0][0][-count:].copy(),), (rows[1][0][-count:].copy(),)
 
@@ -99,14 +109,24 @@ def _join(*given: _Part | None) -> _Part | None:
 
 
 def _survey(rows: _Rows, warmup: int) -> list[Array]:
-    """Gives each column's count, mean and sum of squared deviations, for inputs and for targets."""
+    """Gives each column's count, mean and deviation, for inputs and for targets."""
     surveys = []
     for series in (rows[0], [one[warmup:] for one in rows[1]]):
         values = np.ma.masked_invalid(np.concatenate(series))
-        mean = values.mean(axis=0).filled(0) if len(values) else np.zeros(values.shape[1])
-        squares = ((values - mean) ** 2).filled(0).sum(axis=0)
-        surveys.append(np.array([values.count(axis=0), mean, squares]))
+        known = ~np.ma.getmaskarray(values)
+        surveys.append(np.array([known.sum(axis=0), *_pooled(known, values.filled(0), 0.0)]))
     return surveys
+
+
+def _pooled(counts: Any, means: Array, deviations: Array | float) -> tuple[Array, Array]:
+    """Gives the mean and deviation of parts together, in a unit in which no square overflows."""
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    _, exponent = np.frexp(np.maximum(np.abs(means), deviations).max(axis=0, initial=0))
+    means, deviations = np.ldexp(means, -exponent), np.ldexp(deviations, -exponent)
+    mean = (shares * means).sum(axis=0)
+    mean += (shares * (means - mean)).sum(axis=0)  # what rounding left of a large offset
+    variance = (shares * (deviations**2 + (means - mean) ** 2)).sum(axis=0)
+    return np.ldexp(mean, exponent), np.ldexp(np.sqrt(variance), exponent)
 
 
 # ---- On the client
@@ -130,7 +150,7 @@ def _array_chunks(inputs: Any, targets: Any) -> Iterator[_Chunk]:
     first = 0
     for size, u, y in zip(sizes, *blocks, strict=True):
         if size:
-            yield _Chunk(dask.delayed(_read)(u, y), 0 if inputs.ndim == 3 else first)
+            yield _Chunk(dask.delayed(_read_chunk)(u, y, first), 0 if inputs.ndim == 3 else first)
         first += size
 
 
@@ -163,10 +183,7 @@ def _is_plain(*series: Any) -> bool:
 
 def _stand_in(surveys: tuple[Array, ...]) -> Array:
     """Gives two rows with the same means and deviations as all that was surveyed."""
-    counts, means, squares = np.moveaxis(np.array(surveys), 1, 0)
-    total = np.maximum(counts.sum(axis=0), 1)
-    mean = (counts * means).sum(axis=0) / total
-    deviation = np.sqrt((squares + counts * (means - mean) ** 2).sum(axis=0) / total)
+    mean, deviation = _pooled(*np.moveaxis(np.array(surveys), 1, 0))
     return np.array([mean - deviation, mean + deviation])
 
 

@@ -69,6 +69,30 @@ def test_chunks_give_the_fit_of_the_whole(data, options, rows):
     assert_same(got, network(**options).fit(u, y, 20), u)
 
 
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_scaling_holds_in_any_unit(data, unit):
+    u, y = unit * data[0], data[1]
+    with dask.config.set(scheduler="synchronous"):
+        got = mere.dask.fit(network(), da.from_array(u, 2000), y, 20)
+    assert_same(got, network().fit(u, y, 20), u)
+
+
+def test_feedback_keeps_the_last_target_through_a_chunk_without_any(data):
+    u, y = data[0], data[1].copy()
+    y[1900:4100] = np.nan
+    options = {"feedback_weights": mere.uniform(0.1)}
+    with dask.config.set(scheduler="synchronous"):
+        got = mere.dask.fit(network(**options), da.from_array(u, 2000), y, 20)
+    assert_same(got, network(**options).fit(u, y, 20), u)
+
+
+def test_an_infinity_is_named_by_its_row_in_the_whole(data):
+    u = data[0].copy()
+    u[4321] = np.inf
+    with dask.config.set(scheduler="synchronous"), pytest.raises(ValueError, match=r"\[4321, 0]"):
+        mere.dask.fit(network(), da.from_array(u, 2000), data[1])
+
+
 def test_a_seam_that_fails_unforeseen_is_caught(data):
     # both leads lie in a gap of the input, so they agree with each other but not with the truth
     u, y = data[0].copy(), data[1]
