@@ -81,6 +81,13 @@ def r2(truth: Data, predicted: Data, *, columns: _Columns = "averaged") -> Any:
 
 def accuracy(truth: Data, predicted: Data) -> float:
     """The share of rows that are right: equal labels, or the largest score in the same column."""
+    if (
+        np.iterable(truth)
+        and all(isinstance(label, str) for label in truth)
+        and np.ndim(truth) == 1
+    ):
+        codes = np.unique(np.concatenate([truth, predicted]), return_inverse=True)[1]
+        truth, predicted = np.split(codes, [len(truth)])
     return _core.accuracy(*_pair(truth, predicted))
 
 

@@ -64,3 +64,7 @@ def test_metrics_take_any_form_of_series():
     assert metrics.valid_steps([1, 2, 3, 4], [1, 2, 9, 4]) == 2
     with pytest.raises(ValueError, match="3 x 1, but the prediction is 2 x 1"):
         mere.metrics.mse(truth, [1, 2])
+
+
+def test_accuracy_takes_the_text_labels_that_a_classifier_gives():
+    assert mere.metrics.accuracy(["a", "b", "b", "c"], np.array(["a", "b", "z", "c"])) == 0.75
