@@ -28,6 +28,10 @@ static bool check_outputs(const arguments *given) {
         if (given->options[i].option->type != OPTION_OUTPUT) {
             continue;
         }
+        if (strcmp(given->options[i].text, "-") == 0 && option_given(given, "json")) {
+            return misuse("--%s and --json cannot both go to standard output",
+                          given->options[i].option->name);
+        }
         if (is_used_otherwise(given, i)) {
             return misuse("--%s would overwrite %s, which this command also uses",
                           given->options[i].option->name, given->options[i].text);

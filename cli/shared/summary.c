@@ -122,7 +122,7 @@ void print_scored(mere_scored which, size_t first_row, const dataset *scored) {
     static const char *const remarks[] = {
         [MERE_SCORED_HELD_OUT] = "held out from the fit",
         [MERE_SCORED_FITTED] = "the fitted rows: expect worse on new data",
-        [MERE_SCORED_OTHER] = "data that was not fitted",
+        [MERE_SCORED_OTHER] = "not the same data as in the fit",
     };
     print_field("Scored", "rows %zu to %zu of %s, %s", first_row + 1, scored->series.rows,
                 scored->name, remarks[which]);

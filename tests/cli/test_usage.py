@@ -152,3 +152,7 @@ def test_data_that_ends_within_the_warm_up_is_pointed_out(mere):
     assert "has 30 rows, and the model takes 100" in run("forecast", 30, "--steps", 1).stderr
     assert run("forecast", 101, "--steps", 1).stderr == ""
     assert "rows 102 to 150" in run("score", 150).stdout
+
+
+def test_json_has_standard_output_to_itself(mere):
+    assert "both" in mere.refusal("tune", "any.csv", "--csv", "-", "--json", status=2)
