@@ -121,7 +121,6 @@ INLINE void multiply(const uint32_t *a, const uint32_t *b, size_t pairs, tile *o
 
 INLINE void add_scaled(double *restrict sums, const int32_t *whole, double step,
                        const double *steps, size_t first, size_t end) {
-#pragma omp simd
     for (size_t j = first; j < end; j++) {
         sums[j] += step * steps[j] * whole[j];
     }
