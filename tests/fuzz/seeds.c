@@ -4,8 +4,10 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "summed.h"
 #include "support/fitting.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -77,6 +79,27 @@ static void write_samples(void) {
         assert_ok(mere_spec_set_text(spec, "precision", i % 3 ? "f64" : "f32"));
         write_model(built(spec), i % 2);
     }
+}
+
+// Of no rows, then of complete rows, then also of rows that lack a target.
+static void write_sums(void) {
+    mere_model *model = built(summed_network());
+    mere_sums *sums = NULL;
+    assert_ok(mere_sums_new(model, &sums));
+    double *values = noise(24, 1);
+    for (size_t round = 0; round < 3; round++) {
+        void *bytes = NULL;
+        size_t size = 0;
+        assert_ok(mere_sums_to_bytes(sums, &bytes, &size));
+        write_seeds("sums", &(mere_bytes){bytes, size}, 1);
+        free(bytes);
+        assert_ok(
+            mere_sums_add(sums, model, NULL, &(mere_series){6, values, values + 12}, 1, NULL));
+        values[12] = values[15] = NAN;
+    }
+    free(values);
+    mere_sums_free(sums);
+    mere_model_free(model);
 }
 
 // Models with a task, a scaling, and what a readout keeps of its learning.
@@ -178,6 +201,7 @@ int main(void) {
     write_seeds("description", &sparse, 1);
     write_samples();
     write_fitted();
+    write_sums();
     write_initialisers();
     write_description_words("description.dict", "\\\"");
     write_description_words("model_file.dict", "\\\\\\\"");
@@ -185,6 +209,8 @@ int main(void) {
                 "time date timestamp epoch year month day hour minute step total NaN "
                 "N/A inf Jan September Mon AM PM UTC sep= 1e308 1e-320 \\xef\\xbb\\xbf "
                 "\\xc2\\xa0 2024-02-29 23:59:60 18446744073709551616");
+    // NaN, infinity and the greatest double, as their last two bytes
+    write_words("sums.dict", "\\xf8\\x7f \\xf0\\x7f \\xef\\x7f");
     write_words("npy.dict", "f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1 True 20001 4294967296 "
                             "18446744073709551615");
     write_words("sequences.dict", "@timeStamps @missing @univariate @dimensions @equalLength "

@@ -94,11 +94,41 @@ static void short_series_and_late_targets_are_still_fitted(void **unused) {
     }
 }
 
+// The input is the number of the row, and the context counts how often each has been run.
+static const char *count_visit(void *context, const mere_custom_row *row) {
+    ((size_t *)context)[(size_t)row->input[0]]++;
+    row->output[0] = sin(row->input[0]);
+    return NULL;
+}
+
+static void only_the_last_10000_rows_are_run_for_each_penalty(void **unused) {
+    (void)unused;
+    enum { LONG = 48000, LATE = LONG - 10000 };
+    static size_t visits[LONG];
+    static double numbers[LONG];
+    static double targets[LONG];
+    for (size_t t = 0; t < LONG; t++) {
+        numbers[t] = (double)t;
+        targets[t] = sin((double)t);
+    }
+    const mere_callback counter = {.step = count_visit, .context = visits};
+    mere_model *model = built(
+        mere_network(mere_list(mere_custom(&counter),
+                               mere_esn(3, .feedback_weights = mere_uniform(0.1)), mere_ridge()),
+                     .inputs = 1));
+    assert_ok(mere_fit(model, NULL, &(mere_series){LONG, numbers, targets}, 1, NULL));
+    assert_int_equal(visits[LATE - 1], visits[LONG / 2]);
+    assert_that(visits[LATE] > visits[LATE - 1]);
+    assert_int_equal(visits[LONG - 1], visits[LATE]);
+    mere_model_free(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_driven_model_does_as_well_as_any_penalty_lets_it),
         cmocka_unit_test(generated_chaos_is_not_traded_for_the_mean),
         cmocka_unit_test(short_series_and_late_targets_are_still_fitted),
+        cmocka_unit_test(only_the_last_10000_rows_are_run_for_each_penalty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
