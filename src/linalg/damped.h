@@ -7,7 +7,8 @@
 
 // J has a column for each unknown, made of `parts` stretches of `length` values.
 typedef struct {
-    size_t unknowns, parts, length, rank;
+    size_t unknowns;  // the caller may set it to fewer than there is room for
+    size_t parts, length, rank;
     float *columns;  // unknowns x parts x length, which the caller fills in
     float *basis;    // length x rank, orthonormal, which the caller fills in
     float *coordinates, *normal, *factor;

@@ -13,6 +13,7 @@
 enum {
     // A step costs the square of this, so a model with more weights moves a random part each time.
     MOST_UNKNOWNS = 2048,
+    FEW_UNKNOWNS = 512,
     MOST_DAMPINGS = 10,  // that are tried for one step
     MOST_BENDS = 3,
     FIRST_PENALTY = 1000,  // times the least
@@ -270,9 +271,18 @@ static bool is_futile(const tuner *t, int steps, double share) {
            pow(share, (double)(steps + PATIENCE) / steps) > t->useful_share;
 }
 
+// With many outputs and little left to gain, steps in few unknowns cost a quarter, and do as well
+// since they fit less of the noise.
+static size_t unknowns_for(const tuner *t, double error, double previous) {
+    const bool little = error < 1.1 * t->study->reference && error > 0.95 * previous;
+    const bool few = t->blend.count < t->blend.outputs && little;
+    return mere_min(t->count, few ? FEW_UNKNOWNS : MOST_UNKNOWNS);
+}
+
 static mere_status improve(tuner *t, const char *stage) {
     double first_error = INFINITY;
     double least_error = INFINITY;
+    double previous = 0;
     double mark = INFINITY;  // the error at the latest clear gain
     memcpy(t->best, t->now, t->count * sizeof *t->now);
     for (int step = 0, since_gain = 0;; step++) {
@@ -292,6 +302,8 @@ static mere_status improve(tuner *t, const char *stage) {
             is_futile(t, step, least_error / first_error) || isinf(loss)) {
             return MERE_OK;
         }
+        t->system.unknowns = unknowns_for(t, error, previous);
+        previous = error;
         double scale = 0;
         MERE_TRY(linearise(t, &scale));
         t->damping = step == 0 ? 1e-3 * scale : t->damping;

@@ -68,6 +68,35 @@ static void many_outputs_are_fine_tuned_through_blends(void **unused) {
     free(values);
 }
 
+// There are more weights than a step moves once the error is near the original's.
+static void many_noisy_outputs_still_gain_from_fine_tuning(void **unused) {
+    (void)unused;
+    enum { WIDTH = 32 };
+    double *values = henon_series(ROWS + 2, 0);
+    double *shares = noise(2 * (size_t)WIDTH, 1);
+    double *views = noise((size_t)(ROWS + 1) * WIDTH, 2);
+    for (size_t k = 0; k < (size_t)(ROWS + 1) * WIDTH; k++) {
+        const double *share = shares + 2 * (k % WIDTH);
+        views[k] = 0.1 * views[k] + share[0] * values[k / WIDTH + 1] + share[1] * values[k / WIDTH];
+    }
+    const mere_series series = {ROWS, views, views + WIDTH};
+    mere_model *model = built(
+        mere_network(mere_list(mere_esn(128, .input_weights = mere_uniform(0.1)), mere_ridge()),
+                     .inputs = WIDTH, .standardise = true));
+    assert_ok(mere_fit(model, NULL, &series, 1, &(mere_fit_options){.warmup = WARMUP}));
+    mere_model *small = NULL;
+    mere_shrink_report report;
+    assert_ok(mere_shrink(model, &series, 1,
+                          &(mere_shrink_options){MERE_SHRINK_DEFAULTS, .neurons = 16}, &small,
+                          &report));
+    assert_that(report.shrunk.validation < report.original.validation);
+    mere_model_free(small);
+    mere_model_free(model);
+    free(views);
+    free(shares);
+    free(values);
+}
+
 static bool count_steps(void *context, const char *stage, double fraction) {
     *(int *)context += strstr(stage, "fine-tuning") && fraction > 0;
     return true;
@@ -419,6 +448,7 @@ static void what_cannot_be_done_is_refused_at_once(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_outputs_are_fine_tuned_through_blends),
+        cmocka_unit_test(many_noisy_outputs_still_gain_from_fine_tuning),
         cmocka_unit_test(many_outputs_of_noise_are_soon_left_alone),
         cmocka_unit_test(an_eighth_of_the_neurons_do_as_well_forget_and_loop),
         cmocka_unit_test(tuning_works_through_any_layers),
