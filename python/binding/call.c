@@ -60,7 +60,11 @@ static bool wait_for_turn(call *self) {
     bool interrupted = false;
     while (!interrupted && must_wait(self)) {
         PyThreadState *released = PyEval_SaveThread();
-        sem_wait(&wake);
+        // a signal that came just before the wait would not end it
+        struct timespec soon;
+        clock_gettime(CLOCK_REALTIME, &soon);
+        soon.tv_sec++;
+        sem_timedwait(&wake, &soon);
         PyEval_RestoreThread(released);
         interrupted = PyErr_CheckSignals() < 0;
     }
