@@ -6,7 +6,8 @@ enum { RATE, RATIO, GROUPS, ORIGINAL, INHERITED, RETRAINED, FRESH, FIGURES };
 
 static mere_model *fitted(const mere_data *data, double radius, size_t seed) {
     mere_spec *description = mere_network(
-        mere_list(mere_spiking(NEURONS, .bias = mere_constant(0.1),
+        mere_list(mere_spiking(NEURONS, .bias = mere_constant(0.1), .leak = mere_constant(0.2),
+                               .features = MERE_FILTERED_SPIKES,
                                .weights = mere_erdos_renyi(.density = 0.1, .radius = radius,
                                                            .dale = true, .ei_ratio = 0.5)),
                   mere_ridge()),

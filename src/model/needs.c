@@ -33,7 +33,9 @@ static mere_spec *const *listed(const mere_spec *spec, const char *name) {
 static void add_weights(tally *sum, const mere_spec *cell, double neurons, double inputs) {
     for (const mere_option *o = cell->kind->options; o->name; o++) {
         const mere_spec *recipe = o->type == MERE_WEIGHTS ? mere_option_child(cell, o, 0) : NULL;
-        if (recipe && !cell->complete && !mere_spec_held(cell, o->name)) {
+        // some spiking neurons draw no leak
+        if (recipe && strcmp(o->name, "leak") != 0 && !cell->complete &&
+            !mere_spec_held(cell, o->name)) {
             const bool square = strcmp(o->name, "weights") == 0 ||
                                 strcmp(o->name, "conceptor") == 0 ||
                                 strcmp(o->name, "orthogonal_weights") == 0;

@@ -48,11 +48,11 @@ def test_threads_change_nothing(mere):
 def test_ranges_reach_a_spiking_layer(mere):
     layers = [{"type": "spiking", "neurons": 40}, {"type": "ridge"}]
     Path("lif.json").write_text(json.dumps({"layers": layers}))
-    ranges = ("--ranges", "threshold=0.2:0.8:log, spiking.feature_tau=2/5")
+    ranges = ("--ranges", "threshold=0.2:0.8:log, spiking.refractory=2/5")
     report = mere.json("tune", *TASK, "--model", "lif.json", "--trials", 6, *ranges)
     layer = report["description"]["layers"][0]
     assert 0.2 <= layer["threshold"] <= 0.8
-    assert layer["feature_tau"] in (2, 5)
+    assert layer["refractory"] in (2, 5)
 
 
 def test_ctrl_c_keeps_the_best_so_far(mere):

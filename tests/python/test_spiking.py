@@ -52,3 +52,11 @@ def test_a_report_weighs_the_firing_rates_of_all_layers_by_their_neurons():
     model = mere.Model(mere.Parallel(silent, mere.ESN(5), saturated), mere.Ridge())
     report = mere.Forecaster(model=model).fit(np.sin(np.arange(200) / 5)).report_
     assert report.firing_rate == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_100_default_neurons_forecast_better_than_persistence(seed):
+    model = mere.Model(mere.Spiking(100), mere.Ridge(), seed=seed)
+    for series in mere.datasets.mackey_glass(3000), mere.datasets.lorenz(3000, dt=0.02):
+        report = mere.Forecaster(model=model, test=0.2).fit(series).report_
+        assert report.test.nrmse < report.persistence.nrmse

@@ -214,10 +214,13 @@ static void merging_rate_twins_changes_no_output(void **unused) {
 
 static void merging_spiking_twins_changes_no_output(void **unused) {
     (void)unused;
-    check_twins(SPIKING(.features = MERE_VOLTAGES), DISTINCT);
-    check_twins(SPIKING(.synapse = MERE_SYNAPSE_EXPONENTIAL, .refractory = 2), DISTINCT);
+    check_twins(SPIKING(.leak = mere_constant(0.2)), DISTINCT);
+    check_twins(SPIKING(.leak = mere_constant(0.2), .features = MERE_FILTERED_SPIKES,
+                        .synapse = MERE_SYNAPSE_EXPONENTIAL, .refractory = 2),
+                DISTINCT);
     check_twins(SPIKING(.neuron = MERE_LIF_GRUNWALD, .micro_steps = 3), DISTINCT);
-    check_twins(SPIKING(.encoding = MERE_AS_POISSON, .modifiers = mere_list(mere_delay(2))),
+    check_twins(SPIKING(.leak = mere_constant(0.2), .encoding = MERE_AS_POISSON,
+                        .modifiers = mere_list(mere_delay(2))),
                 DISTINCT);
 }
 

@@ -19,8 +19,9 @@ static mere_spec *default_bias(void) {
     return mere_uniform(.low = -0.3, .high = 0.6);
 }
 
+// Neurons that remember for different times tell the readout more, for no more spikes.
 static mere_spec *default_leak(void) {
-    return mere_constant(0.2);
+    return mere_uniform(.low = 0.02, .high = 0.6);
 }
 
 static const char *const encodings[] = {"current", "poisson", NULL};
@@ -83,7 +84,7 @@ static const mere_option options[] = {
     {MERE_OPTION(spiking, encoding, MERE_CHOICE), .choices = encodings,
      .help = "whether the input is a current, or its positive part the rate of random spikes"},
     {POSITIVE(input_rate), .fallback = 2, .help = "Poisson spikes in a step, for an input of 1"},
-    {MERE_OPTION(spiking, features, MERE_CHOICE), .choices = features,
+    {MERE_OPTION(spiking, features, MERE_CHOICE), .choices = features, .fallback = MERE_VOLTAGES,
      .help = "what the layer puts out for each neuron"},
     {POSITIVE(feature_tau), .fallback = 3,
      .help = "the time constant of filtered spikes, in steps"},

@@ -162,6 +162,10 @@ static mere_spec *dale_weights(void) {
 // Takes rows singly and in threes by turns, so that both ways of adapting are used.
 static void compare(mere_spec *layer, size_t rows) {
     assert_ok(mere_spec_set_spec(layer, "weights", dale_weights()));
+    assert_ok(mere_spec_set_text(layer, "features", "filtered_spikes"));
+    if (((const mere_spiking_options *)mere_spec_options(layer))->neuron == MERE_LIF_DISCRETE) {
+        assert_ok(mere_spec_set_spec(layer, "leak", mere_constant(0.2)));
+    }
     const rig r = rig_of(layer, MERE_F64);
     plain *p = plain_of(r);
     double *inputs = noise(rows, 5);

@@ -233,7 +233,7 @@ static void an_added_spike_reaches_its_targets(void **unused) {
         const rig r =
             rig_of(mere_spiking(2, .weights = mere_values(2, 2, ((double[]){0, 0, 0.25, 0})),
                                 .neuron = first ? MERE_LIF_FIRE_FIRST : MERE_LIF_DISCRETE,
-                                .bias = mere_constant(0), .features = MERE_VOLTAGES),
+                                .bias = mere_constant(0), .leak = mere_constant(0.2)),
                    MERE_F64);
         const mere_layer *layer = mere_model_find_layer(r.model, 0);
         assert_true(mere_spiking_add_spike(layer, &r.state->memory, 0));
