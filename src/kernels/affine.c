@@ -205,8 +205,8 @@ static size_t bands_for(mere_target target, const mere_array *matrix, size_t non
     const size_t band_bytes = 16 << 10;
     const size_t least_entries = 5;
     const size_t wanted = (matrix->cols * mere_real_size(target) + band_bytes / 2) / band_bytes;
-    const size_t bands =
-        mere_min(mere_min(wanted, MOST_BANDS), non_zeros / matrix->rows / least_entries);
+    const size_t bands = mere_min(mere_min(wanted, MOST_BANDS),
+                                  non_zeros / mere_max(matrix->rows, 1) / least_entries);
     return bands > 0 && 2 * bands >= wanted ? bands : 1;
 }
 

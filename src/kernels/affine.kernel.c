@@ -121,7 +121,8 @@ static void one_window(const mere_affine *affine, const void *const *x, real *ou
     } while (++t < affine->term_count);
     if (affine->order) {
         for (size_t r = 0; r < count; r++) {
-            out[first + (r & -(size_t)MERE_WINDOW) + affine->order[first + r]] = spare[r];
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the slices cover the rows
+            out[first + r / MERE_WINDOW * MERE_WINDOW + affine->order[first + r]] = spare[r];
         }
     } else if (sums == spare) {
         memcpy(out + first, spare, count * sizeof(real));

@@ -18,7 +18,8 @@ static const double tolerance = 1e-3;
 bool mere_rough_fit_pays(const mere_model *model, double penalty) {
     // a model's multiply-add takes up to seven times as long as one of the sums
     const double n = (double)model->features;
-    return n >= LEAST_FEATURES && penalty > 0 && 24 * mere_model_cost(model) < n * n;
+    return n >= LEAST_FEATURES && penalty > 0 && !model->in_order &&
+           24 * mere_model_cost(model) < n * n;
 }
 
 // ---- The first pass

@@ -15,7 +15,7 @@ typedef struct {
     double penalty;
 } mere_rough_fit;
 
-// Whether the rounded sums save more than the second pass costs.
+// Whether the rounded sums save more than the second pass costs, and the model may take one.
 bool mere_rough_fit_pays(const mere_model *model, double penalty);
 
 // Records the solution, unless the corrections do not settle.

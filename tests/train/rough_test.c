@@ -110,10 +110,27 @@ static void a_wide_fit_has_the_weights_of_its_sums(void **unused) {
     free((void *)series.targets);
 }
 
+static const char *never_called(void *context, const mere_custom_row *row) {
+    (void)context, (void)row;
+    return "called";
+}
+
+static void a_layer_that_sees_each_row_once_gets_no_second_pass(void **unused) {
+    (void)unused;
+    const mere_callback callback = {.step = never_called};
+    for (int any_order = 0; any_order < 2; any_order++) {
+        mere_spec *layer = mere_custom(&callback, .outputs = 3000, .any_order = any_order);
+        mere_model *model = built(mere_network(mere_list(layer, mere_ridge(1)), .inputs = 1));
+        assert_int_equal(mere_rough_fit_pays(model, 1), any_order);
+        mere_model_free(model);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(corrections_reach_the_exact_weights),
         cmocka_unit_test(rows_that_change_between_passes_give_no_solution),
+        cmocka_unit_test(a_layer_that_sees_each_row_once_gets_no_second_pass),
         cmocka_unit_test(a_wide_fit_has_the_weights_of_its_sums),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
