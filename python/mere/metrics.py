@@ -79,13 +79,10 @@ def r2(truth: Data, predicted: Data, *, columns: _Columns = "averaged") -> Any:
     return _measure("r2", truth, predicted, columns)
 
 
-def accuracy(truth: Data, predicted: Data) -> float:
+def accuracy(truth: Any, predicted: Any) -> float:
     """The share of rows that are right: equal labels, or the largest score in the same column."""
-    if (
-        np.iterable(truth)
-        and all(isinstance(label, str) for label in truth)
-        and np.ndim(truth) == 1
-    ):
+    flat = np.iterable(truth) and getattr(truth, "ndim", 1) == 1
+    if flat and isinstance(next(iter(truth), None), str):
         codes = np.unique(np.concatenate([truth, predicted]), return_inverse=True)[1]
         truth, predicted = np.split(codes, [len(truth)])
     return _core.accuracy(*_pair(truth, predicted))
