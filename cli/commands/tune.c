@@ -163,7 +163,9 @@ static void print_tuning(const outcome *done) {
         print_field("Start", "validation %s %.4g", done->score, about->start->score);
     }
     if (about->kept_start) {
-        print_field("Kept", "the start, since no trial was safely better");
+        print_field("Kept", "the start, since %s",
+                    about->trial_count > 0 ? "no trial was safely better"
+                                           : "the time ran out before the first trial");
     }
     if (!isnan(about->test_valid_steps)) {
         print_field("Valid time", "%.1f steps on the scored rows", about->test_valid_steps);
