@@ -38,8 +38,8 @@ MERE_API mere_status mere_accuracy(size_t rows, size_t cols, const double *truth
                                    const double *predicted, double *accuracy);
 
 // The number of leading rows whose error stays within `threshold` (0.4 is usual). A row's error is
-// the root mean square of its columns', each over the truth's standard deviation. A prediction
-// that is not finite ends the count.
+// the root mean square of its columns', each over the truth's standard deviation. A column whose
+// truth is constant is left out. In any other, a prediction that is not finite ends the count.
 MERE_API mere_status mere_valid_steps(size_t rows, size_t cols, const double *truth,
                                       const double *predicted, double threshold, size_t *steps);
 

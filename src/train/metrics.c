@@ -347,7 +347,7 @@ static bool is_valid(table data, size_t t, const tally *tallies, double threshol
     double excess = 0;
     for (size_t j = 0, k = t * data.cols; j < data.cols; j++, k++) {
         const double error = data.predicted[k] - data.truth[k];
-        if (!isnan(data.truth[k])) {
+        if (!isnan(data.truth[k]) && variance_of(&tallies[j]) > 0) {
             excess += error * error / variance_of(&tallies[j]) - threshold * threshold;
         }
     }
@@ -362,18 +362,24 @@ mere_status mere_valid_steps(size_t rows, size_t cols, const double *truth, cons
     if (!(threshold > 0 && isfinite(threshold))) {
         return mere_fail(MERE_EINVAL, "the threshold must be above 0, not %g", threshold);
     }
-    // the truth must be one against which NRMSE exists
-    double score = 0;
-    MERE_TRY(
-        mere_measure(MERE_METRIC_NRMSE, MERE_COLUMNS_AVERAGED, rows, cols, truth, truth, &score));
     tally *tallies = tally_columns(perfect, MOMENTS);
     if (!tallies) {
         return MERE_ENOMEM;
     }
-    *steps = 0;
-    while (*steps < rows && is_valid(data, *steps, tallies, threshold)) {
-        ++*steps;
+    double variances = 0;
+    for (size_t j = 0; j < cols; j++) {
+        variances += isfinite(tallies[j].squares) ? variance_of(&tallies[j]) : INFINITY;
+    }
+    size_t valid = 0;
+    while (valid < rows && is_valid(data, valid, tallies, threshold)) {
+        valid++;
     }
     free(tallies);
+    if (!(variances > 0 && isfinite(variances))) {
+        // NRMSE does not exist either, and says why
+        MERE_TRY(mere_measure(MERE_METRIC_NRMSE, MERE_COLUMNS_AVERAGED, rows, cols, truth, truth,
+                              &variances));
+    }
+    *steps = valid;
     return MERE_OK;
 }

@@ -127,6 +127,12 @@ static void validity_ends_at_the_first_large_error(void **state) {
     assert_int_equal(steps, 1);
     assert_ok(mere_valid_steps(4, 1, truth, truth, 0.4, &steps));
     assert_int_equal(steps, 4);
+    assert_ok(mere_valid_steps(3, 3, (double[]){1, 7, NAN, 2, 7, NAN, 3, 7, NAN},
+                               (double[]){1, 7.1, 0, 2, 7.1, 0, 4, 7.1, 0}, 0.4, &steps));
+    assert_int_equal(steps, 2);
+    assert_int_equal(mere_valid_steps(2, 1, (double[]){7, 7}, truth, 0.4, &steps), MERE_EINVAL);
+    assert_int_equal(mere_valid_steps(2, 2, (double[]){1, 7, 2, INFINITY}, truth, 0.4, &steps),
+                     MERE_EINVAL);
 }
 
 int main(void) {
