@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import random
+import re
 import signal
 import subprocess
 import xml.etree.ElementTree as ET
@@ -57,16 +58,15 @@ def test_ranges_reach_a_spiking_layer(mere):
 
 def test_ctrl_c_keeps_the_best_so_far(mere):
     ours, terminal = pty.openpty()
-    words = [mere.path, "tune", *map(str, TASK), "--model", "slow.json", "--seconds", "600"]
+    words = [mere.path, "tune", *map(str, TASK), "--model", "slow.json", "--trials", "2000"]
     with subprocess.Popen(
         [*words, "--json", "-o", "m.mere"],
         stdout=subprocess.PIPE,
         stderr=terminal,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
     ) as process:
         os.close(terminal)
         shown = b""
-        while shown.count(b"tuning") < 5:
+        while not re.search(rb"[1-9]0?% tuning", shown):  # some trials are done
             shown += os.read(ours, 1000)
         process.send_signal(signal.SIGINT)
         report = json.loads(process.communicate(timeout=60)[0])
