@@ -72,7 +72,10 @@ class Table:
         if self.pandas:
             from ._times import with_time_index
 
-            self.parts = [with_time_index(part, used) for part in parts]
+            first = with_time_index(parts[0], used)
+            # the first series decides which columns are data
+            kept = getattr(first, "columns", ())
+            self.parts = [first, *(with_time_index(part, kept) for part in parts[1:])]
             self.many = isinstance(data, list | tuple)
         else:
             series, self.many = as_series(data, "the data")

@@ -179,6 +179,22 @@ def test_a_numeric_time_column_is_no_target(times, following, waves):
         assert (list(forecast.columns), list(forecast.index)) == (["flow"], following)
 
 
+def test_the_command_takes_the_same_columns(command, waves):
+    rows = np.arange(200)
+    columns = {"id": rows, "year": 1900 + rows // 12, "month": rows % 12, "t": waves[:200, 0]}
+    frame = pd.DataFrame(columns).assign(flow=waves[:200, 1])
+    frame.to_csv("data.csv", index=False)
+    command("fit", "data.csv", "--neurons", 10, "--test", 0, "-o", "model.mere")
+    forecast = mere.Forecaster(10).fit(frame).forecast(3)
+    assert list(forecast.columns) == ["t", "flow"]
+    pd.testing.assert_frame_equal(forecast, mere.Forecaster.load("model.mere").forecast(3, frame))
+
+
+def test_the_first_series_decides_what_is_time(waves):
+    frames = [pd.DataFrame({"t": t, "flow": waves[:200, 1]}) for t in (waves[:200, 0], range(200))]
+    assert list(linear().fit(frames).forecast(1).columns) == ["t", "flow"]
+
+
 def test_a_time_column_is_data_where_it_is_named(waves):
     frame = pd.DataFrame({"hour": np.arange(200) % 24, "step": np.arange(200), "T": np.arange(200)})
     assert list(linear().fit(frame).forecast(1).columns) == ["T"]

@@ -120,17 +120,17 @@ static double worst_weight(const mere_model *model, size_t output, size_t n) {
 // group, shared sums, a pass for each group, and sums that were made beforehand.
 static void a_target_without_noise_keeps_its_accuracy_among_noisy_ones(void **unused) {
     (void)unused;
-    enum { ROWS = 600, N = 40, OUTPUTS = 20 };
+    enum { ROWS = 600, N = 40, OUTPUTS = 20, INPUTS = ROWS * N, TARGETS = ROWS * OUTPUTS };
     const struct {
         double missing, offset;
         bool by_sums;
     } cases[] = {{0, 0, false},      {0.02, 0, false}, {0.25, 0, false},
                  {0.25, 1e5, false}, {0.6, 0, false},  {0, 0, true}};
-    double *inputs = noise(ROWS * N, 1);
-    double *chances = noise(ROWS * OUTPUTS, 2);
+    double *inputs = noise(INPUTS, 1);
+    double *chances = noise(TARGETS, 2);
     for (size_t c = 0; c < MERE_LENGTH(cases); c++) {
-        double *targets = noise(ROWS * OUTPUTS, 3);
-        for (size_t k = 0; k < ROWS * OUTPUTS; k++) {
+        double *targets = noise(TARGETS, 3);
+        for (size_t k = 0; k < TARGETS; k++) {
             const double clean = inputs[k / OUTPUTS * N] + cases[c].offset;
             targets[k] = chances[k] > 1 - 2 * cases[c].missing
                              ? NAN
