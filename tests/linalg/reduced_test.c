@@ -24,19 +24,21 @@ static double *with_known_eigenvalues(size_t n) {
     return matrix;
 }
 
-static void assert_solves(const mere_reduced *reduced, const double *matrix, double penalty) {
+static void assert_solves(const mere_reduced *reduced, const double *matrix, double penalty,
+                          size_t count) {
     const size_t n = reduced->n;
-    double *wanted = noise(n, 1);
-    double *x = memcpy(zeros(n), wanted, n * sizeof *x);
-    assert_ok(mere_reduced_rotate(reduced, false, 1, x));
-    assert_ok(mere_reduced_solve(reduced, penalty, 1, x));
-    assert_ok(mere_reduced_rotate(reduced, true, 1, x));
-    for (size_t i = 0; i < n; i++) {
-        double sum = penalty * x[i];
+    double *wanted = noise(count * n, 1);
+    double *x = memcpy(zeros(count * n), wanted, count * n * sizeof *x);
+    assert_ok(mere_reduced_rotate(reduced, false, count, x));
+    assert_ok(mere_reduced_solve(reduced, penalty, count, x));
+    assert_ok(mere_reduced_rotate(reduced, true, count, x));
+    for (size_t k = 0; k < count * n; k++) {
+        const size_t i = k % n;
+        double sum = penalty * x[k];
         for (size_t j = 0; j < n; j++) {
-            sum += matrix[i < j ? i * n + j : j * n + i] * x[j];
+            sum += matrix[i < j ? i * n + j : j * n + i] * x[k - i + j];
         }
-        assert_close(sum, wanted[i], 1e-10);
+        assert_close(sum, wanted[k], 1e-10);
     }
     free(wanted);
     free(x);
@@ -44,7 +46,7 @@ static void assert_solves(const mere_reduced *reduced, const double *matrix, dou
 
 static void keeps_solutions_and_eigenvalues_with_any_band(void **unused) {
     (void)unused;
-    const size_t sizes[] = {1, 2, 45, 711};
+    const size_t sizes[] = {1, 2, 45, 704, 711};
     for (size_t k = 0; k < sizeof sizes / sizeof *sizes; k++) {
         const size_t n = sizes[k];
         double *matrix = with_known_eigenvalues(n);
@@ -53,7 +55,8 @@ static void keeps_solutions_and_eigenvalues_with_any_band(void **unused) {
         mere_reduced reduced;
         assert_ok(mere_reduced_init(&reduced, n, copy));
         assert_that((reduced.reach > 1) == (n > 700));
-        assert_solves(&reduced, matrix, 0.5);
+        assert_solves(&reduced, matrix, 0.5, 1);
+        assert_solves(&reduced, matrix, 0.5, 67);  // which threads share
         assert_refused(mere_reduced_solve(&reduced, -1.5, 1, values), MERE_ENUMERIC, "solution");
         assert_ok(mere_reduced_eigenvalues(&reduced, values));
         for (size_t i = 0; i < n; i++) {
