@@ -36,9 +36,9 @@ static mere_status fit_from_sums(group *g) {
                                  "the sums of a ridge fit"));
     const mere_sorter sorter = mere_folds_sorter(&g->folds);
     const double given = g->solution->penalties->values[0];
-    if (!g->choices && mere_rough_fit_pays(g->model, given)) {
-        const mere_rough_fit fit = {g->model,      g->training,    sorter,
-                                    g->folds.rows, &g->regression, given};
+    const mere_rough_fit fit = {g->model,      g->training,    sorter,
+                                g->folds.rows, &g->regression, given};
+    if (!g->choices && mere_rough_fit_pays(&fit)) {
         bool solved = false;
         MERE_TRY(mere_fit_roughly(&fit, g->solution, &solved));
         if (solved) {

@@ -15,11 +15,16 @@ static const double most_error = 0.1;
 // less.
 static const double tolerance = 1e-3;
 
-bool mere_rough_fit_pays(const mere_model *model, double penalty) {
+bool mere_rough_fit_pays(const mere_rough_fit *fit) {
+    const mere_model *model = fit->model;
+    double steps = 0;
+    for (size_t s = 0; s < fit->training->count; s++) {
+        steps += (double)fit->training->series[s].rows;
+    }
     // a model's multiply-add takes up to seven times as long as one of the sums
     const double n = (double)model->features;
-    return n >= LEAST_FEATURES && penalty > 0 && !model->in_order &&
-           24 * mere_model_cost(model) < n * n;
+    return n >= LEAST_FEATURES && fit->penalty > 0 && !model->in_order &&
+           24 * mere_model_cost(model) * steps < n * n * (double)fit->rows;
 }
 
 // ---- The first pass

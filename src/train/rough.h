@@ -16,7 +16,7 @@ typedef struct {
 } mere_rough_fit;
 
 // Whether the rounded sums save more than the second pass costs, and the model may take one.
-bool mere_rough_fit_pays(const mere_model *model, double penalty);
+bool mere_rough_fit_pays(const mere_rough_fit *fit);
 
 // Records the solution, unless the corrections do not settle.
 mere_status mere_fit_roughly(const mere_rough_fit *fit, const mere_solution *solution,

@@ -85,6 +85,20 @@ static void rows_that_change_between_passes_give_no_solution(void **unused) {
     assert_that(!check(1e-6, true, series, &(mere_progress){disturb, (void *)series.inputs}));
 }
 
+static bool pays(const mere_model *model, size_t steps, size_t rows) {
+    const mere_training training = {&(mere_series){.rows = steps}, .count = 1};
+    return mere_rough_fit_pays(&(mere_rough_fit){model, &training, .rows = rows, .penalty = 1});
+}
+
+// As with last_only, a long warm-up or mostly missing targets.
+static void many_steps_for_each_fitted_row_get_no_second_pass(void **unused) {
+    (void)unused;
+    mere_model *model = network(1800, 1, true);
+    assert_that(pays(model, 2 * (size_t)ROWS, ROWS));
+    assert_that(!pays(model, 50 * (size_t)ROWS, ROWS));
+    mere_model_free(model);
+}
+
 static void a_wide_fit_has_the_weights_of_its_sums(void **unused) {
     (void)unused;
     const size_t n = 1800;
@@ -93,7 +107,7 @@ static void a_wide_fit_has_the_weights_of_its_sums(void **unused) {
     const mere_fit_options options = {.warmup = WARMUP};
     mere_model *model = network(n, penalty, true);
     mere_model *exact = network(n, penalty, true);
-    assert_that(mere_rough_fit_pays(model, penalty));
+    assert_that(pays(model, ROWS, ROWS - WARMUP));
     assert_ok(mere_fit(model, NULL, &series, 1, &options));
     mere_sums *sums = NULL;
     assert_ok(mere_sums_new(exact, &sums));
@@ -121,7 +135,7 @@ static void a_layer_that_sees_each_row_once_gets_no_second_pass(void **unused) {
     for (int any_order = 0; any_order < 2; any_order++) {
         mere_spec *layer = mere_custom(&callback, .outputs = 3000, .any_order = any_order);
         mere_model *model = built(mere_network(mere_list(layer, mere_ridge(1)), .inputs = 1));
-        assert_int_equal(mere_rough_fit_pays(model, 1), any_order);
+        assert_int_equal(pays(model, ROWS, ROWS), any_order);
         mere_model_free(model);
     }
 }
@@ -131,6 +145,7 @@ int main(void) {
         cmocka_unit_test(corrections_reach_the_exact_weights),
         cmocka_unit_test(rows_that_change_between_passes_give_no_solution),
         cmocka_unit_test(a_layer_that_sees_each_row_once_gets_no_second_pass),
+        cmocka_unit_test(many_steps_for_each_fitted_row_get_no_second_pass),
         cmocka_unit_test(a_wide_fit_has_the_weights_of_its_sums),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
