@@ -65,15 +65,30 @@ static mere_matrix *carry_scales(const mere_matrix *scales, const bool *was_neur
     return carried;
 }
 
+// Features that do not depend on neurons keep their order. A neuron is nothing to draw towards.
+static mere_status carry_residual(size_t first, const bool *was_neural, const bool *is_neural,
+                                  const mere_model *to) {
+    size_t plain = 0;
+    for (size_t f = 0; f <= first; f++) {
+        plain += !was_neural[f];
+    }
+    for (size_t f = 0; !was_neural[first] && f + to->outputs <= to->features; f++) {
+        if (!is_neural[f] && --plain == 0) {
+            return mere_spec_set_count(to->readout->spec, "residual_from", f);
+        }
+    }
+    return mere_spec_unset(to->readout->spec, "residual");
+}
+
 static mere_status carry_penalties(const mere_model *from, mere_model *to) {
     const mere_matrix *scales = mere_spec_held(from->readout->spec, "penalty_scale");
-    const size_t favoured = ((const mere_ridge_options *)from->readout->options)->favoured;
+    const mere_ridge_options *given = from->readout->options;
     bool *was_neural = NULL;
     bool *is_neural = NULL;
     mere_status status = mere_neural_features(from, &was_neural);
     status = status == MERE_OK ? mere_neural_features(to, &is_neural) : status;
     size_t still_favoured = 0;
-    while (status == MERE_OK && still_favoured < mere_min(favoured, to->features) &&
+    while (status == MERE_OK && still_favoured < mere_min(given->favoured, to->features) &&
            !is_neural[still_favoured]) {
         still_favoured++;
     }
@@ -85,16 +100,22 @@ static mere_status carry_penalties(const mere_model *from, mere_model *to) {
         status =
             mere_spec_set_spec(to->readout->spec, "penalty_scale", mere_spec_of_matrix(carried));
     }
+    if (status == MERE_OK && given->residual_from > 0) {
+        status = carry_residual(given->residual_from, was_neural, is_neural, to);
+    }
     free(was_neural);
     free(is_neural);
     return status == MERE_OK ? mere_rebuild(to) : status;
 }
 
 mere_status mere_rebuild_smaller(const mere_model *model, mere_model *copy) {
-    const bool uneven = model->readout && (mere_spec_has(model->readout->spec, "penalty_scale") ||
-                                           mere_spec_has(model->readout->spec, "favoured"));
-    MERE_TRY(uneven ? mere_spec_unset(copy->readout->spec, "penalty_scale") : MERE_OK);
-    MERE_TRY(uneven ? mere_spec_unset(copy->readout->spec, "favoured") : MERE_OK);
+    static const char *const by_place[] = {"penalty_scale", "favoured", "residual_from"};
+    bool uneven = false;
+    for (size_t k = 0; model->readout && k < MERE_LENGTH(by_place); k++) {
+        const bool given = mere_spec_has(model->readout->spec, by_place[k]);
+        MERE_TRY(given ? mere_spec_unset(copy->readout->spec, by_place[k]) : MERE_OK);
+        uneven |= given;
+    }
     const mere_status status = mere_rebuild(copy);
     if (status != MERE_OK) {
         return mere_fail(status, "the model cannot be built with fewer neurons: %s",

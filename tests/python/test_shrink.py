@@ -1,5 +1,6 @@
 """Shrinking, from a Model and from a Forecaster."""
 
+import json
 import pickle
 
 import numpy as np
@@ -31,6 +32,19 @@ def test_a_shrunk_model_is_a_new_and_ordinary_one(big, series):
 
     ax = mere.plot.error_against_size(small, ax=Figure().add_subplot())
     assert_allclose(ax.lines[0].get_xydata(), [[12, report.shrunk.validation]])
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("first", [33, 20])
+def test_a_residual_readout_follows_its_feature_behind_the_neurons(series, first):
+    u, y = series[:-1], series[1:]
+    body = mere.Parallel(mere.ESN(32), mere.Identity(), mere.Identity())
+    model = mere.Model(body, mere.Ridge(1e-4, residual=True, residual_from=first)).fit(u, y)
+    for small in (model.shrink(u, y, neurons=8, tolerance=100), model.coarse_grain(u, y, top=0.1)):
+        readout = json.loads(small.to_json())["layers"][-1]
+        assert small.info.neurons < 32
+        assert readout.get("residual", False) == (first == 33)
+        assert readout.get("residual_from") == (small.info.neurons + 1 if first == 33 else None)
 
 
 def test_a_worse_result_brings_a_warning(big, series):
