@@ -37,6 +37,14 @@ def test_separate_targets_and_each_form_of_range(slow):
         mere.tune(u, y, ranges={"leak": 0.5})
 
 
+@pytest.mark.parametrize(("name", "start"), [("leak", 0.6), ("leak_spread", 30)])
+def test_a_spiking_layers_usual_leaks_are_a_start(name, start):
+    u, y = mere.datasets.narma10(400)
+    model = mere.Model(mere.Spiking(20), mere.Ridge())
+    tuned = mere.tune(u, y, model=model, ranges={name: (start / 3, 1.5 * start)}, trials=4)
+    assert tuned.start.values[name] == pytest.approx(start)
+
+
 def test_ctrl_c_keeps_the_best_and_other_errors_pass(slow, waves):
     def raising(error):
         def progress(stage, fraction):

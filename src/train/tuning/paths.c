@@ -26,12 +26,27 @@ static const void *initialiser_of(const mere_spec *spec, const mere_option *opti
     return child && strcmp(child->kind->name, type) == 0 ? child->options : NULL;
 }
 
+typedef struct {
+    double low, high;
+} span;
+
+// Both are NaN for an initialiser that does not state them.
+static span span_of(const mere_spec *spec, const mere_option *option) {
+    const mere_constant_options *constant = initialiser_of(spec, option, "constant");
+    const mere_log_uniform_options *logs = initialiser_of(spec, option, "log_uniform");
+    const mere_uniform_options *even = initialiser_of(spec, option, "uniform");
+    if (even && mere_spec_has(mere_option_child(spec, option, 0), "high")) {
+        return (span){even->low, even->high};
+    }
+    return constant ? (span){constant->value, constant->value}
+           : logs   ? (span){logs->low, logs->high}
+                    : (span){NAN, NAN};
+}
+
 // Of values that are spread, it is the largest.
 static double number_of(const mere_spec *spec, const mere_option *option) {
     if (option->type == MERE_WEIGHTS) {
-        const mere_constant_options *constant = initialiser_of(spec, option, "constant");
-        const mere_log_uniform_options *spread = initialiser_of(spec, option, "log_uniform");
-        return constant ? constant->value : spread ? spread->high : NAN;
+        return span_of(spec, option).high;
     }
     if (option->optional && !mere_spec_has(spec, option->name)) {
         return NAN;
@@ -56,8 +71,11 @@ static mere_status write_number(mere_spec *spec, const mere_option *option, doub
 }
 
 static double spread_of(const mere_spec *spec, const mere_option *option) {
-    const mere_log_uniform_options *leaks = initialiser_of(spec, option, "log_uniform");
-    return leaks ? leaks->high / leaks->low : isnan(number_of(spec, option)) ? NAN : 1;
+    if (option->type != MERE_WEIGHTS) {
+        return 1;
+    }
+    const span leaks = span_of(spec, option);
+    return leaks.low == leaks.high ? 1 : leaks.high / leaks.low;
 }
 
 static mere_status write_spread(mere_spec *spec, const mere_option *option, double value) {
