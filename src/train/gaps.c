@@ -1,8 +1,6 @@
 #include "train/gaps.h"
 
-#include "base/threads.h"
-#include "linalg/recursive.h"
-#include "train/folds.h"
+#include "train/guesses.h"
 
 #include <string.h>
 
@@ -24,7 +22,7 @@ typedef struct {
 
     // this pass: its groups, their outputs, and the rows that any of them lacks
     size_t first, end;
-    size_t *outputs, output_count;
+    size_t *outputs;
     mere_kept_rows kept;
 } gaps;
 
@@ -116,51 +114,29 @@ static void take_out_missing(gaps *g, size_t group, double *batch) {
     }
 }
 
-// A mere_guesser's. Each thread takes some of the outputs.
-static void guess(const void *context, size_t last, const double *affine, const bool *due,
-                  double *sums, double *squares) {
-    const gaps *g = context;
-    const size_t n = g->model->features + 1;
-    const int workers = mere_workers_for((double)g->kept.count * (double)n);
-    const size_t slice = mere_divide_up(g->output_count, (size_t)workers);
-#pragma omp parallel for num_threads(workers)
-    for (size_t first = 0; first < g->output_count; first += slice) {
-        for (size_t r = 0; r < g->kept.count; r++) {
-            const mere_place place = g->kept.places[r];
-            const size_t part = part_of(g, place.series, place.row);
-            const size_t end = part > last + 1 ? 0 : mere_min(first + slice, g->output_count);
-            const double *targets = targets_at(g, place.series, place.row);
-            const double *row = g->kept.rows + r * g->all.width;
-            for (size_t m = first; m < end; m++) {
-                if ((due[m] || part > last) && isnan(targets[g->outputs[m]])) {
-                    double value = 0;
-                    mere_add_product(1, n, 1, affine + m * n, row, &value);
-                    mere_add_outer(part <= last, n, 1, &value, row, sums + m * n);
-                    squares[m] += part > last ? value * value : 0;
-                }
-            }
-        }
-    }
-}
-
 // Leaves the sums of all rows in `all`.
 static mere_status choose_penalties(gaps *g) {
     MERE_TRY(mere_report(g->training->options.progress, "choosing the penalty", 0));
-    g->output_count = 0;
-    for (size_t k = g->first; k < g->end; k++) {
-        const mere_regression *one = &g->groups[k]->regression;
-        memcpy(g->outputs + g->output_count, one->outputs, one->count * sizeof *g->outputs);
-        g->output_count += one->count;
-    }
     mere_regression together = g->groups[g->first]->regression;
     together.outputs = g->outputs;
-    together.count = g->output_count;
+    together.count = 0;
+    for (size_t k = g->first; k < g->end; k++) {
+        const mere_regression *one = &g->groups[k]->regression;
+        memcpy(g->outputs + together.count, one->outputs, one->count * sizeof *g->outputs);
+        together.count += one->count;
+    }
+    mere_guesses guesses = {&g->folds, &together, &g->kept, g->model->features,
+                            .width = g->all.width};
+    MERE_TRY(mere_guesses_init(&guesses));
     copy_sums(&g->all, g->parts);
     mere_moments parts[MERE_LENGTH(g->parts)];
     memcpy(parts, g->parts, sizeof parts);
     parts[0] = g->all;
-    return mere_penalty_by_folds(&together, parts, g->folds.folds, &(mere_guesser){guess, g},
-                                 *g->choices);
+    const mere_guesser guesser = mere_guesses_guesser(&guesses);
+    const mere_status status =
+        mere_penalty_by_folds(&together, parts, g->folds.folds, &guesser, *g->choices);
+    free(guesses.gaps);
+    return status;
 }
 
 static mere_status solve_pass(gaps *g, size_t room, const mere_solution *solution) {
