@@ -29,3 +29,22 @@ double mere_typical_error(const double *folds) {
     return 3 * cbrt(folds[0] + floor) * cbrt(folds[1] + floor) * cbrt(folds[2] + floor) /
            (1 + 3 * floor_share);
 }
+
+bool mere_gain_is_steady(const double *next, const double *best) {
+    // a fold that halves the RMSE is as convincing as one that does better still
+    const double least_ratio = 0.25;
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+    for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
+        if (best[fold] > 0) {
+            const double gain = -log(fmax(next[fold] / best[fold], least_ratio));
+            count++;
+            sum += gain;
+            squares += gain * gain;
+        }
+    }
+    const double mean = sum / fmax(count, 1);
+    const double variance = (squares - sum * mean) / fmax(count - 1, 1);
+    return mean > 0 && mean * mean > 4 * variance;
+}

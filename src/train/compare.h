@@ -15,4 +15,8 @@ double mere_error_ratio(const double *next, const double *best);
 // does not decide alone.
 double mere_typical_error(const double *folds);
 
+// Whether the folds' mean gain is over twice their scatter. Where a few rare events make up the
+// error, chance is far larger than the number of rows suggests, and only the scatter shows it.
+bool mere_gain_is_steady(const double *next, const double *best);
+
 #endif

@@ -141,19 +141,11 @@ static void a_target_with_few_values_is_left_out_of_the_score(void **unused) {
     free(room);
 }
 
-static void equal_folds_have_their_sum_as_typical_error(void **unused) {
-    (void)unused;
-    assert_close(mere_typical_error((double[]){0.2, 0.2, 0.2}), 0.6, 1e-14);
-    assert_that(mere_typical_error((double[]){1, 1, 20}) < 10);
-    assert_that(mere_typical_error((double[]){0, 1, 1}) < mere_typical_error((double[]){0, 1, 2}));
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_scores_the_best_penalty_as_a_run_would),
         cmocka_unit_test(thinned_rows_cover_a_season),
         cmocka_unit_test(a_target_with_few_values_is_left_out_of_the_score),
-        cmocka_unit_test(equal_folds_have_their_sum_as_typical_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

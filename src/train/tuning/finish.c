@@ -54,6 +54,8 @@ static bool beats_start(const mere_tuner *t, size_t trial) {
     for (size_t fold = 0; fold < MERE_TRIAL_FOLDS; fold++) {
         beats &= next->losses[fold] <= (1 + noise) * start->losses[fold];
     }
+    // the automatic settings have won a search of their own, which a description has not
+    beats &= !t->automatic || mere_gain_is_steady(next->losses, start->losses);
     return beats && (t->settings.goal != MERE_GOAL_ACCURACY || next->score >= start->score);
 }
 
