@@ -171,10 +171,14 @@ static bool order_by(table *parsed, column *axis, const layout *found) {
     return true;
 }
 
+static bool runs_one_way(const table *parsed, const column *times) {
+    return times->missing == 0 && mere_is_monotonic(times->values, parsed->rows);
+}
+
 static column *find_axis(table *parsed, column *numeric) {
     column *dates = first_of_kind(parsed, COLUMN_DATES);
     for (column *each = dates; each && each < parsed->columns + parsed->width; each++) {
-        if (each->kind == COLUMN_DATES && mere_is_monotonic(each->values, parsed->rows)) {
+        if (each->kind == COLUMN_DATES && runs_one_way(parsed, each)) {
             return each;
         }
     }
@@ -182,7 +186,7 @@ static column *find_axis(table *parsed, column *numeric) {
         return dates ? dates : numeric;
     }
     column *clock = first_of_kind(parsed, COLUMN_CLOCK);
-    return clock && mere_is_monotonic(clock->values, parsed->rows) ? clock : NULL;
+    return clock && runs_one_way(parsed, clock) ? clock : NULL;
 }
 
 bool put_in_time_order(table *parsed, const char *wanted, const layout *found) {

@@ -16,14 +16,14 @@ typedef struct {
     mere_column_role role;
 } mere_column;
 
-// Sets each column's role, by its name and its values. A column with a missing value is data, and
-// so is the last numeric one if no other is.
+// Sets each column's role, by its name and its values. A column that lacks half its values is
+// data, and so is the last numeric one if no other is.
 MERE_API void mere_find_time_columns(mere_column *columns, size_t count, size_t rows);
 
 // Whether a name is such as "time", "t (s)" or "year".
 MERE_API bool mere_is_time_name(const char *name);
 
-// Whether the values never fall, or never rise. A NaN among several makes it false.
+// Whether the values never fall, or never rise. NaNs are passed over.
 MERE_API bool mere_is_monotonic(const double *values, size_t count);
 
 #endif

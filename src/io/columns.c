@@ -33,22 +33,29 @@ bool mere_is_time_name(const char *name) {
                            "minute second seconds period step");
 }
 
-bool mere_is_monotonic(const double *values, size_t count) {
-    bool rises = true;
-    bool falls = true;
-    for (size_t row = 1; row < count && (rises || falls); row++) {
-        rises &= values[row] >= values[row - 1];
-        falls &= values[row] <= values[row - 1];
+// What a column's known values do.
+typedef struct {
+    size_t known;
+    double first, last;
+    bool rises, falls;  // ever
+} course;
+
+static course course_of(const double *values, size_t count) {
+    course c = {0, NAN, NAN, false, false};
+    for (size_t row = 0; row < count; row++) {
+        if (!isnan(values[row])) {
+            c.rises |= values[row] > c.last;
+            c.falls |= values[row] < c.last;
+            c.first = c.known++ ? c.first : values[row];
+            c.last = values[row];
+        }
     }
-    return rises || falls;
+    return c;
 }
 
-static bool is_complete(const double *values, size_t rows) {
-    size_t row = 0;
-    while (row < rows && isfinite(values[row])) {
-        row++;
-    }
-    return row == rows;
+bool mere_is_monotonic(const double *values, size_t count) {
+    const course c = course_of(values, count);
+    return !(c.rises && c.falls);
 }
 
 static bool has_even_steps(const double *values, size_t rows) {
@@ -60,18 +67,23 @@ static bool has_even_steps(const double *values, size_t rows) {
     return even;
 }
 
-static mere_column_role role_if_complete(const mere_column *column, size_t rows, bool first) {
-    const double *values = column->values;
+static mere_column_role role_of(const mere_column *column, size_t rows, bool first) {
     const char *name = column->name ? column->name : "";
-    const bool advances = values[0] != values[rows - 1] && mere_is_monotonic(values, rows);
+    const bool timely = mere_is_time_name(name);
+    const bool numbering = is_called(name, "index idx id no row sample unnamed:");
+    const bool bare = first && !column->name;
+    const course c = course_of(column->values, timely || numbering || bare ? rows : 0);
+    if (2 * c.known <= rows) {
+        return MERE_COLUMN_DATA;
+    }
+    const bool advances = c.rises != c.falls;
     // dates as 20240131, as a spreadsheet's count of days, or as Unix time, in whatever order
-    const bool stamp = is_called(name, "date datetime timestamp") && values[0] > 10000;
-    if (stamp || (advances && mere_is_time_name(name))) {
+    const bool stamp = is_called(name, "date datetime timestamp") && c.first > 10000;
+    if (stamp || (advances && timely)) {
         return MERE_COLUMN_TIME;
     }
-    const bool counts = advances && rows >= 3 &&
-                        (is_called(name, "index idx id no row sample unnamed:") ||
-                         (first && !column->name && has_even_steps(values, rows)));
+    const bool counts =
+        advances && rows >= 3 && (numbering || (bare && has_even_steps(column->values, rows)));
     return counts || is_one_of(name, strlen(name), "year month day hour minute date")
                ? MERE_COLUMN_POSITION
                : MERE_COLUMN_DATA;
@@ -83,11 +95,8 @@ void mere_find_time_columns(mere_column *columns, size_t count, size_t rows) {
         numeric += columns[i].values != NULL;
     }
     for (mere_column *each = columns; each < columns + count; each++) {
-        const mere_column_role role = each->values && rows > 0 && numeric > 1
-                                          ? role_if_complete(each, rows, each == columns)
-                                          : MERE_COLUMN_DATA;
         each->role =
-            role != MERE_COLUMN_DATA && is_complete(each->values, rows) ? role : MERE_COLUMN_DATA;
+            each->values && numeric > 1 ? role_of(each, rows, each == columns) : MERE_COLUMN_DATA;
         numeric -= each->role != MERE_COLUMN_DATA;
     }
 }

@@ -136,6 +136,8 @@ def test_month_first_is_found_from_the_order(mere):
         ("k,x\np,1\nq,2\nTotal,3\n", 'line 4, column 1: "Total"'),
         ("d,x\n2024-01-01,1\nsoon,2\n2024-01-03,3\n", 'line 3, column 1 (d): "soon" is not a date'),
         ("d,x\n2024-01-01,1\n,2\n2024-01-03,3\n", "line 3, column 1 (d): the row has no time"),
+        ("year,x\n1990,1\n,2\n1992,3\n", "line 3, column 1 (year): the row has no time"),
+        ("t,x\n,-\n1,2\n2,3\n", "line 2, column 1 (t): the row has no time"),
         ("d,x\n2024-01,1\n2024-02,2\n\n2024-01,3\n2024-02,4\n", "line 5, column 1 (d): the time"),
         ("a,b\n1,2\n".encode("utf-16"), "not UTF-8"),
     ],

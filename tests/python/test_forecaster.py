@@ -204,6 +204,14 @@ def test_a_time_column_is_data_where_it_is_named(waves):
         linear().fit(frame[::-1])
 
 
+def test_a_gap_does_not_turn_the_time_into_a_target(waves):
+    gappy = np.where(np.arange(200) == 7, np.nan, np.arange(200))
+    with pytest.raises(ValueError, match="'step' must rise, oldest first: some are missing"):
+        linear().fit(pd.DataFrame({"step": gappy, "flow": waves[:200, 0]}))
+    frame = pd.DataFrame({"hour": gappy % 24, "flow": waves[:200, 0]})
+    assert list(linear().fit(frame).forecast(1).columns) == ["flow"]
+
+
 def test_a_column_that_was_picked_by_number_keeps_its_label(waves):
     frame = pd.DataFrame(waves[:200]).assign(extra=1).set_axis(range(3), axis=1)
     fitted = linear().fit(frame, target=1)
