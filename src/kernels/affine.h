@@ -22,8 +22,7 @@ typedef struct {
     size_t *starts;  // of each slice of each band, in entries; NULL if dense
     void *columns;   // uint32_t if `wide`, else uint16_t
     bool wide;
-    size_t
-        *places;  // of the source matrix's entries, once they may be reloaded; SIZE_MAX for zeros
+    size_t *places;  // of the source's entries, once they may be reloaded; SIZE_MAX for zeros
 } mere_term;
 
 typedef struct {

@@ -95,14 +95,10 @@ static bool is_exact(const gaps *g, const mere_regression *regression) {
     return exact;
 }
 
-static void copy_sums(const mere_moments *to, const mere_moments *from) {
-    memcpy(to->shift, from->shift, mere_moments_size(to->features, to->outputs) * sizeof(double));
-}
-
 static void take_out_missing(gaps *g, size_t group, double *batch) {
     const mere_kept_rows *kept = &g->kept;
     const size_t width = g->all.width;
-    copy_sums(&g->own, &g->all);
+    mere_moments_copy(&g->own, &g->all);
     for (size_t r = 0, count = 0; r < kept->count; r++) {
         if (lacks(g, group, kept->places[r].series, kept->places[r].row)) {
             memcpy(batch + count++ * width, kept->rows + r * width, width * sizeof *batch);
@@ -128,7 +124,7 @@ static mere_status choose_penalties(gaps *g) {
     mere_guesses guesses = {&g->folds, &together, &g->kept, g->model->features,
                             .width = g->all.width};
     MERE_TRY(mere_guesses_init(&guesses));
-    copy_sums(&g->all, g->parts);
+    mere_moments_copy(&g->all, g->parts);
     mere_moments parts[MERE_LENGTH(g->parts)];
     memcpy(parts, g->parts, sizeof parts);
     parts[0] = g->all;
@@ -166,13 +162,11 @@ static mere_status solve_pass(gaps *g, size_t room, const mere_solution *solutio
 }
 
 static mere_status solve_all(gaps *g, const mere_solution *solution) {
-    const double size = (double)mere_moments_size(g->model->features, g->model->outputs);
-    MERE_TRY(mere_require_memory((double)(g->folds.folds + 4) * size * sizeof(double),
-                                 "the sums of a ridge fit"));
+    MERE_TRY(mere_moments_require(g->folds.folds + 4, g->model->features, g->model->outputs));
     MERE_TRY(mere_gather_sums(g->model, g->training, mere_folds_sorter(&g->folds), g->parts));
     MERE_TRY(mere_moments_init(&g->all, g->model->features, g->model->outputs));
     MERE_TRY(mere_moments_init(&g->own, g->model->features, g->model->outputs));
-    copy_sums(&g->all, g->parts);
+    mere_moments_copy(&g->all, g->parts);
     for (; g->first < g->count; g->first = g->end) {
         size_t room = 0;
         for (; g->end < g->count; g->end++) {

@@ -10,6 +10,15 @@ size_t mere_moments_size(size_t features, size_t outputs) {
     return (features + 2) * (features + 1 + outputs) + outputs;
 }
 
+mere_status mere_moments_require(size_t count, size_t features, size_t outputs) {
+    const double size = (double)mere_moments_size(features, outputs);
+    return mere_require_memory((double)count * size * sizeof(double), "the sums of a ridge fit");
+}
+
+void mere_moments_copy(mere_moments *to, const mere_moments *from) {
+    memcpy(to->shift, from->shift, mere_moments_size(to->features, to->outputs) * sizeof(double));
+}
+
 // Only the triangle, so that the other's pages are never mapped.
 void mere_moments_clear(mere_moments *moments) {
     const size_t width = moments->width;

@@ -22,6 +22,12 @@ typedef struct {
 mere_status mere_moments_init(mere_moments *moments, size_t features, size_t outputs);
 void mere_moments_release(mere_moments *moments);
 
+// Fails unless there is memory for so many sums.
+mere_status mere_moments_require(size_t count, size_t features, size_t outputs);
+
+// Both are of one size.
+void mere_moments_copy(mere_moments *to, const mere_moments *from);
+
 // Goes back to the sums of no rows.
 void mere_moments_clear(mere_moments *moments);
 

@@ -31,9 +31,7 @@ static mere_status find_penalties(group *g) {
 }
 
 static mere_status fit_from_sums(group *g) {
-    const double size = (double)mere_moments_size(g->model->features, g->model->outputs);
-    MERE_TRY(mere_require_memory((double)(g->folds.folds + 2) * size * sizeof(double),
-                                 "the sums of a ridge fit"));
+    MERE_TRY(mere_moments_require(g->folds.folds + 2, g->model->features, g->model->outputs));
     const mere_sorter sorter = mere_folds_sorter(&g->folds);
     const double given = g->solution->penalties->values[0];
     const mere_rough_fit fit = {g->model,      g->training,    sorter,

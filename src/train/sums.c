@@ -98,8 +98,7 @@ mere_status mere_sums_new(const mere_model *model, mere_sums **sums) {
     *sums = NULL;
     uint64_t hash = 0;
     MERE_TRY(fingerprint(model, &hash));
-    const double size = (double)mere_moments_size(model->features, model->outputs);
-    MERE_TRY(mere_require_memory(2 * size * sizeof(double), "the sums of a ridge fit"));
+    MERE_TRY(mere_moments_require(2, model->features, model->outputs));
     return create(hash, model->features, model->outputs, sums);
 }
 

@@ -40,6 +40,18 @@ static double error_on_new_rows(const mere_model *model, const double *values) {
     return error;
 }
 
+static void assert_gains_by_shrinking(mere_model *model, const mere_series *series,
+                                      size_t neurons) {
+    assert_ok(mere_fit(model, NULL, series, 1, &(mere_fit_options){.warmup = WARMUP}));
+    mere_model *small = NULL;
+    mere_shrink_report report;
+    assert_ok(mere_shrink(model, series, 1,
+                          &(mere_shrink_options){MERE_SHRINK_DEFAULTS, .neurons = neurons}, &small,
+                          &report));
+    assert_that(report.shrunk.validation < report.original.validation);
+    mere_model_free(small);
+}
+
 // There are more of these outputs than fine-tuning takes at once.
 static void many_outputs_are_fine_tuned_through_blends(void **unused) {
     (void)unused;
@@ -54,14 +66,7 @@ static void many_outputs_are_fine_tuned_through_blends(void **unused) {
     const mere_series series = {ROWS, values, targets};
     mere_model *model = built(mere_network(mere_list(reservoir(96), mere_ridge()), .inputs = 1,
                                            .outputs = OUTPUTS, .standardise = true));
-    assert_ok(mere_fit(model, NULL, &series, 1, &(mere_fit_options){.warmup = WARMUP}));
-    mere_model *small = NULL;
-    mere_shrink_report report;
-    assert_ok(mere_shrink(model, &series, 1,
-                          &(mere_shrink_options){MERE_SHRINK_DEFAULTS, .neurons = 12}, &small,
-                          &report));
-    assert_that(report.shrunk.validation < report.original.validation);
-    mere_model_free(small);
+    assert_gains_by_shrinking(model, &series, 12);
     mere_model_free(model);
     free(targets);
     free(shares);
@@ -83,14 +88,7 @@ static void many_noisy_outputs_still_gain_from_fine_tuning(void **unused) {
     mere_model *model = built(
         mere_network(mere_list(mere_esn(128, .input_weights = mere_uniform(0.1)), mere_ridge()),
                      .inputs = WIDTH, .standardise = true));
-    assert_ok(mere_fit(model, NULL, &series, 1, &(mere_fit_options){.warmup = WARMUP}));
-    mere_model *small = NULL;
-    mere_shrink_report report;
-    assert_ok(mere_shrink(model, &series, 1,
-                          &(mere_shrink_options){MERE_SHRINK_DEFAULTS, .neurons = 16}, &small,
-                          &report));
-    assert_that(report.shrunk.validation < report.original.validation);
-    mere_model_free(small);
+    assert_gains_by_shrinking(model, &series, 16);
     mere_model_free(model);
     free(views);
     free(shares);

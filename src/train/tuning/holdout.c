@@ -193,8 +193,7 @@ static mere_status take_best(holdout *h) {
 static mere_status validate(holdout *h) {
     const mere_model *model = h->model;
     const size_t width = MERE_PENALTIES * h->regression.count;
-    const double size = (double)mere_moments_size(model->features, model->outputs);
-    MERE_TRY(mere_require_memory(2 * size * sizeof(double), "the sums of a ridge fit"));
+    MERE_TRY(mere_moments_require(2, model->features, model->outputs));
     h->series = mere_alloc(h->training->count, sizeof *h->series);
     h->weights = mere_alloc(width * model->features, sizeof *h->weights);
     h->biases = mere_alloc(width, sizeof *h->biases);

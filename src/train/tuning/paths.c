@@ -93,13 +93,14 @@ static mere_status write_spread(mere_spec *spec, const mere_option *option, doub
 static const char *const modifiers[] = {NULL, "nlat1", "nlat2", "nlat3"};
 
 static double modifier_of(const mere_spec *spec, const mere_option *option) {
-    for (size_t k = 1; !mere_option_child(spec, option, 1) && k < MERE_LENGTH(modifiers); k++) {
-        const mere_spec *only = mere_option_child(spec, option, 0);
-        if (only && strcmp(only->kind->name, modifiers[k]) == 0) {
+    const mere_spec *first = mere_option_child(spec, option, 0);
+    const bool alone = first && !mere_option_child(spec, option, 1);
+    for (size_t k = 1; alone && k < MERE_LENGTH(modifiers); k++) {
+        if (strcmp(first->kind->name, modifiers[k]) == 0) {
             return (double)k;
         }
     }
-    return mere_option_child(spec, option, 0) ? NAN : 0;
+    return first ? NAN : 0;
 }
 
 static mere_status write_modifier(mere_spec *spec, const mere_option *option, double value) {
