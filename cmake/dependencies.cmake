@@ -21,7 +21,7 @@ find_library(MERE_LIBSVM_LIBRARY svm)
 find_path(MERE_LIBSVM_INCLUDE svm.h PATH_SUFFIXES libsvm)
 if(MERE_LIBSVM AND MERE_LIBSVM_LIBRARY AND MERE_LIBSVM_INCLUDE)
   list(PREPEND MERE_LIBRARIES ${MERE_LIBSVM_LIBRARY})
-  set_source_files_properties(src/train/svr.c PROPERTIES COMPILE_DEFINITIONS MERE_HAVE_LIBSVM
+  set_source_files_properties(src/readout/svr.c PROPERTIES COMPILE_DEFINITIONS MERE_HAVE_LIBSVM
                                                          INCLUDE_DIRECTORIES ${MERE_LIBSVM_INCLUDE})
 else()
   message(STATUS "Without LIBSVM: svr readouts will run and export, but cannot be fitted")

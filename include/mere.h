@@ -13,6 +13,7 @@ extern "C" {
 #include "mere/columns.h"
 #include "mere/conceptors.h"
 #include "mere/criticality.h"
+#include "mere/data.h"
 #include "mere/datasets.h"
 #include "mere/export.h"
 #include "mere/features.h"

@@ -3,16 +3,8 @@
 #ifndef MERE_TASK_H
 #define MERE_TASK_H
 
+#include "data.h"
 #include "model.h"
-
-// Columns of one or several series as they were recorded: the inputs and the targets of a row are
-// of the same moment, and the horizon has not been applied. NaN marks a missing value. A series
-// whose `targets` is NULL has its inputs as targets.
-typedef struct {
-    const mere_series *series;
-    size_t count;
-    size_t inputs, targets;  // the numbers of columns
-} mere_data;
 
 // What a model remembers of the job that it was fitted to.
 typedef struct {

@@ -108,7 +108,7 @@ typedef struct {
     size_t fitted_rows;  // unless 0, the readout is fitted once, to about so many of the rows
     bool by_running;  // validate by running a fitted model, since sums of its features will not do
     bool tries_loop;
-} mere_tune_order;
+} mere_trial_request;
 
 typedef struct {
     mere_status status;  // MERE_ECANCELLED for a trial that was given up
@@ -120,13 +120,13 @@ typedef struct {
 } mere_tune_outcome;
 
 // Gives the next generation, which lasts until it is told; *count is 0 once the budget is spent.
-MERE_API mere_status mere_tuner_ask(mere_tuner *tuner, const mere_tune_order **orders,
+MERE_API mere_status mere_tuner_ask(mere_tuner *tuner, const mere_trial_request **orders,
                                     size_t *count);
 
 // Runs one trial on this thread, given the tuner's data, goal and task, whose description it
 // ignores.
 MERE_API void mere_tune_run(const mere_data *data, mere_goal goal, const mere_task_settings *task,
-                            const mere_tune_order *order, mere_tune_outcome *outcome);
+                            const mere_trial_request *order, mere_tune_outcome *outcome);
 
 // Takes an outcome for each order.
 MERE_API mere_status mere_tuner_tell(mere_tuner *tuner, const mere_tune_outcome *outcomes,

@@ -103,7 +103,7 @@ FUNCTION(tuner_search) {
 }
 
 // An order whose description is refused needs no worker, and comes as its outcome.
-static PyObject *order_to_python(const search *self, const mere_tune_order *order) {
+static PyObject *order_to_python(const search *self, const mere_trial_request *order) {
     if (mere_spec_check(order->description) != MERE_OK) {
         mere_tune_outcome outcome;
         mere_tune_run(&self->data, self->settings.goal, &self->task.settings, order, &outcome);
@@ -116,7 +116,7 @@ static PyObject *order_to_python(const search *self, const mere_tune_order *orde
 
 FUNCTION(tuner_ask) {
     search *self = NULL;
-    const mere_tune_order *orders = NULL;
+    const mere_trial_request *orders = NULL;
     size_t count = 0;
     if (!PyArg_ParseTuple(args, "O&", as_search, &self) ||
         !succeeded(mere_tuner_ask(self->tuner, &orders, &count))) {
@@ -133,7 +133,7 @@ FUNCTION(tuner_ask) {
 
 FUNCTION(tune_run) {
     PyObject *given = NULL, *progress = NULL;
-    mere_tune_order order = {0};
+    mere_trial_request order = {0};
     int goal = 0, by_running = 0, tries_loop = 0;
     task_arguments task = {0};
     mere_tune_outcome outcome;

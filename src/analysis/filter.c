@@ -2,7 +2,7 @@
 #include "analysis/refit.h"
 #include "layers/readouts/linear.h"
 #include "linalg/dense.h"
-#include "train/training.h"
+#include "readout/training.h"
 
 static mere_status check_model(const mere_model *model) {
     if (!model || !model->readout || model->readout->ops->pack != mere_linear_pack) {

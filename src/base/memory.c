@@ -1,6 +1,6 @@
 #include "base/memory.h"
 
-#include "base/room.h"
+#include "base/available_memory.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -12,7 +12,7 @@ mere_status mere_require_memory(double bytes, const char *purpose) {
     if (bytes < 16 * megabyte) {
         return MERE_OK;
     }
-    const mere_room room = mere_room_left("");
+    const mere_memory_left room = mere_available_memory("");
     return bytes <= room.bytes
                ? MERE_OK
                : mere_fail(MERE_ENOMEM, "%s needs %.0f MB of memory, and %.0f MB are %s", purpose,

@@ -5,7 +5,7 @@
 // So it is enough that the largest has settled and has no rival, which halves the products.
 #include "linalg/radius_methods.h"
 
-#include "base/crowding.h"
+#include "base/contention.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "kernels/affine.h"
@@ -55,8 +55,8 @@ static void multiply(power *op, const double *x, double *y) {
         memset(y, 0, op->matrix->rows * sizeof *y);
         return;
     }
-    const int workers = mere_crowding_workers(work, op->workers);
-    if (workers == 1 || mere_crowding_begin() == 0) {
+    const int workers = mere_contention_workers(work, op->workers);
+    if (workers == 1 || mere_contention_begin() == 0) {
         for (size_t first = 0; first < op->matrix->rows; first += MERE_WINDOW) {
             multiply_window(op, x, y, first);
         }
@@ -66,7 +66,7 @@ static void multiply(power *op, const double *x, double *y) {
     for (size_t first = 0; first < op->matrix->rows; first += MERE_WINDOW) {
         multiply_window(op, x, y, first);
     }
-    mere_crowding_end(work);
+    mere_contention_end(work);
 }
 
 static void apply(power *op, const double *x, double *y) {

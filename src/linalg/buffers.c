@@ -1,7 +1,7 @@
 #include "linalg/buffers.h"
 
+#include "base/available_memory.h"
 #include "base/memory.h"
-#include "base/room.h"
 
 #include <cblas.h>
 #include <omp.h>

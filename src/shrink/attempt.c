@@ -1,9 +1,9 @@
 #include "shrink/attempt.h"
 
 #include "base/threads.h"
+#include "finetune/levenberg_marquardt.h"
 #include "shrink/cut.h"
 #include "shrink/stability.h"
-#include "shrink/tune.h"
 
 #include <stdio.h>
 
@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct {
-    const mere_study *study;
+    const mere_problem *problem;
     size_t neurons, number;
 
     // Tuning feeds back the targets, and may lean on them more than a model's own outputs can
@@ -27,26 +27,26 @@ typedef struct {
     char stage[64];
 } attempt;
 
-static bool is_within(const mere_study *study, const mere_candidate *candidate) {
-    return candidate->error <= (1 + study->options.tolerance) * study->reference;
+static bool is_within(const mere_problem *problem, const mere_candidate *candidate) {
+    return candidate->error <= (1 + problem->options.tolerance) * problem->reference;
 }
 
 // The share by which two validation errors may differ by luck alone.
-static double chance_of(const mere_study *study) {
-    return 2 / sqrt((double)study->lessons.validation.count);
+static double chance_of(const mere_problem *problem) {
+    return 2 / sqrt((double)problem->holdout.validation.count);
 }
 
 // Cuts a model down to its survivors, and refits it unless its `pull` is 0.
 static mere_status make_cut(const attempt *a, const mere_model *model,
                             const mere_survivors *survivors, mere_refitting how,
                             mere_covariance *seen, mere_model **cut) {
-    const mere_study *study = a->study;
-    mere_status status = mere_cut(study, model, survivors, cut);
+    const mere_problem *problem = a->problem;
+    mere_status status = mere_cut(problem, model, survivors, cut);
     if (status == MERE_OK && a->without_feedback) {
-        status = mere_cut_feedback(study, *cut);
+        status = mere_cut_feedback(problem, *cut);
     }
     if (status == MERE_OK && how.pull > 0) {
-        status = mere_refit(study, model, survivors, how, seen, *cut);
+        status = mere_refit(problem, model, survivors, how, seen, *cut);
     }
     if (status != MERE_OK) {
         mere_model_free(*cut);
@@ -56,20 +56,20 @@ static mere_status make_cut(const attempt *a, const mere_model *model,
 }
 
 // A spiking layer runs as one stream, so each thread takes a candidate of its own.
-static mere_status judge_all(const mere_study *study, mere_candidate *cuts, size_t count) {
-    const mere_model *base = study->base;
-    const double work = mere_model_cost(base) * (double)study->lessons.training.count;
+static mere_status judge_all(const mere_problem *problem, mere_candidate *cuts, size_t count) {
+    const mere_model *base = problem->base;
+    const double work = mere_model_cost(base) * (double)problem->holdout.training.count;
     const int workers = base->single_stream && !base->in_order ? mere_workers_for(work) : 1;
     bool judged[WAYS] = {false};
     if (workers > 1) {
 #pragma omp parallel for num_threads(workers) schedule(dynamic)
         for (size_t i = 0; i < count; i++) {
-            judged[i] = cuts[i].model && mere_judge(study, &cuts[i]) == MERE_OK;
+            judged[i] = cuts[i].model && mere_judge(problem, &cuts[i]) == MERE_OK;
         }
     }
     // a failure's message stays on its own thread, so it is met again here
     for (size_t i = 0; i < count; i++) {
-        MERE_TRY(cuts[i].model && !judged[i] ? mere_judge(study, &cuts[i]) : MERE_OK);
+        MERE_TRY(cuts[i].model && !judged[i] ? mere_judge(problem, &cuts[i]) : MERE_OK);
     }
     return MERE_OK;
 }
@@ -79,22 +79,22 @@ static mere_status judge_all(const mere_study *study, mere_candidate *cuts, size
 static mere_status try_cuts(const attempt *a, const mere_model *model, size_t neurons,
                             mere_selecting how, const mere_refitting *ways, size_t count,
                             mere_candidate *cuts) {
-    const mere_study *study = a->study;
-    mere_survivors *survivors = mere_survivors_new(study, model, neurons);
-    mere_covariance *seen = mere_alloc(study->reservoir_count, sizeof *seen);
+    const mere_problem *problem = a->problem;
+    mere_survivors *survivors = mere_survivors_new(problem, model, neurons);
+    mere_covariance *seen = mere_alloc(problem->reservoir_count, sizeof *seen);
     mere_status status =
-        survivors && seen ? mere_select(study, model, how, survivors) : MERE_ENOMEM;
+        survivors && seen ? mere_select(problem, model, how, survivors) : MERE_ENOMEM;
     for (size_t i = 0; i < count; i++) {
         cuts[i] = MERE_NO_CANDIDATE;
         status = status == MERE_OK ? make_cut(a, model, survivors, ways[i], seen, &cuts[i].model)
                                    : status;
     }
-    for (size_t r = 0; seen && r < study->reservoir_count; r++) {
+    for (size_t r = 0; seen && r < problem->reservoir_count; r++) {
         mere_covariance_release(&seen[r]);
     }
     free(seen);
     free(survivors);
-    return status == MERE_OK ? judge_all(study, cuts, count) : status;
+    return status == MERE_OK ? judge_all(problem, cuts, count) : status;
 }
 
 // ---- Rate cells: select, refit and fine-tune
@@ -105,16 +105,17 @@ static mere_status start_from_selection(const attempt *a, mere_candidate *start)
                                               {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, 1e-2},
                                               {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, 1e-4},
                                               {LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE, 1e-6}};
-    const mere_study *study = a->study;
-    const mere_selecting how = {a->number ? 1e-6 : 1e-10, a->number ? 0.5 : 1, study->options.seed};
-    MERE_TRY(mere_report(study->options.progress, a->stage, 0));
+    const mere_problem *problem = a->problem;
+    const mere_selecting how = {a->number ? 1e-6 : 1e-10, a->number ? 0.5 : 1,
+                                problem->options.seed};
+    MERE_TRY(mere_report(problem->options.progress, a->stage, 0));
     mere_candidate cuts[WAYS];
-    mere_status status = try_cuts(a, study->base, a->neurons, how, ways, WAYS, cuts);
+    mere_status status = try_cuts(a, problem->base, a->neurons, how, ways, WAYS, cuts);
     for (size_t i = 0; i < WAYS; i++) {
-        status = status == MERE_OK ? mere_report(study->options.progress, a->stage, 0) : status;
+        status = status == MERE_OK ? mere_report(problem->options.progress, a->stage, 0) : status;
         bool better = status == MERE_OK && cuts[i].error < start->error;
-        if (better && study->forgets) {
-            status = mere_check_forgets(study, cuts[i].model, &better);
+        if (better && problem->forgets) {
+            status = mere_check_forgets(problem, cuts[i].model, &better);
         }
         mere_candidate_offer(start, cuts[i], better);
     }
@@ -122,24 +123,25 @@ static mere_status start_from_selection(const attempt *a, mere_candidate *start)
 }
 
 static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
-    const mere_study *study = a->study;
-    if (!study->options.from_fresh && a->number + 1 < MOST_ATTEMPTS) {
+    const mere_problem *problem = a->problem;
+    if (!problem->options.from_fresh && a->number + 1 < MOST_ATTEMPTS) {
         MERE_TRY(start_from_selection(a, candidate));
     }
     if (!candidate->model) {
-        MERE_TRY(mere_fresh(study, a->neurons, LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE,
-                            mere_seed_at(study->options.seed, a->number), &candidate->model));
-        MERE_TRY(mere_judge(study, candidate));
+        MERE_TRY(mere_fresh(problem, a->neurons, LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE,
+                            mere_seed_at(problem->options.seed, a->number), &candidate->model));
+        MERE_TRY(mere_judge(problem, candidate));
     }
     if (isinf(candidate->error)) {
         return MERE_OK;
     }
     // Tuning fits noise too, and is stopped where validation happens to look best. So a start that
     // is good enough gives way only to a gain that is more than chance.
-    const double useful_share = is_within(study, candidate) ? 1 / (1 + chance_of(study)) : 1;
+    const double useful_share = is_within(problem, candidate) ? 1 / (1 + chance_of(problem)) : 1;
     const double to_beat = useful_share * candidate->error;
     mere_candidate tuned;
-    const mere_status status = mere_tune(study, a->stage, candidate->model, useful_share, &tuned);
+    const mere_status status =
+        mere_levenberg_marquardt(problem, a->stage, candidate->model, useful_share, &tuned);
     mere_candidate_offer(candidate, tuned, status == MERE_OK && tuned.error < to_beat);
     return status;
 }
@@ -154,7 +156,7 @@ static mere_status prune_once(const attempt *a, const mere_model *model, size_t 
         {.pull = 0}, {degree, degree, 1e-2}, {degree, degree, 1e-3}, {degree, degree, 1e-1}};
     // the last rounds lose most, and cost least
     const size_t count = neurons <= MOST_DENSE / 2 ? WAYS : 2;
-    const mere_selecting how = {1e-4, 1, a->study->options.seed};
+    const mere_selecting how = {1e-4, 1, a->problem->options.seed};
     mere_candidate cuts[WAYS];
     const mere_status status = try_cuts(a, model, neurons, how, ways, count, cuts);
     for (size_t i = 0; i < count; i++) {
@@ -165,12 +167,12 @@ static mere_status prune_once(const attempt *a, const mere_model *model, size_t 
 
 static mere_status prune(const attempt *a, mere_candidate *candidate) {
     static const double kept_shares[MOST_ATTEMPTS] = {0.85, 0.9, 0.8};
-    const mere_study *study = a->study;
-    const mere_model *model = study->base;
-    for (size_t left = study->neurons; model && left > a->neurons;) {
-        const double done = log((double)study->neurons / (double)left) /
-                            log((double)study->neurons / (double)a->neurons);
-        MERE_TRY(mere_report(study->options.progress, a->stage, done));
+    const mere_problem *problem = a->problem;
+    const mere_model *model = problem->base;
+    for (size_t left = problem->neurons; model && left > a->neurons;) {
+        const double done = log((double)problem->neurons / (double)left) /
+                            log((double)problem->neurons / (double)a->neurons);
+        MERE_TRY(mere_report(problem->options.progress, a->stage, done));
         left = (size_t)(kept_shares[a->number] * (double)left);
         left = mere_max(mere_min(left, MOST_REFITTED), a->neurons);
         mere_candidate pruned = MERE_NO_CANDIDATE;
@@ -184,65 +186,67 @@ static mere_status prune(const attempt *a, mere_candidate *candidate) {
 
 // ---- Retrying
 
-static int faults_of(const mere_study *study, const mere_candidate *candidate) {
-    return candidate->loses_loop + (study->forgets && !candidate->forgets);
+static int faults_of(const mere_problem *problem, const mere_candidate *candidate) {
+    return candidate->loses_loop + (problem->forgets && !candidate->forgets);
 }
 
-bool mere_is_enough(const mere_study *study, const mere_candidate *candidate) {
-    return candidate->model && faults_of(study, candidate) == 0 && is_within(study, candidate);
+bool mere_is_enough(const mere_problem *problem, const mere_candidate *candidate) {
+    return candidate->model && faults_of(problem, candidate) == 0 && is_within(problem, candidate);
 }
 
-static bool is_better(const mere_study *study, const mere_candidate *a, const mere_candidate *b) {
+static bool is_better(const mere_problem *problem, const mere_candidate *a,
+                      const mere_candidate *b) {
     if (!a->model || !b->model) {
         return a->model != NULL;
     }
-    const int fewer_faults = faults_of(study, b) - faults_of(study, a);
+    const int fewer_faults = faults_of(problem, b) - faults_of(problem, a);
     return fewer_faults ? fewer_faults > 0 : a->error < b->error;
 }
 
-static mere_status make_attempt(const mere_study *study, bool can_tune, mere_result *result) {
-    attempt a = {study, result->neurons, result->attempts++, false, ""};
-    a.without_feedback = can_tune && a.number == 1 && study->original->feedback;
+static mere_status make_attempt(const mere_problem *problem, bool can_tune, mere_result *result) {
+    attempt a = {problem, result->neurons, result->attempts++, false, ""};
+    a.without_feedback = can_tune && a.number == 1 && problem->original->feedback;
     snprintf(a.stage, sizeof a.stage, "%s %zu neurons%s", can_tune ? "fine-tuning" : "pruning to",
              a.neurons, a.number ? " again" : "");
     mere_candidate candidate = MERE_NO_CANDIDATE;
     mere_status status = can_tune ? start_and_tune(&a, &candidate) : prune(&a, &candidate);
     const bool sound = status == MERE_OK && isfinite(candidate.error);
-    status = sound ? mere_finish(study, true, &candidate) : status;
+    status = sound ? mere_finish(problem, true, &candidate) : status;
     mere_candidate_offer(&result->best, candidate,
-                         sound && status == MERE_OK && is_better(study, &candidate, &result->best));
+                         sound && status == MERE_OK &&
+                             is_better(problem, &candidate, &result->best));
     return status;
 }
 
-static bool worth_retrying(const mere_study *study, bool can_tune, const mere_result *result) {
+static bool worth_retrying(const mere_problem *problem, bool can_tune, const mere_result *result) {
     const mere_candidate *best = &result->best;
-    const double limit = (1 + study->options.tolerance) * study->reference;
+    const double limit = (1 + problem->options.tolerance) * problem->reference;
     if (result->attempts == MOST_ATTEMPTS || !best->model) {
         return result->attempts < MOST_ATTEMPTS;
     }
-    if (result->neurons == study->options.neurons) {
+    if (result->neurons == problem->options.neurons) {
         // pruning takes the best of many noisy scores, so a narrow pass may be luck
-        return !mere_is_enough(study, best) ||
-               (!can_tune && best->error * (1 + 2 * chance_of(study)) > limit);
+        return !mere_is_enough(problem, best) ||
+               (!can_tune && best->error * (1 + 2 * chance_of(problem)) > limit);
     }
     const double hopeless = 2;
-    return !mere_is_enough(study, best) && result->attempts + 1 < MOST_ATTEMPTS &&
-           (study->original->feedback || best->error < hopeless * limit);
+    return !mere_is_enough(problem, best) && result->attempts + 1 < MOST_ATTEMPTS &&
+           (problem->original->feedback || best->error < hopeless * limit);
 }
 
-mere_status mere_reach(const mere_study *study, size_t neurons, mere_result *result) {
+mere_status mere_reach(const mere_problem *problem, size_t neurons, mere_result *result) {
     *result = (mere_result){neurons, MERE_NO_CANDIDATE, MERE_NO_CANDIDATE, 0};
-    MERE_TRY(mere_fresh(study, neurons, 1, SIZE_MAX, mere_seed_at(study->options.seed, 0),
+    MERE_TRY(mere_fresh(problem, neurons, 1, SIZE_MAX, mere_seed_at(problem->options.seed, 0),
                         &result->fresh.model));
-    MERE_TRY(mere_judge(study, &result->fresh));
+    MERE_TRY(mere_judge(problem, &result->fresh));
     bool can_tune = false;
-    MERE_TRY(mere_can_tune(result->fresh.model, &can_tune));
-    if (study->options.from_fresh && !can_tune) {
+    MERE_TRY(mere_can_finetune(result->fresh.model, &can_tune));
+    if (problem->options.from_fresh && !can_tune) {
         return mere_fail(MERE_EINVAL, "\"from_fresh\" needs fine-tuning, which does not reach "
                                       "through this model's layers");
     }
     do {
-        MERE_TRY(make_attempt(study, can_tune, result));
-    } while (worth_retrying(study, can_tune, result));
+        MERE_TRY(make_attempt(problem, can_tune, result));
+    } while (worth_retrying(problem, can_tune, result));
     return MERE_OK;
 }

@@ -12,10 +12,10 @@ typedef struct {
 } mere_result;
 
 // Whether a finished candidate is within the tolerance, and can do what the original can.
-bool mere_is_enough(const mere_study *study, const mere_candidate *candidate);
+bool mere_is_enough(const mere_problem *problem, const mere_candidate *candidate);
 
 // Tries until a start is enough. In a search, it soon gives up on a size that falls far short.
 // The caller frees the models of the result, even after a failure.
-mere_status mere_reach(const mere_study *study, size_t neurons, mere_result *result);
+mere_status mere_reach(const mere_problem *problem, size_t neurons, mere_result *result);
 
 #endif

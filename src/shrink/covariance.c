@@ -8,13 +8,13 @@ enum { BATCH_ROWS = 256 };
 
 mere_status mere_covariance_init(mere_covariance *sums, size_t features, size_t outputs) {
     *sums = (mere_covariance){0};
-    MERE_TRY(mere_moments_init(&sums->moments, features, outputs));
+    MERE_TRY(mere_gram_sums_init(&sums->moments, features, outputs));
     sums->batch = mere_alloc(BATCH_ROWS * sums->moments.width, sizeof *sums->batch);
     return sums->batch ? MERE_OK : MERE_ENOMEM;
 }
 
 void mere_covariance_release(mere_covariance *sums) {
-    mere_moments_release(&sums->moments);
+    mere_gram_sums_release(&sums->moments);
     mere_equations_release(&sums->equations);
     free(sums->batch);
     *sums = (mere_covariance){0};
@@ -22,13 +22,13 @@ void mere_covariance_release(mere_covariance *sums) {
 
 static void flush(mere_covariance *sums) {
     if (sums->waiting > 0) {
-        mere_moments_add_rows(&sums->moments, sums->waiting, sums->batch);
+        mere_gram_sums_add_rows(&sums->moments, sums->waiting, sums->batch);
     }
     sums->waiting = 0;
 }
 
 void mere_covariance_add(mere_covariance *sums) {
-    const mere_moments *moments = &sums->moments;
+    const mere_gram_sums *moments = &sums->moments;
     double *row = mere_covariance_features(sums);
     if (!sums->shifted) {
         memcpy(moments->shift, row, moments->width * sizeof *row);

@@ -2,10 +2,10 @@
 #ifndef MERE_SHRINK_COVARIANCE_H
 #define MERE_SHRINK_COVARIANCE_H
 
-#include "train/equations.h"
+#include "readout/equations.h"
 
 typedef struct {
-    mere_moments moments;
+    mere_gram_sums moments;
     double *batch;
     size_t waiting;
     bool shifted, finished;

@@ -2,21 +2,21 @@
 
 #include "weights/weights.h"
 
-mere_survivors *mere_survivors_new(const mere_study *study, const mere_model *model,
+mere_survivors *mere_survivors_new(const mere_problem *problem, const mere_model *model,
                                    size_t neurons) {
-    const size_t count = study->reservoir_count;
+    const size_t count = problem->reservoir_count;
     mere_survivors *survivors = mere_alloc(1, count * sizeof *survivors + neurons * sizeof(size_t));
     size_t *room = survivors ? (size_t *)(survivors + count) : NULL;
     for (size_t r = 0; survivors && r < count; r++) {
-        const size_t present = mere_model_find_layer(model, study->reservoirs[r].layer)->neurons;
+        const size_t present = mere_model_find_layer(model, problem->reservoirs[r].layer)->neurons;
         survivors[r] =
-            (mere_survivors){mere_min(mere_study_share(study, r, neurons), present), room};
+            (mere_survivors){mere_min(mere_problem_share(problem, r, neurons), present), room};
         room += survivors[r].count;
     }
     return survivors;
 }
 
-void mere_sample(mere_random *random, size_t total, size_t count, size_t *sample) {
+void mere_draw_subset(mere_random *random, size_t total, size_t count, size_t *sample) {
     for (size_t i = 0, taken = 0; taken < count; i++) {
         if (mere_random_below(random, total - i) < count - taken) {
             sample[taken++] = i;
@@ -34,13 +34,13 @@ mere_status mere_redraw_input_weights(mere_spec *spec) {
     return mere_spec_set_spec(spec, "input_weights", mere_uniform(.scale = scale));
 }
 
-static mere_status keep_survivors(const mere_study *study, const mere_survivors *survivors,
+static mere_status keep_survivors(const mere_problem *problem, const mere_survivors *survivors,
                                   mere_model *model) {
-    for (size_t r = 0; r < study->reservoir_count; r++) {
-        const mere_layer *layer = mere_model_find_layer(model, study->reservoirs[r].layer);
+    for (size_t r = 0; r < problem->reservoir_count; r++) {
+        const mere_layer *layer = mere_model_find_layer(model, problem->reservoirs[r].layer);
         MERE_TRY(layer->ops->neuron_ops->keep(layer, survivors[r].neurons, survivors[r].count));
-        MERE_TRY(study->reservoirs[r].fed_by_neurons ? mere_redraw_input_weights(layer->spec)
-                                                     : MERE_OK);
+        MERE_TRY(problem->reservoirs[r].fed_by_neurons ? mere_redraw_input_weights(layer->spec)
+                                                       : MERE_OK);
     }
     return MERE_OK;
 }
@@ -132,26 +132,26 @@ static mere_status keep_if_made(mere_status status, mere_model **model) {
     return status;
 }
 
-mere_status mere_cut(const mere_study *study, const mere_model *model,
+mere_status mere_cut(const mere_problem *problem, const mere_model *model,
                      const mere_survivors *survivors, mere_model **cut) {
     MERE_TRY(mere_model_copy(model, cut));
-    const mere_status status = keep_survivors(study, survivors, *cut);
+    const mere_status status = keep_survivors(problem, survivors, *cut);
     return keep_if_made(status == MERE_OK ? mere_rebuild_smaller(model, *cut) : status, cut);
 }
 
-mere_status mere_cut_feedback(const mere_study *study, mere_model *model) {
-    for (size_t r = 0; r < study->reservoir_count; r++) {
-        mere_spec *spec = mere_model_find_layer(model, study->reservoirs[r].layer)->spec;
+mere_status mere_cut_feedback(const mere_problem *problem, mere_model *model) {
+    for (size_t r = 0; r < problem->reservoir_count; r++) {
+        mere_spec *spec = mere_model_find_layer(model, problem->reservoirs[r].layer)->spec;
         MERE_TRY(mere_spec_unset(spec, "feedback_weights"));
         MERE_TRY(mere_spec_unset(spec, "feedback_noise"));
     }
     return mere_rebuild(model);
 }
 
-static mere_status rewire(const mere_study *study, size_t least_degree, size_t most_degree,
+static mere_status rewire(const mere_problem *problem, size_t least_degree, size_t most_degree,
                           mere_random *random, mere_model *model) {
-    for (size_t r = 0; r < study->reservoir_count; r++) {
-        const mere_reservoir *reservoir = &study->reservoirs[r];
+    for (size_t r = 0; r < problem->reservoir_count; r++) {
+        const mere_reservoir *reservoir = &problem->reservoirs[r];
         const mere_layer *layer = mere_model_find_layer(model, reservoir->layer);
         if (reservoir->radius == 0) {
             continue;  // such as a delay line, of which the neurons keep what they had
@@ -172,20 +172,20 @@ static mere_status rewire(const mere_study *study, size_t least_degree, size_t m
     return mere_rebuild(model);
 }
 
-mere_status mere_fresh(const mere_study *study, size_t neurons, size_t least_degree,
+mere_status mere_fresh(const mere_problem *problem, size_t neurons, size_t least_degree,
                        size_t most_degree, uint64_t seed, mere_model **fresh) {
     *fresh = NULL;
     mere_random random = mere_random_from(seed);
-    mere_survivors *survivors = mere_survivors_new(study, study->base, neurons);
+    mere_survivors *survivors = mere_survivors_new(problem, problem->base, neurons);
     if (!survivors) {
         return MERE_ENOMEM;
     }
-    for (size_t r = 0; r < study->reservoir_count; r++) {
-        mere_sample(&random, study->reservoirs[r].neurons, survivors[r].count,
-                    survivors[r].neurons);
+    for (size_t r = 0; r < problem->reservoir_count; r++) {
+        mere_draw_subset(&random, problem->reservoirs[r].neurons, survivors[r].count,
+                         survivors[r].neurons);
     }
-    const mere_status status = mere_cut(study, study->base, survivors, fresh);
+    const mere_status status = mere_cut(problem, problem->base, survivors, fresh);
     free(survivors);
     MERE_TRY(status);
-    return keep_if_made(rewire(study, least_degree, most_degree, &random, *fresh), fresh);
+    return keep_if_made(rewire(problem, least_degree, most_degree, &random, *fresh), fresh);
 }

@@ -1,11 +1,11 @@
 // Smaller models: choosing the neurons to keep, removing the rest, and making up for them.
-// All these models have the study's layers, and a readout without weights.
+// All these models have the problem's layers, and a readout without weights.
 #ifndef MERE_SHRINK_CUT_H
 #define MERE_SHRINK_CUT_H
 
 #include "base/random.h"
 #include "shrink/covariance.h"
-#include "shrink/study.h"
+#include "shrink/problem.h"
 
 // The neurons of one reservoir that stay. Functions take one of these for each reservoir.
 typedef struct {
@@ -14,11 +14,11 @@ typedef struct {
 } mere_survivors;
 
 // Shares out so many neurons in all, as far as the model has them. They are released with free().
-mere_survivors *mere_survivors_new(const mere_study *study, const mere_model *model,
+mere_survivors *mere_survivors_new(const mere_problem *problem, const mere_model *model,
                                    size_t neurons);
 
 // Writes `count` distinct numbers below `total`, in order.
-void mere_sample(mere_random *random, size_t total, size_t count, size_t *sample);
+void mere_draw_subset(mere_random *random, size_t total, size_t count, size_t *sample);
 
 typedef struct {
     double floor;  // variance below this share of the mean counts as noise
@@ -27,7 +27,7 @@ typedef struct {
 } mere_selecting;
 
 // Chooses the neurons that add most to the features that stay anyway.
-mere_status mere_select(const mere_study *study, const mere_model *model, mere_selecting how,
+mere_status mere_select(const mere_problem *problem, const mere_model *model, mere_selecting how,
                         mere_survivors *survivors);
 
 // For a layer whose inputs no longer mean what they did: new weights of the former size.
@@ -38,15 +38,15 @@ mere_status mere_redraw_input_weights(mere_spec *spec);
 mere_status mere_rebuild_smaller(const mere_model *model, mere_model *copy);
 
 // Removes the other neurons. On failure *cut is NULL.
-mere_status mere_cut(const mere_study *study, const mere_model *model,
+mere_status mere_cut(const mere_problem *problem, const mere_model *model,
                      const mere_survivors *survivors, mere_model **cut);
 
 // Takes away all feedback weights. On failure the model is only fit to be freed.
-mere_status mere_cut_feedback(const mere_study *study, mere_model *model);
+mere_status mere_cut_feedback(const mere_problem *problem, mere_model *model);
 
 // A reservoir that owes nothing to the task: neurons taken at random, with new recurrent weights
 // of the original's spectral radius and number. On failure *fresh is NULL.
-mere_status mere_fresh(const mere_study *study, size_t neurons, size_t least_degree,
+mere_status mere_fresh(const mere_problem *problem, size_t neurons, size_t least_degree,
                        size_t most_degree, uint64_t seed, mere_model **fresh);
 
 typedef struct {
@@ -57,7 +57,7 @@ typedef struct {
 // Regresses the drive that each survivor had in `model` on what still reaches it in `cut`. On
 // failure `cut` is only fit to be freed. `seen` has an entry for each reservoir, at first zero, and
 // saves later calls with the same survivors from running the model. The caller releases them.
-mere_status mere_refit(const mere_study *study, const mere_model *model,
+mere_status mere_refit(const mere_problem *problem, const mere_model *model,
                        const mere_survivors *survivors, mere_refitting how, mere_covariance *seen,
                        mere_model *cut);
 

@@ -81,28 +81,28 @@ static bool take_step(const probe *p, const mere_series *series, size_t row, mer
     return mere_collect(model, memory, 0, true, row, 0, 1, p->features, fault);
 }
 
-static mere_status watch(const probe *p, const mere_lesson *lesson, const mere_segment *segment,
+static mere_status watch(const probe *p, const mere_subset *subset, const mere_segment *segment,
                          const mere_watcher *watcher) {
     MERE_TRY(mere_reset(p->model, p->state));
     mere_moment moment = {0, 0, p->inputs, p->features, p->feedback, p->glimpses};
     for (size_t row = segment->start, next = segment->first; row < segment->end; row++) {
         mere_fault fault;
-        if (!take_step(p, &lesson->series[segment->series], row, &fault)) {
+        if (!take_step(p, &subset->series[segment->series], row, &fault)) {
             return mere_fault_status(&fault, SIZE_MAX);
         }
         moment.clock = row - segment->start;
-        moment.scored = lesson->rows[next] == row ? next++ : SIZE_MAX;
+        moment.scored = subset->rows[next] == row ? next++ : SIZE_MAX;
         watcher->see(watcher->context, &moment);
     }
     return MERE_OK;
 }
 
-mere_status mere_probe(const mere_model *model, const mere_lesson *lesson,
+mere_status mere_probe(const mere_model *model, const mere_subset *subset,
                        const mere_segments *segments, const mere_watcher *watcher) {
     probe p = {0};
     mere_status status = equip(&p, model, watcher);
     for (size_t i = 0; status == MERE_OK && i < segments->count; i++) {
-        status = watch(&p, lesson, &segments->items[i], watcher);
+        status = watch(&p, subset, &segments->items[i], watcher);
     }
     mere_state_free(p.state);
     mere_model_free(p.model);

@@ -2,7 +2,7 @@
 #ifndef MERE_SHRINK_PROBE_H
 #define MERE_SHRINK_PROBE_H
 
-#include "shrink/lesson.h"
+#include "finetune/split.h"
 
 // One step of one layer. `sent` is what its neurons sent into that step, if it has any.
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     size_t clock;   // the steps before it in its segment
-    size_t scored;  // the row's place in the lesson, or SIZE_MAX
+    size_t scored;  // the row's place in the subset, or SIZE_MAX
     const double *inputs, *features;
     const double *feedback;  // the targets of the step before, if the model feeds them back
     const mere_glimpse *layers;
@@ -25,7 +25,7 @@ typedef struct {
     void *context;
 } mere_watcher;
 
-mere_status mere_probe(const mere_model *model, const mere_lesson *lesson,
+mere_status mere_probe(const mere_model *model, const mere_subset *subset,
                        const mere_segments *segments, const mere_watcher *watcher);
 
 // The number that mere_model_layer gives a layer.

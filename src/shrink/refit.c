@@ -13,7 +13,7 @@ enum { INPUT, FEEDBACK, RECURRENT, PARTS };
 static const char *const part_names[PARTS] = {"input_weights", "feedback_weights", "weights"};
 
 typedef struct {
-    const mere_lesson *lesson;
+    const mere_subset *subset;
     const mere_layer *large, *small;
     const mere_survivors *survivors;
     const mere_matrix *before[PARTS];  // the large layer's; NULL for a part that it lacks
@@ -91,15 +91,15 @@ static mere_status observe(refit *r, const mere_reservoir *reservoir, const mere
         return MERE_OK;
     }
     mere_covariance_release(r->sums);
-    const mere_segments *runs = &r->lesson->runs;
+    const mere_segments *runs = &r->subset->runs;
     if (reservoir->fed_by_neurons) {
-        r->inputs = mere_alloc(r->lesson->count * r->small->inputs, sizeof *r->inputs);
+        r->inputs = mere_alloc(r->subset->count * r->small->inputs, sizeof *r->inputs);
         const mere_watcher watcher = {&reservoir->layer, 1, see_small, r};
-        MERE_TRY(r->inputs ? mere_probe(small, r->lesson, runs, &watcher) : MERE_ENOMEM);
+        MERE_TRY(r->inputs ? mere_probe(small, r->subset, runs, &watcher) : MERE_ENOMEM);
     }
     MERE_TRY(mere_covariance_init(r->sums, r->starts[PARTS], r->survivors->count));
     MERE_TRY(
-        mere_probe(large, r->lesson, runs, &(mere_watcher){&reservoir->layer, 1, see_large, r}));
+        mere_probe(large, r->subset, runs, &(mere_watcher){&reservoir->layer, 1, see_large, r}));
     return mere_covariance_finish(r->sums);
 }
 
@@ -228,13 +228,13 @@ static mere_status regress(refit *r, const mere_reservoir *reservoir, mere_refit
     return mere_spec_set_spec(r->small->spec, "bias", mere_spec_of_matrix(new_bias(r)));
 }
 
-mere_status mere_refit(const mere_study *study, const mere_model *model,
+mere_status mere_refit(const mere_problem *problem, const mere_model *model,
                        const mere_survivors *survivors, mere_refitting how, mere_covariance *seen,
                        mere_model *cut) {
     mere_status status = MERE_OK;
-    for (size_t i = 0; status == MERE_OK && i < study->reservoir_count; i++) {
-        const mere_reservoir *reservoir = &study->reservoirs[i];
-        refit r = {.lesson = &study->lessons.training,
+    for (size_t i = 0; status == MERE_OK && i < problem->reservoir_count; i++) {
+        const mere_reservoir *reservoir = &problem->reservoirs[i];
+        refit r = {.subset = &problem->holdout.training,
                    .large = mere_model_find_layer(model, reservoir->layer),
                    .small = mere_model_find_layer(cut, reservoir->layer),
                    .survivors = &survivors[i],

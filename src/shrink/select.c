@@ -10,7 +10,7 @@
 enum { MOST_CANDIDATES = 2048 };
 
 typedef struct {
-    const mere_lesson *lesson;
+    const mere_subset *subset;
     size_t features;
     bool *neural;
     size_t *candidates;
@@ -33,8 +33,8 @@ static void see(void *context, const mere_moment *moment) {
         row[i] = moment->layers->out[s->candidates[i]];
     }
     memcpy(mere_covariance_targets(&s->sums),
-           s->lesson->targets + moment->scored * s->lesson->outputs,
-           s->lesson->outputs * sizeof *row);
+           s->subset->targets + moment->scored * s->subset->outputs,
+           s->subset->outputs * sizeof *row);
     mere_covariance_add(&s->sums);
 }
 
@@ -46,13 +46,13 @@ static mere_status choose(survey *s, const mere_model *model, size_t layer, mere
     s->candidates = mere_alloc(s->candidate_count, sizeof *s->candidates);
     MERE_TRY(s->candidates ? mere_neural_features(model, &s->neural) : MERE_ENOMEM);
     mere_random random = mere_random_from(mere_seed_at(how.seed, layer));
-    mere_sample(&random, neurons, s->candidate_count, s->candidates);
+    mere_draw_subset(&random, neurons, s->candidate_count, s->candidates);
     for (size_t f = 0; f < model->features; f++) {
         s->plain_count += !s->neural[f];
     }
     const size_t width = s->plain_count + s->candidate_count;
     MERE_TRY(mere_covariance_init(&s->sums, width, model->outputs));
-    MERE_TRY(mere_probe(model, s->lesson, &s->lesson->runs, &(mere_watcher){&layer, 1, see, s}));
+    MERE_TRY(mere_probe(model, s->subset, &s->subset->runs, &(mere_watcher){&layer, 1, see, s}));
     MERE_TRY(mere_covariance_finish(&s->sums));
     const mere_selection selection = {width,
                                       model->outputs,
@@ -67,12 +67,12 @@ static mere_status choose(survey *s, const mere_model *model, size_t layer, mere
     return MERE_OK;
 }
 
-mere_status mere_select(const mere_study *study, const mere_model *model, mere_selecting how,
+mere_status mere_select(const mere_problem *problem, const mere_model *model, mere_selecting how,
                         mere_survivors *survivors) {
     mere_status status = MERE_OK;
-    for (size_t r = 0; status == MERE_OK && r < study->reservoir_count; r++) {
-        survey s = {.lesson = &study->lessons.training, .features = model->features};
-        status = choose(&s, model, study->reservoirs[r].layer, how, &survivors[r]);
+    for (size_t r = 0; status == MERE_OK && r < problem->reservoir_count; r++) {
+        survey s = {.subset = &problem->holdout.training, .features = model->features};
+        status = choose(&s, model, problem->reservoirs[r].layer, how, &survivors[r]);
         mere_covariance_release(&s.sums);
         free(s.neural);
         free(s.candidates);

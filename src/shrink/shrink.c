@@ -1,7 +1,7 @@
 // The public calls: the search for a size, and the report.
+#include "data/examples.h"
+#include "evaluate/score.h"
 #include "shrink/attempt.h"
-#include "train/score.h"
-#include "train/sequences/examples.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -30,29 +30,29 @@ static void add_point(const mere_result *result, mere_shrink_report *report) {
 }
 
 // Halves or doubles the size until the outcome changes, and then bisects. Returns 0 at the end.
-static size_t next_size(const mere_study *study, size_t failed, size_t passed) {
-    const size_t least = mere_study_least(study);
+static size_t next_size(const mere_problem *problem, size_t failed, size_t passed) {
+    const size_t least = mere_problem_least(problem);
     if (passed <= least || passed - failed <= mere_max(passed / SEARCH_PRECISION, 1)) {
         return 0;
     }
     if (failed == 0) {
-        const size_t first = mere_min(study->neurons / USUAL_FACTOR, LARGEST_FIRST_SIZE);
-        return mere_max(passed < study->neurons ? passed / 2 : first, least);
+        const size_t first = mere_min(problem->neurons / USUAL_FACTOR, LARGEST_FIRST_SIZE);
+        return mere_max(passed < problem->neurons ? passed / 2 : first, least);
     }
     return mere_min(2 * failed, (failed + passed) / 2);
 }
 
-static mere_status search(const mere_study *study, mere_result *smallest,
+static mere_status search(const mere_problem *problem, mere_result *smallest,
                           mere_shrink_report *report) {
     size_t failed = 0;
-    size_t passed = study->neurons;
-    for (size_t size = next_size(study, failed, passed);
+    size_t passed = problem->neurons;
+    for (size_t size = next_size(problem, failed, passed);
          size > 0 && report->point_count < MERE_MOST_SHRINK_POINTS;
-         size = next_size(study, failed, passed)) {
+         size = next_size(problem, failed, passed)) {
         mere_result result;
-        const mere_status status = mere_reach(study, size, &result);
+        const mere_status status = mere_reach(problem, size, &result);
         add_point(&result, report);
-        if (status == MERE_OK && mere_is_enough(study, &result.best)) {
+        if (status == MERE_OK && mere_is_enough(problem, &result.best)) {
             release(smallest);
             *smallest = result;
             passed = size;
@@ -66,14 +66,14 @@ static mere_status search(const mere_study *study, mere_result *smallest,
 }
 
 // Sizes around the one that was asked for, only to be plotted.
-static mere_status survey(const mere_study *study, mere_shrink_report *report) {
-    const size_t wanted = study->options.neurons;
+static mere_status survey(const mere_problem *problem, mere_shrink_report *report) {
+    const size_t wanted = problem->options.neurons;
     const size_t sizes[] = {wanted / 4, wanted / 2, 2 * wanted};
     mere_status status = MERE_OK;
     for (size_t i = 0; status == MERE_OK && i < MERE_LENGTH(sizes); i++) {
-        if (sizes[i] >= study->reservoir_count && sizes[i] < study->neurons) {
+        if (sizes[i] >= problem->reservoir_count && sizes[i] < problem->neurons) {
             mere_result result;
-            status = mere_reach(study, sizes[i], &result);
+            status = mere_reach(problem, sizes[i], &result);
             add_point(&result, report);
             release(&result);
         }
@@ -81,17 +81,18 @@ static mere_status survey(const mere_study *study, mere_shrink_report *report) {
     return status;
 }
 
-static mere_status find(const mere_study *study, mere_result *result, mere_shrink_report *report) {
-    if (study->options.neurons == 0 || study->neurons == 0) {
-        return search(study, result, report);
+static mere_status find(const mere_problem *problem, mere_result *result,
+                        mere_shrink_report *report) {
+    if (problem->options.neurons == 0 || problem->neurons == 0) {
+        return search(problem, result, report);
     }
-    MERE_TRY(mere_reach(study, study->options.neurons, result));
+    MERE_TRY(mere_reach(problem, problem->options.neurons, result));
     add_point(result, report);
     if (!result->best.model) {
         return mere_fail(MERE_ENUMERIC, "every model of %zu neurons diverged on this data",
                          result->neurons);
     }
-    return study->options.survey ? survey(study, report) : MERE_OK;
+    return problem->options.survey ? survey(problem, report) : MERE_OK;
 }
 
 // ---- The report
@@ -135,7 +136,7 @@ static void say_how_it_compares(const char *start, const char *rows, double afte
     say(report, sentence);
 }
 
-static void summarise(const mere_study *study, double pinned, mere_shrink_report *report) {
+static void summarise(const mere_problem *problem, double pinned, mere_shrink_report *report) {
     if (report->outcome == MERE_SHRINK_NO_NEURONS || report->outcome == MERE_SHRINK_NO_SIZE) {
         say(report, report->outcome == MERE_SHRINK_NO_NEURONS
                         ? "The model has no neurons to remove, so it is unchanged."
@@ -143,13 +144,14 @@ static void summarise(const mere_study *study, double pinned, mere_shrink_report
         return;
     }
     char start[96];
-    snprintf(start, sizeof start, "Shrunk from %zu neurons to %zu%s", study->neurons,
+    snprintf(start, sizeof start, "Shrunk from %zu neurons to %zu%s", problem->neurons,
              report->shrunk.neurons, report->outcome == MERE_SHRUNK ? ":" : ", but it is worse:");
-    say_how_it_compares(start, "validation", report->shrunk.validation, study->reference, report);
+    say_how_it_compares(start, "validation", report->shrunk.validation, problem->reference, report);
     const double before = report->original.test.nrmse;
-    const bool worse_on_test = report->scored == MERE_SCORED_HELD_OUT &&
-                               report->shrunk.test.nrmse > (1 + study->options.tolerance) * before;
-    const bool remembers = study->forgets && !report->forgets;
+    const bool worse_on_test =
+        report->scored == MERE_SCORED_HELD_OUT &&
+        report->shrunk.test.nrmse > (1 + problem->options.tolerance) * before;
+    const bool remembers = problem->forgets && !report->forgets;
     report->worse =
         report->outcome == MERE_SHRUNK_WORSE || worse_on_test || remembers || report->loses_loop;
     if (worse_on_test) {
@@ -160,7 +162,7 @@ static void summarise(const mere_study *study, double pinned, mere_shrink_report
         say(report, "Its closed loop leaves the data's range, which the original's does not.");
     }
     const double noticeable = 0.01;
-    if (!report->loses_loop && pinned > study->pinned + noticeable) {
+    if (!report->loses_loop && pinned > problem->pinned + noticeable) {
         char sentence[96];
         snprintf(sentence, sizeof sentence,
                  "Its forecasts rest on the output limits for %.0f%% of their steps.",
@@ -171,54 +173,54 @@ static void summarise(const mere_study *study, double pinned, mere_shrink_report
     if (remembers) {
         say(report, "It does not forget its start state.");
     }
-    if (study->base->readout->ops != study->original->readout->ops) {
+    if (problem->base->readout->ops != problem->original->readout->ops) {
         say(report, "Its readout is now a ridge.");
     }
 }
 
-static mere_shrink_outcome outcome_of(const mere_study *study, const mere_candidate *best) {
+static mere_shrink_outcome outcome_of(const mere_problem *problem, const mere_candidate *best) {
     if (!best->model) {
-        return study->neurons == 0 ? MERE_SHRINK_NO_NEURONS : MERE_SHRINK_NO_SIZE;
+        return problem->neurons == 0 ? MERE_SHRINK_NO_NEURONS : MERE_SHRINK_NO_SIZE;
     }
-    return best->error <= (1 + study->options.tolerance) * study->reference ? MERE_SHRUNK
-                                                                            : MERE_SHRUNK_WORSE;
+    return best->error <= (1 + problem->options.tolerance) * problem->reference ? MERE_SHRUNK
+                                                                                : MERE_SHRUNK_WORSE;
 }
 
-static mere_status fill_report(const mere_study *study, const mere_split *split,
+static mere_status fill_report(const mere_problem *problem, const mere_split *split,
                                mere_result *result, mere_shrink_report *report) {
-    const mere_progress *progress = study->options.progress;
+    const mere_progress *progress = problem->options.progress;
     const mere_rows *test = split ? &split->test : NULL;
     const mere_candidate *best = &result->best;
     mere_candidate *fresh = &result->fresh;
-    MERE_TRY(fresh->model ? mere_finish(study, false, fresh) : MERE_OK);
-    MERE_TRY(describe(study->original, study->reference, test, progress, &report->original));
+    MERE_TRY(fresh->model ? mere_finish(problem, false, fresh) : MERE_OK);
+    MERE_TRY(describe(problem->original, problem->reference, test, progress, &report->original));
     MERE_TRY(describe(best->model, best->error, test, progress, &report->shrunk));
     MERE_TRY(describe(fresh->model, fresh->error, test, progress, &report->fresh));
     report->shrunk = best->model ? report->shrunk : report->original;
-    report->outcome = outcome_of(study, best);
-    report->training_rows = study->lessons.training.count;
-    report->validation_rows = study->lessons.validation.count;
-    report->forgets = best->model ? best->forgets : study->forgets;
+    report->outcome = outcome_of(problem, best);
+    report->training_rows = problem->holdout.training.count;
+    report->validation_rows = problem->holdout.validation.count;
+    report->forgets = best->model ? best->forgets : problem->forgets;
     report->loses_loop = best->loses_loop;
     if (split) {
         report->scored = split->scored;
         report->first_row = test->first[0] + split->horizon;
     }
-    summarise(study, best->pinned, report);
+    summarise(problem, best->pinned, report);
     return MERE_OK;
 }
 
 // ---- The calls
 
 // The columns and the split still hold, but not what was noted of the large model.
-static mere_status amend_task(const mere_study *study, const mere_result *result) {
+static mere_status amend_task(const mere_problem *problem, const mere_result *result) {
     mere_spec *task = ((const mere_network_options *)result->best.model->spec->options)->task;
     if (!task) {
         return MERE_OK;
     }
     char line[64];
     snprintf(line, sizeof line, "%zu neuron%s, shrunk from %zu", result->neurons,
-             result->neurons > 1 ? "s" : "", study->neurons);
+             result->neurons > 1 ? "s" : "", problem->neurons);
     MERE_TRY(mere_spec_set_text(task, "chosen", line));
     MERE_TRY(mere_spec_unset(task, "validation"));
     return mere_spec_set_real(task, "fitted_nrmse", result->best.error);
@@ -230,13 +232,13 @@ static mere_status shrink(const mere_model *model, const mere_series *series, si
     const mere_shrink_options defaults = {MERE_SHRINK_DEFAULTS};
     mere_shrink_report made = {0};
     mere_result result = {0};
-    mere_study study;
+    mere_problem problem;
     mere_status status =
-        mere_study_init(&study, model, series, count, options ? options : &defaults);
-    status = status == MERE_OK ? mere_study_measure(&study) : status;
-    status = status == MERE_OK ? find(&study, &result, &made) : status;
-    status = status == MERE_OK && report ? fill_report(&study, split, &result, &made) : status;
-    status = status == MERE_OK && result.best.model ? amend_task(&study, &result) : status;
+        mere_problem_init(&problem, model, series, count, options ? options : &defaults);
+    status = status == MERE_OK ? mere_problem_measure(&problem) : status;
+    status = status == MERE_OK ? find(&problem, &result, &made) : status;
+    status = status == MERE_OK && report ? fill_report(&problem, split, &result, &made) : status;
+    status = status == MERE_OK && result.best.model ? amend_task(&problem, &result) : status;
     if (status == MERE_OK) {
         status = mere_model_copy(result.best.model ? result.best.model : model, small);
     }
@@ -244,7 +246,7 @@ static mere_status shrink(const mere_model *model, const mere_series *series, si
         *report = made;
     }
     release(&result);
-    mere_study_release(&study);
+    mere_problem_release(&problem);
     return status;
 }
 

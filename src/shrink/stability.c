@@ -1,8 +1,8 @@
 #include "shrink/stability.h"
 
 #include "base/random.h"
+#include "evaluate/closed_loop.h"
 #include "model/stream.h"
-#include "train/loop.h"
 
 enum { STRIDE = 25, LONGEST_MEMORY = 800, MEMORIES_TO_FORGET = 20, START_STATES = 4 };
 
@@ -71,14 +71,14 @@ static mere_status run_race(race *r, size_t limit, size_t *near, bool *met) {
     return MERE_OK;
 }
 
-static mere_status run_races(const mere_study *study, const mere_model *model, size_t races,
+static mere_status run_races(const mere_problem *problem, const mere_model *model, size_t races,
                              size_t limit, size_t *near, bool *met) {
     race r = {.model = model,
-              .series = study->series,
+              .series = problem->series,
               .features = mere_alloc(model->features, sizeof(double)),
               .random = mere_random_from(0)};
-    for (size_t s = 1; s < study->count; s++) {
-        r.series = study->series[s].rows > r.series->rows ? &study->series[s] : r.series;
+    for (size_t s = 1; s < problem->count; s++) {
+        r.series = problem->series[s].rows > r.series->rows ? &problem->series[s] : r.series;
     }
     mere_status status = r.features ? mere_state_new(model, &r.states[0]) : MERE_ENOMEM;
     status = status == MERE_OK ? mere_state_new(model, &r.states[1]) : status;
@@ -94,13 +94,14 @@ static mere_status run_races(const mere_study *study, const mere_model *model, s
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
-mere_status mere_measure_memory(const mere_study *study, size_t *steps, bool *forgets) {
-    return run_races(study, study->original, 1, (size_t)4 * LONGEST_MEMORY, steps, forgets);
+mere_status mere_measure_memory(const mere_problem *problem, size_t *steps, bool *forgets) {
+    return run_races(problem, problem->original, 1, (size_t)4 * LONGEST_MEMORY, steps, forgets);
 }
 
-mere_status mere_check_forgets(const mere_study *study, const mere_model *model, bool *forgets) {
+mere_status mere_check_forgets(const mere_problem *problem, const mere_model *model,
+                               bool *forgets) {
     size_t near = 0;
-    return run_races(study, model, START_STATES, MEMORIES_TO_FORGET * study->memory, &near,
+    return run_races(problem, model, START_STATES, MEMORIES_TO_FORGET * problem->memory, &near,
                      forgets);
 }
 
@@ -117,10 +118,11 @@ static const double widest_excursion = 1;
 // Forecasts that rest on a bounded readout's limits for more than this share of steps have failed.
 static const double most_pinned = 0.1;
 
-static bool predicts_next_input(const mere_study *study) {
-    const size_t width = study->original->inputs;
-    bool same = width == study->original->outputs;
-    for (const mere_series *s = study->series; same && s < study->series + study->count; s++) {
+static bool predicts_next_input(const mere_problem *problem) {
+    const size_t width = problem->original->inputs;
+    bool same = width == problem->original->outputs;
+    for (const mere_series *s = problem->series; same && s < problem->series + problem->count;
+         s++) {
         for (size_t k = 0; same && k + width < s->rows * width; k++) {
             same = !islessgreater(s->targets[k], s->inputs[k + width]);
         }
@@ -128,26 +130,26 @@ static bool predicts_next_input(const mere_study *study) {
     return same;
 }
 
-static void add_runs(const mere_lesson *lesson, mere_rows *rows) {
-    for (size_t i = 0; i < lesson->runs.count; i++) {
-        const mere_segment *run = &lesson->runs.items[i];
-        rows->series[rows->count] = mere_segment_series(lesson, run, lesson->outputs);
-        rows->first[rows->count++] = lesson->rows[run->first] - run->start;
+static void add_runs(const mere_subset *subset, mere_rows *rows) {
+    for (size_t i = 0; i < subset->runs.count; i++) {
+        const mere_segment *run = &subset->runs.items[i];
+        rows->series[rows->count] = mere_segment_series(subset, run, subset->outputs);
+        rows->first[rows->count++] = subset->rows[run->first] - run->start;
     }
 }
 
-static mere_status try_loop(const mere_study *study, const mere_model *model, size_t trial,
+static mere_status try_loop(const mere_problem *problem, const mere_model *model, size_t trial,
                             bool *holds, double *pinned) {
-    const mere_lessons *lessons = &study->lessons;
-    const size_t count = lessons->training.runs.count + lessons->validation.runs.count;
+    const mere_holdout *holdout = &problem->holdout;
+    const size_t count = holdout->training.runs.count + holdout->validation.runs.count;
     mere_rows rows = {mere_alloc(count, sizeof(mere_series)), mere_alloc(count, sizeof(size_t)), 0};
     mere_status status = rows.series && rows.first ? MERE_OK : MERE_ENOMEM;
     mere_loop_outcome outcome = {.excursion = INFINITY};
     if (status == MERE_OK) {
-        add_runs(&lessons->training, &rows);
-        add_runs(&lessons->validation, &rows);
+        add_runs(&holdout->training, &rows);
+        add_runs(&holdout->validation, &rows);
         status = mere_try_loop(model, &rows, loop_trials[trial].starts, loop_trials[trial].steps,
-                               study->options.progress, &outcome);
+                               problem->options.progress, &outcome);
     }
     *holds = status == MERE_OK && outcome.excursion <= widest_excursion &&
              !(outcome.pinned > most_pinned);
@@ -157,20 +159,20 @@ static mere_status try_loop(const mere_study *study, const mere_model *model, si
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
-mere_status mere_measure_loops(const mere_study *study, bool *loops, double *pinned) {
-    bool holds = predicts_next_input(study);
+mere_status mere_measure_loops(const mere_problem *problem, bool *loops, double *pinned) {
+    bool holds = predicts_next_input(problem);
     for (size_t trial = 0; trial < MERE_LOOP_TRIALS; trial++) {
-        MERE_TRY(holds ? try_loop(study, study->original, trial, &holds, pinned) : MERE_OK);
+        MERE_TRY(holds ? try_loop(problem, problem->original, trial, &holds, pinned) : MERE_OK);
         loops[trial] = holds;
     }
     return MERE_OK;
 }
 
-mere_status mere_check_loops(const mere_study *study, const mere_model *model, bool *holds,
+mere_status mere_check_loops(const mere_problem *problem, const mere_model *model, bool *holds,
                              double *pinned) {
     *holds = true;
-    for (size_t trial = 0; *holds && trial < MERE_LOOP_TRIALS && study->loops[trial]; trial++) {
-        MERE_TRY(try_loop(study, model, trial, holds, pinned));
+    for (size_t trial = 0; *holds && trial < MERE_LOOP_TRIALS && problem->loops[trial]; trial++) {
+        MERE_TRY(try_loop(problem, model, trial, holds, pinned));
     }
     return MERE_OK;
 }

@@ -1,8 +1,8 @@
 // The ways of fitting ridge that only wide models or gappy targets take.
+#include "readout/fast/mixed_precision.h"
+#include "readout/folds.h"
 #include "support/each_failure.h"
 #include "support/failing.h"
-#include "train/folds.h"
-#include "train/rough.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ static mere_model *network(size_t neurons, mere_spec *readout, size_t outputs) {
         mere_network(mere_list(mere_esn(neurons), readout), .inputs = WIDTH, .outputs = outputs));
 }
 
-static mere_status fit_roughly(workspace *w) {
+static mere_status fit_mixed(workspace *w) {
     const mere_training training = {&(mere_series){LONG, values, values + WIDTH}, .count = 1};
     const mere_regression regression = {(size_t[]){0, 1}, WIDTH, true, false};
     mere_folds folds = {0};
@@ -21,9 +21,9 @@ static mere_status fit_roughly(workspace *w) {
     bool solved = false;
     mere_status status = mere_solution_init(&solution, w->model);
     status = status ? status : mere_folds_init(&folds, &training, WIDTH, 0, 0);
-    const mere_rough_fit fit = {w->model, &training,   mere_folds_sorter(&folds),
+    const mere_mixed_fit fit = {w->model, &training,   mere_folds_sorter(&folds),
                                 LONG,     &regression, 1};
-    status = status ? status : mere_fit_roughly(&fit, &solution, &solved);
+    status = status ? status : mere_fit_mixed(&fit, &solution, &solved);
     assert_int_equal(solved, status == MERE_OK);
     w->result[0] = solved ? solution.bias->values[0] : 0;
     mere_solution_release(&solution);
@@ -33,7 +33,7 @@ static mere_status fit_roughly(workspace *w) {
 
 static void rounded_sums(void **unused) {
     (void)unused;
-    fail_each(network(70, mere_ridge(1), WIDTH), fit_roughly);
+    fail_each(network(70, mere_ridge(1), WIDTH), fit_mixed);
 }
 
 static mere_status fit_around_gaps(workspace *w) {

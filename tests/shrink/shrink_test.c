@@ -234,19 +234,19 @@ static void refitting_all_neurons_changes_no_output(void **unused) {
         mere_esn(NEURONS, .input_weights = mere_uniform(1), .leak = mere_log_uniform(0.5, 1)),
         values);
     const mere_series series = {ROWS, values, values + 1};
-    mere_study study;
-    assert_ok(
-        mere_study_init(&study, model, &series, 1, &(mere_shrink_options){MERE_SHRINK_DEFAULTS}));
-    assert_ok(mere_study_measure(&study));
+    mere_problem problem;
+    assert_ok(mere_problem_init(&problem, model, &series, 1,
+                                &(mere_shrink_options){MERE_SHRINK_DEFAULTS}));
+    assert_ok(mere_problem_measure(&problem));
     const mere_survivors all = {NEURONS, (size_t[]){5, 4, 3, 2, 1, 0}};
     mere_model *cut = NULL;
-    assert_ok(mere_cut(&study, study.base, &all, &cut));
+    assert_ok(mere_cut(&problem, problem.base, &all, &cut));
     mere_spec *layer = mere_model_find_layer(cut, 0)->spec;
     assert_ok(mere_spec_set_real(layer, "weights", 0.1));
     assert_ok(mere_rebuild(cut));
     mere_covariance seen = {0};
-    assert_ok(mere_refit(&study, study.base, &all, (mere_refitting){NEURONS, NEURONS, 1e-14}, &seen,
-                         cut));
+    assert_ok(mere_refit(&problem, problem.base, &all, (mere_refitting){NEURONS, NEURONS, 1e-14},
+                         &seen, cut));
     mere_covariance_release(&seen);
     double before[100][NEURONS];
     double after[100][NEURONS];
@@ -256,7 +256,7 @@ static void refitting_all_neurons_changes_no_output(void **unused) {
         assert_close(after[99][i], before[99][NEURONS - 1 - i], 1e-7);
     }
     mere_model_free(cut);
-    mere_study_release(&study);
+    mere_problem_release(&problem);
     mere_model_free(model);
     free(values);
 }

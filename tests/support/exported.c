@@ -1,6 +1,6 @@
 #include "support/exported.h"
 
-#include "io/source.h"
+#include "export/source.h"
 
 #include <stdio.h>
 

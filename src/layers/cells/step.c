@@ -1,5 +1,5 @@
 // Runs the general cell.
-#include "base/crowding.h"
+#include "base/contention.h"
 #include "base/threads.h"
 #include "kernels/noise.h"
 #include "layers/cells/cell.h"
@@ -45,12 +45,12 @@ static inline void run_stage(const mere_layer *layer, const mere_stage *stage,
     // threads pass the whole state between their caches at every step, which only much work repays
     const double work = (double)stage->affine->multiply_adds;
     const int workers = layer->neurons > window && work >= 2 * MERE_LEAST_BETWEEN_MEETINGS
-                            ? mere_crowding_workers(work, mere_workers_for(INFINITY))
+                            ? mere_contention_workers(work, mere_workers_for(INFINITY))
                             : 1;
-    if (workers > 1 && mere_crowding_begin() > 0) {
+    if (workers > 1 && mere_contention_begin() > 0) {
         run_on_threads(&run, workers);
-        mere_crowding_end((double)(stage->affine->multiply_adds + 8 * layer->neurons) *
-                          (double)lanes);
+        mere_contention_end((double)(stage->affine->multiply_adds + 8 * layer->neurons) *
+                            (double)lanes);
         return;
     }
     run.window = mere_max(window, mere_affine_window(stage->affine, lanes));

@@ -70,7 +70,7 @@ typedef struct {
     mere_recall neuron_recall, synapse_recall;
     mere_filters trace;
     mere_fanout fanout;
-    double shared_work;  // in a micro step, as mere_crowding_workers counts it
+    double shared_work;  // in a micro step, as mere_contention_workers counts it
     mere_affine *input;  // with the bias, unless the input is spikes
     void *bias;          // a plane, where the input is spikes
 

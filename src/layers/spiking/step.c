@@ -1,6 +1,6 @@
 // Runs a spiking population. In each micro step every part of it announces its spikes, and then,
 // once all have, takes in those that reach it and fires anew.
-#include "base/crowding.h"
+#include "base/contention.h"
 #include "base/threads.h"
 #include "layers/spiking/stdp.h"
 #include "layers/unlearned.h"
@@ -294,15 +294,15 @@ void mere_population_forward(const mere_layer *layer, const mere_block *block) {
     const run r = begin(layer, block);
     const size_t parts = r.population->fanout.parts;
     const int most = parts > 1 ? (int)mere_min(parts, (size_t)mere_workers_for(INFINITY)) : 1;
-    const int workers = mere_crowding_workers(r.population->shared_work, most);
+    const int workers = mere_contention_workers(r.population->shared_work, most);
     const size_t total = block->in.steps * r.given->micro_steps;
     size_t done = 0;
-    for (size_t piece = 0; done < total && workers > 1 && (piece = mere_crowding_begin()) > 0;) {
+    for (size_t piece = 0; done < total && workers > 1 && (piece = mere_contention_begin()) > 0;) {
         piece = mere_min(piece, total - done);
 #pragma omp parallel num_threads(workers)
         run_parts(&r, done, done + piece, (size_t)omp_get_thread_num(),
                   (size_t)omp_get_num_threads());
-        mere_crowding_end((double)(layer->multiply_adds * piece) / (double)r.given->micro_steps);
+        mere_contention_end((double)(layer->multiply_adds * piece) / (double)r.given->micro_steps);
         done += piece;
     }
     run_parts(&r, done, total, 0, 1);

@@ -1,0 +1,107 @@
+// A fitted model's answers for sequences, and their scores.
+#include "data/examples.h"
+#include "evaluate/score.h"
+
+static void soften(double *outputs, size_t count, double sharpness) {
+    const double top = outputs[mere_greatest(outputs, count)];
+    double sum = 0;
+    for (size_t m = 0; m < count; m++) {
+        outputs[m] = exp(sharpness * (outputs[m] - top));
+        sum += outputs[m];
+    }
+    for (size_t m = 0; m < count; m++) {
+        outputs[m] /= sum;
+    }
+}
+
+mere_status mere_sequences_predict(const mere_model *model, const mere_sequences *data,
+                                   const mere_progress *progress, double *outputs,
+                                   size_t *classes) {
+    MERE_TRY(mere_sequences_check_for(model, data));
+    MERE_TRY(mere_run_batch(model, data->series, data->count,
+                            &(mere_batch_options){.last_only = true, .progress = progress},
+                            outputs));
+    const mere_task_options *task = mere_model_task(model);
+    for (size_t s = 0; task->classes && s < data->count; s++) {
+        double *row = outputs + s * model->outputs;
+        if (classes) {
+            classes[s] = mere_greatest(row, model->outputs);
+        }
+        soften(row, model->outputs, task->sharpness);
+    }
+    return MERE_OK;
+}
+
+static mere_status score(const mere_model *model, const mere_series *series,
+                         mere_sequences_report *report) {
+    mere_tally tally = {mere_alloc(model->outputs, sizeof(mere_tally_column)), model->outputs, 0};
+    if (!tally.columns) {
+        return MERE_ENOMEM;
+    }
+    for (size_t s = 0; s < report->count; s++) {
+        mere_tally_add(&tally, series[s].targets, report->outputs + s * model->outputs);
+    }
+    report->test = mere_tally_score_of(&tally, model);
+    free(tally.columns);
+    return MERE_OK;
+}
+
+static mere_status confuse(const mere_examples *examples, double sharpness,
+                           mere_sequences_report *report) {
+    const size_t classes = examples->outputs;
+    report->confusion = mere_alloc(classes * classes, sizeof *report->confusion);
+    if (!report->confusion) {
+        return MERE_ENOMEM;
+    }
+    for (size_t s = 0; s < report->count; s++) {
+        const double *targets = examples->series[mere_first_scored(examples) + s].targets;
+        double *row = report->outputs + s * classes;
+        const size_t truth = mere_greatest(targets, classes);
+        report->confusion[truth * classes + mere_greatest(row, classes)] += targets[truth] > 0;
+        report->unknown += targets[truth] == 0;
+        soften(row, classes, sharpness);
+    }
+    report->commonest = 0;
+    for (size_t truth = 0; truth < classes; truth++) {
+        size_t size = 0;
+        for (size_t m = 0; m < classes; m++) {
+            size += report->confusion[truth * classes + m];
+        }
+        report->commonest = fmax(report->commonest, (double)size / (double)report->count);
+    }
+    report->test.nrmse = report->test.rmse = NAN;
+    return MERE_OK;
+}
+
+static mere_status fill_report(const mere_examples *examples, const mere_model *model,
+                               const mere_progress *progress, mere_sequences_report *report) {
+    const size_t first = mere_first_scored(examples);
+    report->scored = examples->scored;
+    report->count = examples->count - first;
+    report->indices = mere_clone(examples->indices + first, report->count, sizeof(size_t));
+    report->outputs = mere_alloc(mere_times(report->count, model->outputs), sizeof(double));
+    MERE_TRY(report->indices && report->outputs ? MERE_OK : MERE_ENOMEM);
+    MERE_TRY(mere_run_batch(model, examples->series + first, report->count,
+                            &(mere_batch_options){.last_only = true, .progress = progress},
+                            report->outputs));
+    MERE_TRY(score(model, examples->series + first, report));
+    return examples->classes ? confuse(examples, mere_model_task(model)->sharpness, report)
+                             : MERE_OK;
+}
+
+mere_status mere_sequences_score(const mere_model *model, const mere_sequences *data,
+                                 const mere_progress *progress, mere_sequences_report *report) {
+    *report = (mere_sequences_report){.test = MERE_NO_SCORE, .commonest = NAN};
+    mere_examples examples;
+    mere_status status = mere_examples_for(&examples, model, data);
+    status = status == MERE_OK ? fill_report(&examples, model, progress, report) : status;
+    mere_examples_release(&examples);
+    return status;
+}
+
+void mere_sequences_report_release(mere_sequences_report *report) {
+    free(report->indices);
+    free(report->outputs);
+    free(report->confusion);
+    *report = (mere_sequences_report){0};
+}

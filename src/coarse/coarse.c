@@ -1,0 +1,308 @@
+// The public calls of coarse-graining: the merged model, its new readout and the comparison.
+#include "coarse/plan.h"
+#include "evaluate/score.h"
+#include "linalg/spectral.h"
+#include "readout/training.h"
+#include "shrink/cut.h"
+#include "shrink/probe.h"
+
+#include <stdio.h>
+
+enum { USUAL_WARMUP = 100 };
+
+static const mere_coarse_options defaults = {MERE_COARSE_DEFAULTS};
+static const mere_coarse_entry no_entry = {.test = {0, NAN, NAN, NAN}};
+
+void mere_coarse_release(mere_coarse_result *result) {
+    mere_state_free(result->state);
+    mere_model_free(result->model);
+    free(result->groups);
+    *result = (mere_coarse_result){0};
+}
+
+static mere_status kept_if_made(mere_status status, mere_coarse_result *result) {
+    if (status != MERE_OK) {
+        mere_coarse_release(result);
+    }
+    return status;
+}
+
+static mere_coarse_entry size_of(const mere_model *model) {
+    const mere_model_info info = mere_model_about(model);
+    return (mere_coarse_entry){info.neurons, info.multiply_adds, info.bytes, MERE_NO_SCORE};
+}
+
+static mere_spec *task_of(const mere_model *model) {
+    return ((const mere_network_options *)model->spec->options)->task;
+}
+
+// ---- Merging
+
+static mere_status list_groups(const mere_coarse_plan *plan, size_t **groups) {
+    size_t *next = *groups = mere_alloc(plan->neurons, sizeof **groups);
+    for (size_t l = 0, earlier = 0; next && l < plan->count; l++) {
+        const mere_grouping *neurons = &plan->layers[l].neurons;
+        for (size_t i = 0; i < neurons->before; i++) {
+            *next++ = earlier + mere_group_of(neurons, i);
+        }
+        earlier += neurons->after;
+    }
+    return next ? MERE_OK : MERE_ENOMEM;
+}
+
+// The columns and the split still hold, but not what was noted of the large model.
+static mere_status amend_task(const mere_coarse_plan *plan, mere_spec *task) {
+    if (!task || plan->groups == plan->neurons) {
+        return MERE_OK;
+    }
+    char line[80];
+    snprintf(line, sizeof line, "%zu neuron%s, coarse-grained from %zu", plan->groups,
+             plan->groups > 1 ? "s" : "", plan->neurons);
+    MERE_TRY(mere_spec_set_text(task, "chosen", line));
+    return mere_spec_unset(task, "fitted_nrmse");
+}
+
+static mere_status carry_out(const mere_coarse_plan *plan, const mere_state *state,
+                             mere_coarse_result *result) {
+    MERE_TRY(mere_coarse_model(plan, &result->model));
+    MERE_TRY(amend_task(plan, task_of(result->model)));
+    MERE_TRY(mere_state_new(result->model, &result->state));
+    MERE_TRY(state ? mere_coarse_state(plan, state, result->model, result->state) : MERE_OK);
+    result->threshold = plan->threshold;
+    result->original = size_of(plan->model);
+    result->inherited = size_of(result->model);
+    result->retrained = result->fresh = no_entry;
+    return list_groups(plan, &result->groups);
+}
+
+static mere_status merge(const mere_model *model, const mere_state *state,
+                         const mere_coarse_options *options, bool has_data,
+                         mere_coarse_result *result) {
+    mere_coarse_plan plan;
+    mere_status status = mere_coarse_plan_init(&plan, model, options);
+    if (status == MERE_OK && plan.scrambler && !has_data && model->readout &&
+        model->readout->packed) {
+        status =
+            mere_fail(MERE_EINVAL,
+                      "the readout cannot be inherited, since layer %zu (%s) is not linear in "
+                      "the merged neurons: give data to train a new one",
+                      mere_layer_number(model, plan.scrambler), plan.scrambler->ops->kind.name);
+    }
+    status = status == MERE_OK ? carry_out(&plan, state, result) : status;
+    mere_coarse_plan_release(&plan);
+    return status;
+}
+
+// Says how many neurons there are now, and then `rest`.
+static void summarise(mere_coarse_result *result, const char *rest) {
+    const size_t before = result->original.neurons;
+    const size_t after = mere_model_about(result->model).neurons;
+    if (after == before) {
+        snprintf(result->summary, sizeof result->summary, "%s, so the model is unchanged.",
+                 before ? "No link between neurons exceeds the threshold"
+                        : "There are no neurons to merge");
+    } else {
+        snprintf(result->summary, sizeof result->summary, "Merged %zu neurons into %zu.%s", before,
+                 after, rest);
+    }
+}
+
+mere_status mere_coarse_grain(const mere_model *model, const mere_state *state,
+                              const mere_coarse_options *options, mere_coarse_result *result) {
+    *result = (mere_coarse_result){0};
+    if (!model) {
+        return mere_fail(MERE_EINVAL, "the model is NULL");
+    }
+    MERE_TRY(state ? mere_state_check(model, state) : MERE_OK);
+    MERE_TRY(
+        kept_if_made(merge(model, state, options ? options : &defaults, false, result), result));
+    summarise(result, model->readout && model->readout->packed
+                          ? " The readout is inherited and untested, and is usually far worse "
+                            "than the original: give data to train it again."
+                          : "");
+    return MERE_OK;
+}
+
+// ---- With data
+
+typedef struct {
+    const mere_coarse_options *options;
+    const mere_split *split;
+    const mere_rows *training, *test;  // of the comparison
+} trial;
+
+static mere_status fit(const trial *t, const mere_rows *rows, mere_model *model,
+                       mere_state *state) {
+    return mere_fit(model, state, rows->series, rows->count,
+                    &(mere_fit_options){t->split->warmup, .progress = t->options->progress,
+                                        .skip_short = true});
+}
+
+// A model that diverges has an infinite error.
+static mere_status score(const trial *t, const mere_model *model, mere_coarse_entry *entry) {
+    *entry = size_of(model);
+    const mere_status status = mere_rows_score(model, t->test, t->options->progress, &entry->test);
+    if (status == MERE_ENUMERIC) {
+        entry->test = (mere_score){mere_rows_total(t->test), INFINITY, INFINITY, NAN};
+        return MERE_OK;
+    }
+    return status;
+}
+
+static const mere_spec *recipe_of(const mere_model *model, size_t layer) {
+    const mere_spec *spec = mere_model_find_layer(model, layer)->spec;
+    const mere_spec *weights = mere_option_child(spec, mere_find_option(spec->kind, "weights"), 0);
+    return weights->kind == &mere_array_kind ? NULL : weights;
+}
+
+// Recurrent weights come from the original's initialiser. Given ones lend their radius and number.
+static mere_status draw_fresh(mere_problem *problem, size_t neurons, mere_model **fresh) {
+    const mere_model *original = problem->original;
+    const mere_reservoir *end = problem->reservoirs + problem->reservoir_count;
+    mere_model_free(problem->base);  // which has lost the original's way of training
+    MERE_TRY(mere_loose_copy(original, &problem->base));
+    for (mere_reservoir *r = problem->reservoirs; r < end; r++) {
+        const mere_spec *spec = mere_model_find_layer(original, r->layer)->spec;
+        if (!recipe_of(original, r->layer)) {
+            MERE_TRY(mere_matrix_radius(mere_spec_held(spec, "weights"), &r->radius));
+        }
+    }
+    MERE_TRY(mere_fresh(problem, neurons, 1, SIZE_MAX, problem->options.seed, fresh));
+    for (const mere_reservoir *r = problem->reservoirs; r < end; r++) {
+        const mere_spec *recipe = recipe_of(original, r->layer);
+        mere_spec *spec = mere_model_find_layer(*fresh, r->layer)->spec;
+        MERE_TRY(recipe ? mere_spec_set_spec(spec, "weights", mere_spec_copy(recipe)) : MERE_OK);
+    }
+    return mere_rebuild(*fresh);
+}
+
+// It is only a yardstick, so it is left out if it cannot be drawn or fitted at this size.
+static mere_status try_fresh(const trial *t, const mere_model *original, size_t neurons,
+                             mere_coarse_entry *entry) {
+    mere_problem problem;
+    mere_model *fresh = NULL;
+    mere_status status =
+        mere_problem_init(&problem, original, t->training->series, t->training->count,
+                          &(mere_shrink_options){neurons, .seed = t->options->seed});
+    status = status == MERE_OK ? draw_fresh(&problem, neurons, &fresh) : status;
+    status = status == MERE_OK ? fit(t, t->training, fresh, NULL) : status;
+    status = status == MERE_OK ? score(t, fresh, entry) : status;
+    mere_model_free(fresh);
+    mere_problem_release(&problem);
+    return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
+}
+
+static mere_status compare(const trial *t, const mere_model *original, mere_coarse_result *result) {
+    MERE_TRY(merge(original, NULL, t->options, true, result));
+    const size_t neurons = result->inherited.neurons;
+    MERE_TRY(score(t, original, &result->original));
+    result->inherited = no_entry;
+    if (mere_model_about(result->model).ready) {
+        MERE_TRY(score(t, result->model, &result->inherited));
+    }
+    if (neurons == result->original.neurons) {
+        result->retrained = result->original;
+        return MERE_OK;
+    }
+    MERE_TRY(fit(t, t->training, result->model, result->state));
+    MERE_TRY(score(t, result->model, &result->retrained));
+    return try_fresh(t, original, neurons, &result->fresh);
+}
+
+// The original may have seen every row, which would flatter it. So a copy is fitted without the
+// last fifth, and stands in for it.
+static mere_status compare_refitted(const trial *t, const mere_model *model,
+                                    mere_coarse_result *result) {
+    mere_coarse_result scores = {0};
+    mere_model *copy = NULL;
+    mere_status status = merge(model, NULL, t->options, true, result);
+    status = status == MERE_OK ? mere_model_copy(model, &copy) : status;
+    status = status == MERE_OK ? fit(t, t->training, copy, NULL) : status;
+    status = status == MERE_OK ? compare(t, copy, &scores) : status;
+    if (status == MERE_OK && result->inherited.neurons < result->original.neurons) {
+        status = fit(t, &t->split->training, result->model, result->state);
+    }
+    result->original = scores.original;
+    result->inherited = scores.inherited;
+    result->retrained = scores.retrained;
+    result->fresh = scores.fresh;
+    mere_coarse_release(&scores);
+    mere_model_free(copy);
+    return status;
+}
+
+static mere_status conclude(mere_coarse_result *result) {
+    const double before = result->original.test.nrmse;
+    const double after = result->retrained.test.nrmse;
+    result->worse = after > 1.05 * before;
+    char rest[200] = "";
+    if (isfinite(after / before)) {
+        snprintf(rest, sizeof rest, " Trained again, its error is %.3g times the original's%s.",
+                 after / before,
+                 result->fresh.test.nrmse < after ? "; a fresh reservoir of that size does better"
+                                                  : "");
+    } else if (result->worse) {
+        snprintf(rest, sizeof rest,
+                 " Trained again, its error is %.3g against the original's %.3g.", after, before);
+    }
+    summarise(result, rest);
+    mere_spec *task = task_of(result->model);
+    return task && isfinite(after) && result->retrained.neurons < result->original.neurons
+               ? mere_spec_set_real(task, "fitted_nrmse", after)
+               : MERE_OK;
+}
+
+static mere_status retrain(const mere_model *model, mere_split *split,
+                           const mere_coarse_options *options, mere_coarse_result *result) {
+    if (!model->readout || !model->readout->packed) {
+        return mere_fail(MERE_EINVAL, "the model %s: coarse-grain it without data",
+                         model->readout ? "is not fitted yet" : "has no readout to train");
+    }
+    if (options->warmup != MERE_AUTO_WARMUP) {
+        mere_split_set_warmup(split, options->warmup);
+    }
+    const bool held_out = split->scored == MERE_SCORED_HELD_OUT;
+    const trial t = {options, split, held_out ? &split->training : &split->early,
+                     held_out ? &split->test : &split->validation};
+    MERE_TRY(held_out ? compare(&t, model, result) : compare_refitted(&t, model, result));
+    if (held_out) {
+        // a fit forgets the split, but this one kept to it
+        MERE_TRY(mere_spec_set_text(task_of(result->model), "checksum",
+                                    mere_model_task(model)->checksum));
+    }
+    result->refitted = !held_out;
+    result->first_row = t.test->first[0] + split->horizon;
+    return conclude(result);
+}
+
+mere_status mere_coarse_fit(const mere_model *model, const mere_series *series, size_t count,
+                            const mere_coarse_options *options, mere_coarse_result *result) {
+    *result = (mere_coarse_result){0};
+    if (!model) {
+        return mere_fail(MERE_EINVAL, "the model is NULL");
+    }
+    const mere_data data = {series, count, model->inputs, model->outputs};
+    MERE_TRY(mere_data_check(&data));
+    MERE_TRY(mere_training_check(model, &(mere_training){.series = series, .count = count}));
+    const mere_task_options *task = mere_model_task(model);
+    mere_split split;
+    mere_status status = mere_split_init(&split, &data, 0, 0);
+    if (status == MERE_OK) {
+        const size_t fifth = mere_rows_total(&split.training) / count / 5;
+        mere_split_set_warmup(&split, task ? task->warmup : mere_min(USUAL_WARMUP, fifth));
+        status = retrain(model, &split, options ? options : &defaults, result);
+    }
+    mere_split_release(&split);
+    return kept_if_made(status, result);
+}
+
+mere_status mere_task_coarse_grain(const mere_model *model, const mere_data *data,
+                                   const mere_coarse_options *options, mere_coarse_result *result) {
+    *result = (mere_coarse_result){0};
+    mere_split split;
+    mere_status status = mere_split_for(&split, model, data);
+    status =
+        status == MERE_OK ? retrain(model, &split, options ? options : &defaults, result) : status;
+    mere_split_release(&split);
+    return kept_if_made(status, result);
+}

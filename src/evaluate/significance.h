@@ -1,0 +1,22 @@
+// Tells a real gain in validation from luck.
+#ifndef MERE_EVALUATE_SIGNIFICANCE_H
+#define MERE_EVALUATE_SIGNIFICANCE_H
+
+#include "readout/penalty.h"
+
+// The share of the mean square error that chance alone may win or lose on so many rows.
+double mere_noise_share(size_t rows);
+
+// How the folds' finite errors compare with others: the worse of their median ratio and their
+// geometric mean, so that one rare event can neither carry a change nor be overlooked.
+double mere_error_ratio(const double *next, const double *best);
+
+// Like the sum of the folds' errors, but by their geometric mean, so that one burst in the data
+// does not decide alone.
+double mere_typical_error(const double *folds);
+
+// Whether the folds' mean gain is over twice their scatter. Where a few rare events make up the
+// error, chance is far larger than the number of rows suggests, and only the scatter shows it.
+bool mere_gain_is_consistent(const double *next, const double *best);
+
+#endif

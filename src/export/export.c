@@ -1,0 +1,313 @@
+// Exports a model, after seeing what the precision does to it and repairing that where it can.
+#include "data/examples.h"
+#include "evaluate/closed_loop.h"
+#include "export/rounding.h"
+#include "export/source.h"
+#include "readout/training.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// Errors as multiples of the model's own.
+static const double worth_refitting = 1.01;
+static const double tolerated = 1.05;
+
+// Rounding as a share of the outputs' deviation, for a model whose own error is not known.
+static const double negligible = 1e-5;
+static const double ruinous = 1e-2;
+
+static const double held_out = 0.2;
+enum { LEAST_ROWS = 10 };
+
+// Rounding acts on the features as noise, for which the best penalty is its variance in each row.
+// These powers of ten lie on both sides of that.
+enum { LEAST_POWER = -16, GREATEST_POWER = -6 };
+
+static mere_status copy_in(const mere_model *model, mere_precision precision, mere_model **copy) {
+    mere_spec *spec = mere_spec_copy(model->spec);
+    const mere_status status =
+        mere_spec_set_text(spec, "precision", precision == MERE_F32 ? "f32" : "f64");
+    return mere_model_new(status == MERE_OK ? spec : mere_spec_failed(spec, status), copy);
+}
+
+static double error_of(mere_score score) {
+    return isnan(score.nrmse) ? score.rmse : score.nrmse;
+}
+
+// ---- With data
+
+typedef struct {
+    const mere_model *original;
+    mere_model *exported;
+    const mere_progress *progress;
+    mere_split split;
+    mere_echo echo;  // of the test rows, whose series begin with all the others
+} check;
+
+static mere_spec *with_ridge(const mere_model *model, double penalty) {
+    mere_spec *readout = mere_ridge(.penalty = penalty, .outputs = model->outputs);
+    if (!readout->kind) {
+        return readout;
+    }
+    mere_spec *network = mere_spec_copy(model->spec);
+    if (!network->kind) {
+        mere_spec_free(readout);
+        return network;
+    }
+    mere_spec **layers = (mere_spec **)((mere_network_options *)network->options)->layers;
+    mere_spec_free(layers[model->body->child_count]);
+    layers[model->body->child_count] = readout;
+    return network;
+}
+
+// Fits a new readout to the original's own outputs, which keeps what that learned from other data.
+// The caller frees the model, even after a failure.
+static mere_status refit(const check *c, const mere_rows *rows, int power, mere_model **refitted) {
+    const double penalty = (double)mere_rows_total(rows) * pow(10, power);
+    MERE_TRY(mere_model_new(with_ridge(c->exported, penalty), refitted));
+    mere_series *series = mere_clone(c->echo.rows.series, rows->count, sizeof *series);
+    if (!series) {
+        return MERE_ENOMEM;
+    }
+    for (size_t s = 0; s < rows->count; s++) {
+        series[s].rows = rows->series[s].rows;
+    }
+    const mere_training training = {
+        .series = series,
+        .count = rows->count,
+        .options = {.warmup = c->split.warmup, .progress = c->progress}};
+    const mere_status status = mere_train_ridge(*refitted, &training);
+    free(series);
+    return status;
+}
+
+// A refit that cannot be made, or that diverges, has an infinite error.
+static mere_status try_power(const check *c, int power, double *error) {
+    mere_model *candidate = NULL;
+    mere_score score = MERE_NO_SCORE;
+    mere_status status = refit(c, &c->split.early, power, &candidate);
+    if (status == MERE_OK) {
+        status = mere_exported_score(candidate, &c->split.validation, c->progress, &score);
+    }
+    mere_model_free(candidate);
+    *error = status == MERE_OK ? error_of(score) : INFINITY;
+    return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
+}
+
+// A good next step does not make a stable closed loop, so a refit must not stray much farther.
+static mere_status loops_as_well(const check *c, const mere_model *candidate, bool *stable) {
+    const mere_model *const models[] = {c->original, candidate};
+    mere_loop_outcome outcomes[2] = {0};
+    for (size_t i = 0; i < 2 && mere_task_loops(c->original); i++) {
+        MERE_TRY(mere_try_loop(models[i], &c->split.validation, MERE_LOOP_STARTS, MERE_LOOP_STEPS,
+                               c->progress, &outcomes[i]));
+    }
+    *stable = !(outcomes[1].excursion > 2 * outcomes[0].excursion);
+    return MERE_OK;
+}
+
+static mere_status adopt_if_better(const check *c, mere_model *candidate,
+                                   mere_export_report *report) {
+    mere_score score;
+    bool stable = false;
+    MERE_TRY(mere_exported_score(candidate, &c->split.test, c->progress, &score));
+    MERE_TRY(loops_as_well(c, candidate, &stable));
+    if (stable && error_of(score) < error_of(report->exported)) {
+        mere_model_swap(c->exported, candidate);
+        report->exported = score;
+        report->refitted = true;
+    }
+    return MERE_OK;
+}
+
+// Refits with the penalty that has the least validation error.
+static mere_status repair(const check *c, mere_export_report *report) {
+    double least = INFINITY;
+    int best = LEAST_POWER;
+    for (int power = LEAST_POWER; power <= GREATEST_POWER; power++) {
+        double error = 0;
+        MERE_TRY(try_power(c, power, &error));
+        if (error < least) {
+            least = error;
+            best = power;
+        } else if (error > tolerated * least && power > best + 1) {
+            break;
+        }
+    }
+    if (isinf(least)) {
+        return MERE_OK;
+    }
+    mere_model *candidate = NULL;
+    mere_status status = refit(c, &c->split.training, best, &candidate);
+    if (status == MERE_OK) {
+        status = adopt_if_better(c, candidate, report);
+    }
+    mere_model_free(candidate);
+    return status == MERE_ENUMERIC ? MERE_OK : status;
+}
+
+// Unless the model remembers a split of this data, its last rows are held out from any refit.
+static mere_status divide(check *c, const mere_export_options *options) {
+    MERE_TRY(mere_split_for(&c->split, c->original, options->check));
+    if (c->split.scored == MERE_SCORED_HELD_OUT) {
+        return MERE_OK;
+    }
+    const size_t horizon = c->split.horizon;
+    const size_t warmup = mere_model_task(c->original) ? c->split.warmup : options->warmup;
+    mere_split_release(&c->split);
+    MERE_TRY(mere_split_init(&c->split, options->check, horizon, held_out));
+    mere_split_set_warmup(&c->split, warmup);
+
+    // the large errors of the warm-up would hide any rounding
+    const mere_rows *test = &c->split.test;
+    for (size_t s = 0; s < test->count; s++) {
+        test->first[s] = mere_max(test->first[s], mere_min(warmup, test->series[s].rows));
+    }
+    if (mere_rows_total(test) < LEAST_ROWS) {
+        return mere_fail(MERE_EINVAL,
+                         "the check data is too short: its last fifth must hold %d rows beyond the "
+                         "warm-up of %zu",
+                         LEAST_ROWS, warmup);
+    }
+    return MERE_OK;
+}
+
+static mere_status measure(check *c, const mere_rows *test, mere_export_report *report) {
+    MERE_TRY(mere_rows_score(c->original, test, c->progress, &report->original));
+    if (report->original.rows == 0) {
+        return mere_fail(MERE_EINVAL, "the check data has no targets among its last rows");
+    }
+    MERE_TRY(mere_echo_init(&c->echo, c->original, test, c->progress));
+    MERE_TRY(mere_exported_score(c->exported, test, c->progress, &report->exported));
+    MERE_TRY(mere_overall_firing_rate(c->exported, &test->series[0], &report->firing_rate));
+    if (c->exported->target.precision == MERE_F64) {
+        return MERE_OK;
+    }
+    const double original = error_of(report->original);
+    if (c->exported->readout && test == &c->split.test &&
+        error_of(report->exported) > worth_refitting * original) {
+        MERE_TRY(repair(c, report));
+    }
+    mere_score apart;
+    MERE_TRY(mere_exported_score(c->exported, &c->echo.rows, c->progress, &apart));
+    report->rounding = error_of(apart);
+    report->worse = error_of(report->exported) > tolerated * original;
+    return MERE_OK;
+}
+
+static mere_status measure_rows(check *c, const mere_export_options *options,
+                                mere_export_report *report) {
+    MERE_TRY(divide(c, options));
+    return measure(c, &c->split.test, report);
+}
+
+static mere_status measure_sequences(check *c, const mere_sequences *data,
+                                     mere_export_report *report) {
+    mere_examples examples;
+    mere_padded test = {0};
+    mere_status status = mere_examples_for(&examples, c->original, data);
+    if (status == MERE_OK) {
+        status = mere_examples_rows(&examples, mere_first_scored(&examples), examples.count, &test);
+    }
+    status = status == MERE_OK ? measure(c, &test.rows, report) : status;
+    mere_padded_release(&test);
+    mere_examples_release(&examples);
+    return status;
+}
+
+// ---- Reports
+
+// Whether a float resolves a column no better than to a tenth of the rounding that was seen.
+static bool is_coarse(const double *scaling, size_t width, double rounding) {
+    for (size_t j = 0; scaling && j < width; j++) {
+        const double offset = fabs(scaling[j]) / scaling[width + j];
+        if (offset > 100 && offset * 0x1p-24 > rounding / 10) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *offset_advice(const mere_model *model, double rounding) {
+    return is_coarse(model->input_scaling, model->inputs, rounding) ||
+                   is_coarse(model->output_scaling, model->outputs, rounding)
+               ? " The data varies too little beside its mean for a float to hold it."
+               : "";
+}
+
+static mere_status check_on_data(const mere_model *model, mere_model *exported,
+                                 const mere_export_options *options, mere_export_report *report) {
+    check c = {.original = model, .exported = exported, .progress = options->progress};
+    const mere_status status = options->check_sequences
+                                   ? measure_sequences(&c, options->check_sequences, report)
+                                   : measure_rows(&c, options, report);
+    mere_echo_release(&c.echo);
+    mere_split_release(&c.split);
+    const mere_score before = report->original;
+    const bool classifies = !isnan(before.accuracy);
+    snprintf(report->summary, sizeof report->summary,
+             "%sOn %zu %s, the code%s has %s %.3g, and the model %.3g.%s",
+             report->worse ? "Single precision is less accurate than the model. " : "", before.rows,
+             options->check_sequences ? "sequences" : "rows",
+             report->refitted ? ", with its readout refitted," : "",
+             classifies            ? "accuracy"
+             : isnan(before.nrmse) ? "RMSE"
+                                   : "NRMSE",
+             classifies ? report->exported.accuracy : error_of(report->exported),
+             classifies ? before.accuracy : error_of(before),
+             report->worse ? offset_advice(model, report->rounding) : "");
+    return status;
+}
+
+static mere_status check_without_data(const mere_model *model, const mere_model *exported,
+                                      mere_export_report *report) {
+    MERE_TRY(mere_estimate_rounding(model, exported, &report->rounding));
+    const mere_task_options *task = mere_model_task(model);
+    const double rounding = report->rounding;
+    const double error = task ? task->fitted_nrmse : 0;
+    report->worse = error > 0 ? hypot(error, rounding) > tolerated * error : rounding > negligible;
+    char beside[64] = "";
+    if (error > 0) {
+        snprintf(beside, sizeof beside, ", beside the model's NRMSE of %.2g", error);
+    }
+    snprintf(report->summary, sizeof report->summary,
+             "%sOn generated inputs, rounding moves the outputs by %.1g of their deviation%s.%s",
+             report->worse ? "Single precision may be less accurate than the model. " : "",
+             rounding, beside, report->worse ? offset_advice(model, rounding) : "");
+    // a model that is in single precision already has its rounding in its own error
+    if (report->worse && model->target.precision == MERE_F64 && (error > 0 || rounding > ruinous)) {
+        return mere_fail(MERE_ENUMERIC, "%s It needs check data on which to refit it.",
+                         report->summary);
+    }
+    return MERE_OK;
+}
+
+mere_status mere_export(const mere_model *model, const char *path,
+                        const mere_export_options *options, mere_export_report *report) {
+    if (!model || !path) {
+        return mere_fail(MERE_EINVAL, "the model or the path is NULL");
+    }
+    options = options ? options : &(const mere_export_options){0};
+    mere_export_report made = {
+        .original = MERE_NO_SCORE, .exported = MERE_NO_SCORE, .firing_rate = NAN};
+    const mere_precision precision =
+        options->has_precision ? options->precision : model->target.precision;
+    MERE_TRY(mere_source_name(path, &made));
+    MERE_TRY(mere_source_check(model, path));
+    mere_model *exported = NULL;
+    MERE_TRY(copy_in(model, precision, &exported));
+    mere_status status = MERE_OK;
+    if (options->check || options->check_sequences) {
+        status = check_on_data(model, exported, options, &made);
+    } else if (precision == MERE_F32) {
+        status = check_without_data(model, exported, &made);
+    }
+    if (status == MERE_OK) {
+        status = mere_source_write(exported, path, &made);
+    }
+    if (status == MERE_OK && report) {
+        *report = made;
+    }
+    mere_model_free(exported);
+    return status;
+}

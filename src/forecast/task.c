@@ -1,0 +1,207 @@
+// The public calls on raw data.
+#include "forecast/task.h"
+
+#include "evaluate/closed_loop.h"
+#include "evaluate/score.h"
+#include "forecast/choose.h"
+#include "model/stream.h"
+
+#include <string.h>
+
+static size_t count_missing(const double *values, size_t count) {
+    size_t missing = 0;
+    for (size_t k = 0; k < count; k++) {
+        missing += isnan(values[k]) != 0;
+    }
+    return missing;
+}
+
+static void add_missing(const mere_data *data, mere_task_report *report) {
+    for (size_t s = 0; s < data->count; s++) {
+        const size_t rows = data->series[s].rows;
+        report->missing_inputs += count_missing(data->series[s].inputs, rows * data->inputs);
+        report->missing_targets += count_missing(mere_data_targets(data, s), rows * data->targets);
+    }
+}
+
+static mere_status score_split(const mere_model *model, const mere_split *split,
+                               const mere_progress *progress, mere_task_report *report) {
+    if (mere_rows_total(&split->test) == 0) {
+        return mere_fail(MERE_EINVAL, "too few rows: none is left to score at a horizon of %zu",
+                         split->horizon);
+    }
+    *report = (mere_task_report){.scored = split->scored,
+                                 .first_row = split->test.first[0] + split->horizon,
+                                 .linear = MERE_NO_SCORE,
+                                 .closed_loop = MERE_NO_SCORE,
+                                 .excursion = NAN};
+    MERE_TRY(mere_rows_score(model, &split->test, progress, &report->test));
+    MERE_TRY(mere_rows_score_persistence(&split->test, model->outputs, split->horizon,
+                                         &report->persistence));
+    if (mere_task_loops(model)) {
+        mere_loop_outcome outcome;
+        MERE_TRY(mere_try_loop(model, &split->test, MERE_LOOP_STARTS, MERE_LOOP_STEPS, progress,
+                               &outcome));
+        report->closed_loop = outcome.score;
+        report->closed_loop_steps = MERE_LOOP_SCORED_STEPS;
+        report->excursion = outcome.excursion;
+    }
+    return mere_overall_firing_rate(model, &split->test.series[0], &report->firing_rate);
+}
+
+mere_status mere_task_score(const mere_model *model, const mere_data *data,
+                            const mere_progress *progress, mere_task_report *report) {
+    mere_split split;
+    mere_status status = mere_split_for(&split, model, data);
+    status = status == MERE_OK ? score_split(model, &split, progress, report) : status;
+    if (status == MERE_OK) {
+        add_missing(data, report);
+    }
+    mere_split_release(&split);
+    return status;
+}
+
+static size_t count_fitted(const mere_rows *rows, size_t width) {
+    size_t fitted = 0;
+    for (size_t s = 0; s < rows->count; s++) {
+        for (size_t row = rows->first[s]; row < rows->series[s].rows; row++) {
+            fitted += count_missing(rows->series[s].targets + row * width, width) < width;
+        }
+    }
+    return fitted;
+}
+
+static mere_status score_linear(mere_job *job, const mere_rows *rows, mere_score *score) {
+    mere_model *linear = NULL;
+    const mere_recipe recipe = {.taps = mere_usual_taps(job)};
+    mere_status status =
+        mere_job_fit(job, mere_recipe_network(&recipe, job->data->inputs), &linear);
+    status =
+        status == MERE_OK ? mere_rows_score(linear, rows, job->settings->progress, score) : status;
+    mere_model_free(linear);
+    // a baseline that cannot be fitted is no reason to lose the model
+    return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
+}
+
+mere_status mere_job_report(mere_job *job, const mere_model *model, mere_task_report *report) {
+    const mere_data *test = job->settings->test;
+    mere_split split;
+    mere_status status = mere_split_for(&split, model, test ? test : job->data);
+    status =
+        status == MERE_OK ? score_split(model, &split, job->settings->progress, report) : status;
+    if (status == MERE_OK) {
+        report->fitted_rows = count_fitted(&job->split.training, model->outputs);
+        add_missing(job->data, report);
+        if (test) {
+            add_missing(test, report);
+        }
+        status = score_linear(job, &split.test, &report->linear);
+    }
+    mere_split_release(&split);
+    return status;
+}
+
+mere_status mere_job_fit_chosen(mere_job *job, mere_recipe *recipe, mere_model **model) {
+    MERE_TRY(mere_choose_and_fit(job, recipe, model));
+    char *line = NULL;
+    MERE_TRY(mere_recipe_describe(recipe, *model, &line));
+    const mere_status status = mere_job_record(job, line, *model);
+    free(line);
+    MERE_TRY(status);
+    return mere_job_loops(job) ? mere_loop_note_range(*model, &job->split.training) : MERE_OK;
+}
+
+static mere_status fit_job(mere_job *job, mere_model **model) {
+    if (job->settings->description) {
+        MERE_TRY(mere_job_fit(job, mere_spec_copy(job->settings->description), model));
+        return mere_job_record(job, NULL, *model);
+    }
+    mere_recipe recipe;
+    return mere_job_fit_chosen(job, &recipe, model);
+}
+
+mere_status mere_task_fit(const mere_data *data, const mere_task_settings *settings,
+                          mere_model **model, mere_task_report *report) {
+    *model = NULL;
+    const mere_task_settings defaults = {MERE_TASK_DEFAULTS};
+    mere_job job;
+    mere_status status = mere_job_init(&job, data, settings ? settings : &defaults);
+    status = status == MERE_OK ? fit_job(&job, model) : status;
+    status = status == MERE_OK && report ? mere_job_report(&job, *model, report) : status;
+    if (status != MERE_OK) {
+        mere_model_free(*model);
+        *model = NULL;
+    }
+    mere_job_release(&job);
+    return status;
+}
+
+mere_status mere_task_predict(const mere_model *model, const mere_data *data,
+                              const mere_progress *progress, double *outputs) {
+    MERE_TRY(mere_data_check_widths(model, data, false));
+    return mere_run_batch(model, data->series, data->count,
+                          &(mere_batch_options){.progress = progress}, outputs);
+}
+
+// Writes the outputs for the last `rows` rows of a series.
+static mere_status run_to_end(const mere_model *model, const mere_series *series, size_t rows,
+                              mere_state *end, const mere_progress *progress, double *outputs) {
+    return mere_stream_run(model, &(mere_stream){.series = series,
+                                                 .count = 1,
+                                                 .skip = series->rows - rows,
+                                                 .end = end,
+                                                 .out = outputs,
+                                                 .progress = progress});
+}
+
+static mere_status forecast_in_loop(const mere_model *model, const mere_series *series,
+                                    size_t steps, const mere_progress *progress, double *outputs) {
+    mere_state *state = NULL;
+    mere_matrix *fence = NULL;
+    const mere_series seen = {series->rows, series->inputs, series->inputs};
+    mere_status status = mere_state_new(model, &state);
+    status = status == MERE_OK ? run_to_end(model, series, 1, state, progress, outputs) : status;
+    if (status == MERE_OK && mere_task_loops(model)) {
+        status = mere_loop_clamp(model, &seen, 1, &fence);
+    }
+    status =
+        status == MERE_OK ? mere_loop_run(model, state, fence, steps, outputs, progress) : status;
+    mere_matrix_free(fence);
+    mere_state_free(state);
+    return status;
+}
+
+static mere_status forecast_directly(const mere_model *model, const mere_series *series,
+                                     size_t steps, const mere_progress *progress, double *outputs) {
+    const mere_task_options *task = mere_model_task(model);
+    if (task->horizon == 0) {
+        return mere_fail(MERE_EINVAL, "the model has horizon 0: it estimates the targets of the "
+                                      "rows that it is given, and cannot forecast");
+    }
+    if (steps > task->horizon) {
+        return mere_fail(MERE_EINVAL,
+                         "the model forecasts at most its horizon of %zu, not %zu steps: to go on "
+                         "from its own outputs, it needs %s",
+                         task->horizon, steps,
+                         task->autoregressive ? "a horizon of 1" : "its targets to be its inputs");
+    }
+    if (series->rows < task->horizon) {
+        return mere_fail(MERE_EINVAL, "a forecast at horizon %zu needs that many rows, not %zu",
+                         task->horizon, series->rows);
+    }
+    const mere_series needed = {series->rows - task->horizon + steps, series->inputs, NULL};
+    return run_to_end(model, &needed, steps, NULL, progress, outputs);
+}
+
+mere_status mere_task_forecast(const mere_model *model, const mere_data *data, size_t steps,
+                               const mere_progress *progress, double *outputs) {
+    MERE_TRY(mere_data_check_widths(model, data, false));
+    const mere_series *last = &data->series[data->count - 1];
+    if (steps == 0 || last->rows == 0) {
+        return mere_fail(MERE_EINVAL, "a forecast needs %s or more",
+                         steps == 0 ? "1 step" : "1 row of data");
+    }
+    return mere_task_loops(model) || !mere_model_task(model)
+               ? forecast_in_loop(model, last, steps, progress, outputs)
+               : forecast_directly(model, last, steps, progress, outputs);
+}

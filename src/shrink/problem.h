@@ -1,0 +1,59 @@
+// All that is known of the model to shrink and its data, whatever size is tried.
+#ifndef MERE_SHRINK_PROBLEM_H
+#define MERE_SHRINK_PROBLEM_H
+
+#include "finetune/split.h"
+
+typedef struct {
+    size_t layer;  // its number, which is the same in every smaller model
+    size_t neurons;
+    size_t degree;        // recurrent weights for each neuron, on average
+    double radius;        // of those
+    bool fed_by_neurons;  // so its input narrows too
+} mere_reservoir;
+
+enum { MERE_LOOP_TRIALS = 2 };
+
+typedef struct {
+    mere_shrink_options options;  // with the warm-up settled
+    const mere_series *series;
+    size_t count;
+
+    const mere_model *original;
+    mere_model *base;  // the same layers, ready to be cut down, and a ridge readout without weights
+    mere_reservoir *reservoirs;
+    size_t reservoir_count, neurons;
+
+    mere_holdout holdout;
+    double reference;  // the original's validation error
+
+    // What the original can do, and so the result must.
+    size_t memory;  // the steps in which it all but forgets its start, or a limit if it does not
+    bool forgets;
+    bool loops[MERE_LOOP_TRIALS];
+    double pinned;
+} mere_problem;
+
+// Finds the reservoirs, and refuses what cannot be shrunk. Release the problem even after a
+// failure.
+mere_status mere_problem_init(mere_problem *problem, const mere_model *model,
+                              const mere_series *series, size_t count,
+                              const mere_shrink_options *options);
+
+// Divides the data, and measures the original on it.
+mere_status mere_problem_measure(mere_problem *problem);
+void mere_problem_release(mere_problem *problem);
+
+// A reservoir's share of so many neurons in all, which is at least 1.
+size_t mere_problem_share(const mere_problem *problem, size_t reservoir, size_t neurons);
+
+// The fewest neurons that a search may end with.
+size_t mere_problem_least(const mere_problem *problem);
+
+// Says for each feature whether it depends on neurons. The caller frees *neural.
+mere_status mere_neural_features(const mere_model *model, bool **neural);
+
+// Builds a model anew from its spec, which has been edited. On failure it is only fit to be freed.
+mere_status mere_rebuild(mere_model *model);
+
+#endif
