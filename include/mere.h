@@ -21,7 +21,6 @@ extern "C" {
 #include "mere/layers.h"
 #include "mere/metrics.h"
 #include "mere/model.h"
-#include "mere/pieces.h"
 #include "mere/readouts.h"
 #include "mere/sequences.h"
 #include "mere/shrink.h"

@@ -1,4 +1,5 @@
 // The states between the pieces of a long series, for mere.dask.
+#include "internal/pieces.h"
 #include "train.h"
 
 FUNCTION(seek) {

@@ -1,4 +1,5 @@
 // The states between the pieces of a series.
+#include "internal/pieces.h"
 #include "model/plan.h"
 #include "readout/training.h"
 

@@ -1,4 +1,5 @@
 // Building, running, fitting, saving and exporting, with each allocation failed in turn.
+#include "internal/pieces.h"
 #include "layers/samples.h"
 #include "support/each_failure.h"
 #include "support/failing.h"

@@ -34,12 +34,14 @@ def test_a_folder_includes_only_those_before_it():
 
 
 @pytest.mark.parametrize("folder", ["cli", "spires", "python", "examples"])
-def test_interfaces_see_only_the_public_header(folder):
+def test_interfaces_see_only_their_headers(folder):
+    # mere-spires links the shared library, which does not export the internal calls
+    hidden = ("mere/",) if folder in ("cli", "python") else ("mere/", "internal/")
     wrong = [
         (path.name, header)
         for path in sources(folder)
         for header in includes(path)
-        if (ROOT / "src" / header).exists() or header.startswith("mere/")
+        if (ROOT / "src" / header).exists() or header.startswith(hidden)
     ]
     assert wrong == []
 
@@ -58,7 +60,7 @@ def test_one_folder_knows_each_speciality(folder, headers):
 
 
 def test_the_shared_library_exports_just_its_public_names(build):
-    text = "".join(path.read_text() for path in sources("include"))
+    text = "".join(path.read_text() for path in sources("include/mere"))
     declared = set(re.findall(r"^MERE_API[^(]*\b(mere_\w+)\(", text, flags=re.MULTILINE))
     listing = subprocess.run(
         ["nm", "-D", "--defined-only", build / "libmere.so"],
