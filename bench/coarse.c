@@ -38,7 +38,8 @@ static void compare_at(const mere_data *data, double radius) {
         mere_criticality_report report;
         must(mere_criticality(model, ROWS, data->series->inputs, &briefly, &report));
         for (size_t k = 0; k < 2; k++) {
-            const mere_coarse_options options = {.top = tops[k], .warmup = MERE_AUTO_WARMUP};
+            const mere_coarse_options options = {
+                .top = tops[k], .warmup = MERE_AUTO_WARMUP, .force = true};
             mere_coarse_result r;
             must(mere_task_coarse_grain(model, data, &options, &r));
             const double row[FIGURES] = {report.firing_rate,          report.perturbation_ratio,

@@ -44,7 +44,7 @@ def fit_with_gaps(rows: int) -> Task:
 
 def after_fit(method: str, rows: int, **options: object) -> Task:
     u, y = task(rows)
-    return partial(getattr(esn(160).fit(u, y), method), u, y, **options)
+    return partial(getattr(esn(160).fit(u, y), method), u, y, force=True, **options)
 
 
 def read_table(bench: Bench, rows: int) -> Task:

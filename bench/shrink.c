@@ -130,7 +130,8 @@ static void measure(const task *t, const settings *s, size_t seed, double *figur
     mere_model *model = NULL;
     must(mere_task_fit(&data, &fitting, &model, NULL));
 
-    mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .neurons = s->to, .seed = seed};
+    mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .neurons = s->to, .seed = seed,
+                                   .force = true};
     mere_shrink_report report;
     mere_model *small = NULL;
     const double start = seconds_now();

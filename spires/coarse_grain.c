@@ -9,7 +9,8 @@ spires_status spires_coarse_grain(const spires_reservoir *reservoir, double weig
     if (!(weight_threshold >= 0)) {
         return refuse("the threshold is %g, but must be 0 or more", weight_threshold);
     }
-    const mere_coarse_options options = {.by_threshold = true, .threshold = weight_threshold};
+    const mere_coarse_options options = {
+        .by_threshold = true, .threshold = weight_threshold, .force = true};
     mere_coarse_result result;
     TRY(spires_status_of(mere_coarse_grain(reservoir->model, reservoir->state, &options, &result)));
     const spires_status status = spires_wrap(result.model, reservoir->washout, &made);

@@ -171,6 +171,8 @@ static bool run(const arguments *given) {
     wanted.by_threshold = option_given(given, "threshold");
     wanted.threshold = option_real(given, "threshold", 0);
     wanted.seed = option_count(given, "seed", 0);
+    // with nothing to save, the comparison is all that was asked for
+    wanted.force = option_given(given, "force") || !option_given(given, "output");
     job work;
     const dataset *data = given->operands[1] ? &work.data : NULL;
     mere_coarse_result result = {0};
@@ -188,12 +190,14 @@ static bool run(const arguments *given) {
 const command coarse_grain_command = {
     .name = "coarse-grain",
     .summary = "merge the neurons that the strongest weights join",
-    .details = "With DATA, it trains the readout again, and scores the result beside the original, "
-               "the merged model with its inherited readout, and a fresh reservoir of that size. "
-               "Without, the result inherits the readout, which is seldom any good. --json also "
-               "lists each neuron's group, and --plot draws the errors and the groups' sizes.",
+    .details =
+        "With DATA, it trains the readout again, and scores the result beside the original, "
+        "the merged model with its inherited readout, and a fresh reservoir of that size. "
+        "Without, the result inherits the readout, which is seldom any good. Saving that, or "
+        "a result with over twice the error, takes --force. --json also "
+        "lists each neuron's group, and --plot draws the errors and the groups' sizes.",
     .operands = {"MODEL", "[DATA]"},
-    .options = {options, model_option, matching_options, reading_options, plot_option, json_option,
-                threads_option},
+    .options = {options, model_option, force_option, matching_options, reading_options, plot_option,
+                json_option, threads_option},
     .run = run,
 };

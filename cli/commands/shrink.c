@@ -14,7 +14,6 @@ static const option options[] = {
      .type = OPTION_COUNT,
      .value = "K",
      .min = 1,
-     .excludes = "tolerance",
      .help = "the size to reach (default: the smallest within the tolerance)"},
     {.name = "tolerance",
      .type = OPTION_REAL,
@@ -151,6 +150,7 @@ static bool run(const arguments *given) {
     wanted.tolerance = option_real(given, "tolerance", wanted.tolerance);
     wanted.seed = option_count(given, "seed", 0);
     wanted.survey = option_given(given, "plot");
+    wanted.force = option_given(given, "force");
     job work;
     mere_model *small = NULL;
     mere_shrink_report report;
@@ -175,9 +175,10 @@ const command shrink_command = {
         "Keeps the neurons that serve the task best and fits their weights to it. It chooses "
         "on the last fifth of the training rows, and only scores the test rows. The report "
         "shows a fresh reservoir of the small size beside the result, and --plot draws the "
-        "error at each size that was tried.",
+        "error at each size that was tried. A result beyond the tolerance is a failure, "
+        "and is not saved without --force.",
     .operands = {"MODEL", "DATA"},
-    .options = {options, model_option, matching_options, reading_options, plot_option, json_option,
-                threads_option},
+    .options = {options, model_option, force_option, matching_options, reading_options, plot_option,
+                json_option, threads_option},
     .run = run,
 };

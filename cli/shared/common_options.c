@@ -45,6 +45,13 @@ const option model_option[] = {
     {0},
 };
 
+const option force_option[] = {
+    {.name = "force",
+     .type = OPTION_FLAG,
+     .help = "write the result even if it falls short of the original"},
+    {0},
+};
+
 const option json_option[] = {
     {.name = "json", .type = OPTION_FLAG, .help = "print one JSON object in place of the report"},
     {0},

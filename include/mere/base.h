@@ -16,6 +16,7 @@ typedef enum {
     MERE_ENUMERIC,    // a computation diverged or had no solution
     MERE_EIO,         // a file could not be read or written
     MERE_ECANCELLED,  // the progress callback asked to stop
+    MERE_EWORSE,      // the result falls short of the original, and `force` was not set
 } mere_status;
 
 // Describes this thread's latest failure. The text lasts until the thread fails again.

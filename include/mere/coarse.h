@@ -16,6 +16,7 @@ typedef struct {
     size_t warmup;  // with data: rows that are not fitted; MERE_AUTO_WARMUP is the model's, or 100
     size_t seed;    // with data: decides the fresh reservoir
     const mere_progress *progress;
+    bool force;  // give the result even if it is broken, or its readout is untested
 } mere_coarse_options;
 #define MERE_COARSE_DEFAULTS .top = 0.01, .warmup = MERE_AUTO_WARMUP
 
@@ -50,15 +51,16 @@ typedef struct {
     char summary[320];  // the outcome in a few sentences
 } mere_coarse_result;
 
-// Makes a smaller model that inherits the readout, which is seldom any good until it is fitted
-// again. The result's state is `state` carried over, or at rest if that is NULL. A fitted model
-// with a nonlinear feature layer after merged neurons is refused, since it needs data. `options`
-// may be NULL. After a failure the result is empty.
+// Makes a smaller model, whose state is `state` carried over, or at rest if that is NULL. A fitted
+// readout is seldom any good once its neurons are merged, so that fails with MERE_EWORSE unless it
+// is forced, and is always refused behind a nonlinear feature layer. `options` may be NULL. After a
+// failure the result is empty.
 MERE_API mere_status mere_coarse_grain(const mere_model *model, const mere_state *state,
                                        const mere_coarse_options *options,
                                        mere_coarse_result *result);
 
-// Coarse-grains a fitted model and fits the result to all these rows, as mere_fit does.
+// Coarse-grains a fitted model and fits the result to all these rows, as mere_fit does. It fails
+// with MERE_EWORSE if the error more than doubles, or half of the explained variance is lost.
 MERE_API mere_status mere_coarse_fit(const mere_model *model, const mere_series *series,
                                      size_t count, const mere_coarse_options *options,
                                      mere_coarse_result *result);

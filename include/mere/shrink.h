@@ -16,6 +16,7 @@ typedef struct {
     bool from_fresh;   // fine-tune a fresh reservoir of that size instead, as a control
     bool survey;       // beside `neurons`, try a quarter, half and twice as many, for the report
     const mere_progress *progress;
+    bool force;  // give the result even if it is worse, or is no smaller
 } mere_shrink_options;
 
 // The warm-up that the model remembers, or else one as long as its memory.
@@ -66,6 +67,7 @@ typedef struct {
 // out for row t of its inputs, as in mere_fit. About the last fifth of the rows is held out for all
 // choices, and joins the rest for the final readout. A model that cannot be shrunk is refused, with
 // the reason, before any long work. `options` and `report` may be NULL. On failure *small is NULL.
+// A result that is `worse`, or MERE_SHRINK_NO_SIZE, fails with MERE_EWORSE but fills the report.
 MERE_API mere_status mere_shrink(const mere_model *model, const mere_series *series, size_t count,
                                  const mere_shrink_options *options, mere_model **small,
                                  mere_shrink_report *report);

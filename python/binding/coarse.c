@@ -37,10 +37,10 @@ FUNCTION(coarse_grain) {
     mere_coarse_options options = {MERE_COARSE_DEFAULTS};
     PyObject *inputs = NULL, *targets = NULL, *top = NULL, *threshold = NULL, *warmup = NULL;
     PyObject *progress = NULL;
-    int raw = false;
+    int raw = false, force = false;
     series_list list = {0};
-    if (!PyArg_ParseTuple(args, "O&OOpOOOO&O", as_engine, &self, &inputs, &targets, &raw, &top,
-                          &threshold, &warmup, as_size, &options.seed, &progress) ||
+    if (!PyArg_ParseTuple(args, "O&OOpOOOO&pO", as_engine, &self, &inputs, &targets, &raw, &top,
+                          &threshold, &warmup, as_size, &options.seed, &force, &progress) ||
         (top != Py_None && !PyArg_Parse(top, "d", &options.top)) ||
         (threshold != Py_None && !PyArg_Parse(threshold, "d", &options.threshold)) ||
         (warmup != Py_None && !as_size(warmup, &options.warmup)) ||
@@ -49,6 +49,7 @@ FUNCTION(coarse_grain) {
     }
     call c;
     options.by_threshold = threshold != Py_None;
+    options.force = force;
     options.progress = &c.progress;
     mere_coarse_result result = {0};
     PyObject *small = NULL;

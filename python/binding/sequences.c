@@ -105,14 +105,17 @@ FUNCTION(sequences_shrink) {
     engine *self = NULL;
     mere_shrink_options options = {MERE_SHRINK_DEFAULTS};
     PyObject *inputs = NULL, *answers = NULL, *tolerance = NULL, *progress = NULL;
+    int force = false;
     sequences given;
-    if (!PyArg_ParseTuple(args, "O&OOO&OO&O", as_engine, &self, &inputs, &answers, as_size,
-                          &options.neurons, &tolerance, as_size, &options.seed, &progress) ||
+    if (!PyArg_ParseTuple(args, "O&OOO&OO&pO", as_engine, &self, &inputs, &answers, as_size,
+                          &options.neurons, &tolerance, as_size, &options.seed, &force,
+                          &progress) ||
         (tolerance != Py_None && !PyArg_Parse(tolerance, "d", &options.tolerance)) ||
         !read_sequences(inputs, answers, &given)) {
         return NULL;
     }
     call c;
+    options.force = force;
     options.progress = &c.progress;
     mere_shrink_report report;
     PyObject *result = NULL;

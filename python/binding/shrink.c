@@ -39,11 +39,11 @@ FUNCTION(shrink) {
     engine *self = NULL;
     mere_shrink_options options = {MERE_SHRINK_DEFAULTS};
     PyObject *inputs = NULL, *targets = NULL, *tolerance = NULL, *warmup = NULL, *progress = NULL;
-    int raw = false, from_fresh = false;
+    int raw = false, from_fresh = false, force = false;
     series_list list;
-    if (!PyArg_ParseTuple(args, "O&OOpO&OOO&pO", as_engine, &self, &inputs, &targets, &raw, as_size,
-                          &options.neurons, &tolerance, &warmup, as_size, &options.seed,
-                          &from_fresh, &progress) ||
+    if (!PyArg_ParseTuple(args, "O&OOpO&OOO&ppO", as_engine, &self, &inputs, &targets, &raw,
+                          as_size, &options.neurons, &tolerance, &warmup, as_size, &options.seed,
+                          &from_fresh, &force, &progress) ||
         (tolerance != Py_None && !PyArg_Parse(tolerance, "d", &options.tolerance)) ||
         (warmup != Py_None && !as_size(warmup, &options.warmup)) ||
         !series_for(self, inputs, targets, false, &list)) {
@@ -51,6 +51,7 @@ FUNCTION(shrink) {
     }
     call c;
     options.from_fresh = from_fresh;
+    options.force = force;
     options.progress = &c.progress;
     const mere_data data = data_of(&list);
     mere_shrink_report report;

@@ -132,6 +132,7 @@ def coarse_grain(
     threshold: float | None,
     warmup: int | None,
     seed: int,
+    force: bool,
     report: Report,
     /,
 ) -> tuple[Engine, dict[str, Any]]: ...
@@ -223,6 +224,7 @@ def sequences_shrink(
     neurons: int,
     tolerance: float | None,
     seed: int,
+    force: bool,
     report: Report,
     /,
 ) -> tuple[Engine, dict[str, Any]]: ...
@@ -246,6 +248,7 @@ def shrink(
     warmup: int | None,
     seed: int,
     from_fresh: bool,
+    force: bool,
     report: Report,
     /,
 ) -> tuple[Engine, dict[str, Any]]: ...

@@ -220,10 +220,11 @@ class Forecaster:
         *,
         tolerance: float | None = None,
         seed: int = 0,
+        force: bool = False,
         progress: Progress = False,
     ) -> Self:
         """Gives a far smaller forecaster with its `shrink_report`, as Model.shrink does."""
-        settings = (neurons, tolerance, None, seed, False)
+        settings = (neurons, tolerance, None, seed, False, force)
         engine = self._fitted()
         inputs, targets = self._examples(data)
         engine, report = shrink(engine, inputs, targets, True, *settings, progress)
@@ -238,12 +239,13 @@ class Forecaster:
         top: float | None = None,
         threshold: float | None = None,
         seed: int = 0,
+        force: bool = False,
         progress: Progress = False,
     ) -> Self:
         """Gives a refitted forecaster with its `coarse_report`, as Model.coarse_grain does."""
         engine = self._fitted()
         inputs, targets = self._examples(data)
-        settings = (top, threshold, None, seed)
+        settings = (top, threshold, None, seed, force)
         engine, report = coarse_grain(engine, inputs, targets, True, *settings, progress)
         small = self._with_engine(engine, data)
         small.coarse_report = report

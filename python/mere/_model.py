@@ -133,17 +133,18 @@ class Model(Trainable):
         warmup: int | None = None,
         seed: int = 0,
         from_fresh: bool = False,
+        force: bool = False,
         progress: Progress = False,
     ) -> Self:
         """Gives a model with far fewer neurons that does the same job, with its `shrink_report`.
 
         It has that many `neurons`, or else the fewest whose validation error exceeds this model's
-        by at most the share `tolerance` (0.05). A result that is worse than that brings a warning.
+        by at most the share `tolerance` (0.05). A worse result raises ValueError, unless `force`.
         The data is as for fit, and the warm-up is by default as long as the model's memory.
         `from_fresh` tunes a fresh reservoir instead, as a control.
         """
         series, wanted = self._examples(inputs, targets, False)
-        settings = (neurons, tolerance, warmup, seed, from_fresh)
+        settings = (neurons, tolerance, warmup, seed, from_fresh, force)
         engine, report = shrink(self._built(), series, wanted, False, *settings, progress)
         small = self._of(engine)
         small.shrink_report = report
@@ -158,6 +159,7 @@ class Model(Trainable):
         threshold: float | None = None,
         warmup: int | None = None,
         seed: int = 0,
+        force: bool = False,
         progress: Progress = False,
     ) -> Self:
         """Gives a model whose strongly joined neurons are merged, with its `coarse_report`.
@@ -165,9 +167,10 @@ class Model(Trainable):
         Links merge while they exceed `threshold`, or else the weight that the share `top` (0.01) of
         the positive ones exceed. Given data as for fit, the result is fitted to it and scored.
         Without, it inherits the state and the readout, which is seldom any good until refitted.
+        That, or a result with over twice the error, raises ValueError, unless `force`.
         """
         series, wanted = self._any_examples(inputs, targets)
-        settings = (top, threshold, warmup, seed)
+        settings = (top, threshold, warmup, seed, force)
         engine, report = coarse_grain(self._built(), series, wanted, False, *settings, progress)
         small = self._of(engine)
         small.coarse_report = report

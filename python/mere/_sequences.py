@@ -103,11 +103,12 @@ class _SequenceEstimator(Automatic):
         *,
         tolerance: float | None = None,
         seed: int = 0,
+        force: bool = False,
         progress: Progress = False,
     ) -> Self:
         """Gives a far smaller estimator with its `shrink_report`, as Model.shrink does."""
         data = (self._engine(), self._sequences(X), self._answers(y))
-        settings = (optional_count(neurons, "neurons"), tolerance, as_count(seed, "seed"))
+        settings = (optional_count(neurons, "neurons"), tolerance, as_count(seed, "seed"), force)
         with Reporting(progress) as callback:
             engine, fields = _core.sequences_shrink(*data, *settings, callback)
         small = copy.copy(self)

@@ -37,12 +37,13 @@ def shrink(
     warmup: int | None,
     seed: int,
     from_fresh: bool,
+    force: bool,
     progress: Progress,
 ) -> tuple[_core.Engine, ShrinkReport]:
     """`raw` data has not had the model's horizon and split applied."""
     size = optional_count(neurons, "neurons")
     warmup = None if warmup is None else as_count(warmup, "warmup")
-    settings = (size, tolerance, warmup, as_count(seed, "seed"), from_fresh)
+    settings = (size, tolerance, warmup, as_count(seed, "seed"), from_fresh, force)
     with Reporting(progress) as callback:
         small, fields = _core.shrink(engine, inputs, targets, raw, *settings, callback)
     return small, warned_shrink(fields, stacklevel=4)
@@ -64,12 +65,13 @@ def coarse_grain(
     threshold: float | None,
     warmup: int | None,
     seed: int,
+    force: bool,
     progress: Progress,
 ) -> tuple[_core.Engine, CoarseReport]:
     if top is not None and threshold is not None:
         raise TypeError("give top or threshold, not both")
     warmup = None if warmup is None else as_count(warmup, "warmup")
-    settings = (top, threshold, warmup, as_count(seed, "seed"))
+    settings = (top, threshold, warmup, as_count(seed, "seed"), force)
     with Reporting(progress) as callback:
         small, fields = _core.coarse_grain(engine, inputs, targets, raw, *settings, callback)
     report = coarse_report(fields)

@@ -12,6 +12,10 @@ void mere_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)
 // Sets the message and gives the status. It is a macro so that analysers see the status.
 #define mere_fail(status, ...) (mere_set_error(__VA_ARGS__), (status))
 
+// Withholds a result that falls short of its original. `summary` says how, in whole sentences.
+#define mere_fail_worse(summary)                                                                   \
+    mere_fail(MERE_EWORSE, "%s To have it all the same, set force (--force, force=True).", summary)
+
 // Returns a failure to the caller. For functions that have nothing to release.
 #define MERE_TRY(call)                                                                             \
     do {                                                                                           \

@@ -114,13 +114,15 @@ mere_status mere_coarse_grain(const mere_model *model, const mere_state *state,
         return mere_fail(MERE_EINVAL, "the model is NULL");
     }
     MERE_TRY(state ? mere_state_check(model, state) : MERE_OK);
-    MERE_TRY(
-        kept_if_made(merge(model, state, options ? options : &defaults, false, result), result));
-    summarise(result, model->readout && model->readout->packed
-                          ? " The readout is inherited and untested, and is usually far worse "
-                            "than the original: give data to train it again."
-                          : "");
-    return MERE_OK;
+    options = options ? options : &defaults;
+    MERE_TRY(kept_if_made(merge(model, state, options, false, result), result));
+    const bool untested = model->readout && model->readout->packed &&
+                          result->inherited.neurons < result->original.neurons;
+    summarise(result, untested ? " The readout is inherited and untested, and is usually far worse "
+                                 "than the original: give data to train it again."
+                               : "");
+    return untested && !options->force ? kept_if_made(mere_fail_worse(result->summary), result)
+                                       : MERE_OK;
 }
 
 // ---- With data
@@ -231,7 +233,13 @@ static mere_status compare_refitted(const trial *t, const mere_model *model,
     return status;
 }
 
-static mere_status conclude(mere_coarse_result *result) {
+// Merging always costs a little, so only a large loss is a failure. The second test is for a model
+// whose error is too near the mean's to double.
+static bool is_broken(double before, double after) {
+    return after > 2 * before || (before < 1 && 1 - after * after < (1 - before * before) / 2);
+}
+
+static mere_status conclude(mere_coarse_result *result, bool force) {
     const double before = result->original.test.nrmse;
     const double after = result->retrained.test.nrmse;
     result->worse = after > 1.05 * before;
@@ -246,6 +254,9 @@ static mere_status conclude(mere_coarse_result *result) {
                  " Trained again, its error is %.3g against the original's %.3g.", after, before);
     }
     summarise(result, rest);
+    if (!force && result->worse && is_broken(before, after)) {
+        return mere_fail_worse(result->summary);
+    }
     mere_spec *task = task_of(result->model);
     return task && isfinite(after) && result->retrained.neurons < result->original.neurons
                ? mere_spec_set_real(task, "fitted_nrmse", after)
@@ -272,7 +283,7 @@ static mere_status retrain(const mere_model *model, mere_split *split,
     }
     result->refitted = !held_out;
     result->first_row = t.test->first[0] + split->horizon;
-    return conclude(result);
+    return conclude(result, options->force);
 }
 
 mere_status mere_coarse_fit(const mere_model *model, const mere_series *series, size_t count,

@@ -148,15 +148,19 @@ static void summarise(const mere_problem *problem, double pinned, mere_shrink_re
              report->shrunk.neurons, report->outcome == MERE_SHRUNK ? ":" : ", but it is worse:");
     say_how_it_compares(start, "validation", report->shrunk.validation, problem->reference, report);
     const double before = report->original.test.nrmse;
+    const double allowed = (1 + problem->options.tolerance) * before;
+    const double after = report->scored == MERE_SCORED_HELD_OUT ? report->shrunk.test.nrmse : 0;
+    // A search ends at the edge of the tolerance, so other rows fall beyond it half of the time.
+    // The margin for that is wide, since the errors of neighbouring rows are alike.
     const bool worse_on_test =
-        report->scored == MERE_SCORED_HELD_OUT &&
-        report->shrunk.test.nrmse > (1 + problem->options.tolerance) * before;
+        after > allowed * (1 + 10 / sqrt((double)report->shrunk.test.rows)) &&
+        !(report->shrunk.test.accuracy >= report->original.test.accuracy);
     const bool remembers = problem->forgets && !report->forgets;
     report->worse =
         report->outcome == MERE_SHRUNK_WORSE || worse_on_test || remembers || report->loses_loop;
-    if (worse_on_test) {
-        say_how_it_compares("It is worse on the test rows:", "test", report->shrunk.test.nrmse,
-                            before, report);
+    if (after > allowed) {
+        say_how_it_compares(worse_on_test ? "It is worse on the test rows:" : "Apart from that,",
+                            "test", after, before, report);
     }
     if (report->loses_loop) {
         say(report, "Its closed loop leaves the data's range, which the original's does not.");
@@ -178,12 +182,25 @@ static void summarise(const mere_problem *problem, double pinned, mere_shrink_re
     }
 }
 
-static mere_shrink_outcome outcome_of(const mere_problem *problem, const mere_candidate *best) {
+// A good classifier's NRMSE is so near 0 that it can double without changing an answer. So it is
+// enough to keep the accuracy and, within the tolerance, the explained variance.
+static bool classifies_as_well(const mere_shrink_report *report, double tolerance) {
+    const mere_shrink_entry *before = &report->original;
+    const mere_shrink_entry *after = &report->shrunk;
+    return after->test.accuracy >= before->test.accuracy &&
+           1 - pow(after->validation, 2) >= (1 - tolerance) * (1 - pow(before->validation, 2));
+}
+
+static mere_shrink_outcome outcome_of(const mere_problem *problem, const mere_candidate *best,
+                                      const mere_shrink_report *report) {
     if (!best->model) {
         return problem->neurons == 0 ? MERE_SHRINK_NO_NEURONS : MERE_SHRINK_NO_SIZE;
     }
-    return best->error <= (1 + problem->options.tolerance) * problem->reference ? MERE_SHRUNK
-                                                                                : MERE_SHRUNK_WORSE;
+    const double tolerance = problem->options.tolerance;
+    return best->error <= (1 + tolerance) * problem->reference ||
+                   classifies_as_well(report, tolerance)
+               ? MERE_SHRUNK
+               : MERE_SHRUNK_WORSE;
 }
 
 static mere_status fill_report(const mere_problem *problem, const mere_split *split,
@@ -197,7 +214,7 @@ static mere_status fill_report(const mere_problem *problem, const mere_split *sp
     MERE_TRY(describe(best->model, best->error, test, progress, &report->shrunk));
     MERE_TRY(describe(fresh->model, fresh->error, test, progress, &report->fresh));
     report->shrunk = best->model ? report->shrunk : report->original;
-    report->outcome = outcome_of(problem, best);
+    report->outcome = outcome_of(problem, best, report);
     report->training_rows = problem->holdout.training.count;
     report->validation_rows = problem->holdout.validation.count;
     report->forgets = best->model ? best->forgets : problem->forgets;
@@ -237,12 +254,16 @@ static mere_status shrink(const mere_model *model, const mere_series *series, si
         mere_problem_init(&problem, model, series, count, options ? options : &defaults);
     status = status == MERE_OK ? mere_problem_measure(&problem) : status;
     status = status == MERE_OK ? find(&problem, &result, &made) : status;
-    status = status == MERE_OK && report ? fill_report(&problem, split, &result, &made) : status;
+    status = status == MERE_OK ? fill_report(&problem, split, &result, &made) : status;
+    if (status == MERE_OK && !problem.options.force &&
+        (made.worse || made.outcome == MERE_SHRINK_NO_SIZE)) {
+        status = mere_fail_worse(made.summary);
+    }
     status = status == MERE_OK && result.best.model ? amend_task(&problem, &result) : status;
     if (status == MERE_OK) {
         status = mere_model_copy(result.best.model ? result.best.model : model, small);
     }
-    if (status == MERE_OK && report) {
+    if ((status == MERE_OK || status == MERE_EWORSE) && report) {
         *report = made;
     }
     release(&result);

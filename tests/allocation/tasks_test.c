@@ -12,7 +12,7 @@ static const mere_sequences labelled = {pieces, PIECES, WIDTH,
 // ---- Whole tasks
 
 static const mere_task_settings small_task = {MERE_TASK_DEFAULTS, .neurons = 6};
-static const mere_shrink_options to_two = {.neurons = 2, .tolerance = 1e9};
+static const mere_shrink_options to_two = {.neurons = 2, .tolerance = 1e9, .force = true};
 
 static mere_status fit_task(workspace *w) {
     mere_task_report report;
@@ -39,7 +39,8 @@ static mere_status export_checked(workspace *w) {
 
 static mere_status coarse_grain_task(workspace *w) {
     mere_coarse_result result;
-    MERE_TRY(mere_task_coarse_grain(w->model, &data, &(mere_coarse_options){.top = 0.1}, &result));
+    MERE_TRY(mere_task_coarse_grain(w->model, &data,
+                                    &(mere_coarse_options){.top = 0.1, .force = true}, &result));
     w->result[0] = result.retrained.test.nrmse + result.fresh.test.nrmse;
     mere_coarse_release(&result);
     return MERE_OK;
@@ -133,7 +134,8 @@ static mere_status shrink(workspace *w) {
 
 static mere_status coarse_grain(workspace *w) {
     mere_coarse_result result;
-    MERE_TRY(mere_coarse_grain(w->model, w->state, &(mere_coarse_options){.top = 0.1}, &result));
+    MERE_TRY(mere_coarse_grain(w->model, w->state,
+                               &(mere_coarse_options){.top = 0.1, .force = true}, &result));
     const mere_status status = mere_step(result.model, result.state, values, w->result);
     mere_coarse_release(&result);
     return status;

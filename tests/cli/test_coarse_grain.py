@@ -20,7 +20,10 @@ def nrmse(report):
 def test_each_score_is_that_of_a_saved_model(mere):
     fitted = fit(mere, {"type": "spiking", "neurons": 100})
     report = mere.json("coarse-grain", "m.mere", "d.csv", "--top", 0.05, "-o", "small.mere")
-    blind = mere.json("coarse-grain", "m.mere", "--threshold", report["threshold"], "-o", "b.mere")
+    words = ("coarse-grain", "m.mere", "--threshold", report["threshold"], "-o", "b.mere")
+    assert "give data" in mere.refusal(*words)
+    assert not Path("b.mere").exists()
+    blind = mere.json(*words, "--force")
     assert blind["groups"] == report["groups"]
     assert len(set(report["groups"])) == report["neurons"] == report["fresh"]["neurons"] < 100
     assert report["original"]["test"]["nrmse"] == nrmse(fitted)
@@ -30,6 +33,15 @@ def test_each_score_is_that_of_a_saved_model(mere):
     text = mere("coarse-grain", "m.mere", "d.csv", "--top", 0.05, "--plot", "p.svg")
     assert all(name in text for name in ["original", "inherited", "retrained", "fresh"])
     assert "retrained" in ElementTree.parse("p.svg").getroot().itertext()
+
+
+def test_a_broken_result_is_not_saved(mere):
+    fit(mere, {"type": "esn", "neurons": 60})
+    words = ("coarse-grain", "m.mere", "d.csv", "--threshold", 0, "-o", "s.mere")
+    assert "times the original's" in mere.refusal(*words)
+    assert not Path("s.mere").exists()
+    report = mere.json(*words, "--force")
+    assert report["test"]["nrmse"] > 2 * report["original"]["test"]["nrmse"]
 
 
 def test_a_nonlinear_modifier_needs_data(mere):

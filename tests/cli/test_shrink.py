@@ -37,9 +37,14 @@ def test_a_search_plots_the_sizes_that_it_tried(mere, large):
     assert "Error against size" in "".join(ElementTree.parse("sizes.svg").getroot().itertext())
 
 
-def test_a_worse_result_is_called_so(mere, large):
-    assert "but it is worse" in mere("shrink", "large.mere", "henon.csv", "--neurons", 1)
-    done = mere.run("shrink", "large.mere", "henon.csv", "--neurons", 1, "--json")
+def test_a_worse_result_fails_unless_it_is_forced(mere, large):
+    words = ("shrink", "large.mere", "henon.csv", "--neurons", 1, "-o", "s.mere", "--plot", "s.svg")
+    assert "but it is worse" in mere.refusal(*words)
+    assert not list(Path().glob("s.*"))
+    assert not mere.json(*words, "--tolerance", 1e9)["worse"]
+    done = mere.run(*words, "--force", "--json")
+    assert done.returncode == 0
+    assert Path("s.mere").exists()
     assert json.loads(done.stdout)["worse"]
     assert "worse" in done.stderr
 
@@ -59,7 +64,6 @@ def test_a_model_without_neurons_is_copied(mere):
 def test_refusals_leave_no_file(mere, large):
     words = ("shrink", "large.mere", "henon.csv", "-o", "small.mere")
     assert "has 24 neurons" in mere.refusal(*words, "--neurons", 24)
-    assert "--tolerance" in mere.refusal(*words, "--neurons", 4, "--tolerance", 0.1, status=2)
     assert "--tolerance" in mere.refusal(*words, "--tolerance", -1, status=2)
     assert "--neurons" in mere.refusal(*words, "--neurons", 0, status=2)
     assert not Path("small.mere").exists()
@@ -69,7 +73,9 @@ def test_a_spiking_model_shows_its_firing_rate(mere):
     mere("data", "mackey-glass", "--steps", 500, "-o", "wave.csv")
     Path("spiking.json").write_text('{"layers": [{"type": "spiking", "neurons": 24}, "ridge"]}')
     rate = mere.json("fit", "wave.csv", "--model", "spiking.json", "-o", "big.mere")["firing_rate"]
-    shrunk = mere.json("shrink", "big.mere", "wave.csv", "--neurons", 12, "-o", "small.mere")
+    shrunk = mere.json(
+        "shrink", "big.mere", "wave.csv", "--neurons", 12, "--force", "-o", "small.mere"
+    )
     assert shrunk["original"]["firing_rate"] == rate
     assert shrunk["firing_rate"] == mere.json("score", "small.mere", "wave.csv")["firing_rate"]
     export = ("export", "big.mere", "--check", "wave.csv", "-o", "big.c")

@@ -10,7 +10,8 @@ static mere_coarse_result merged(const mere_model *model, const mere_state *stat
                                  double threshold) {
     mere_coarse_result result;
     assert_ok(mere_coarse_grain(
-        model, state, &(mere_coarse_options){.by_threshold = true, .threshold = threshold},
+        model, state,
+        &(mere_coarse_options){.by_threshold = true, .threshold = threshold, .force = true},
         &result));
     return result;
 }
@@ -265,7 +266,7 @@ static void scores_are_of_rows_that_no_readout_saw(void **unused) {
     const mere_series all = {ROWS, series, series + 1};
     const mere_series early = {FIRST, series, series + 1};
     const mere_fit_options warm = {.warmup = WARMUP};
-    const mere_coarse_options options = {.top = 0.05, .warmup = WARMUP};
+    const mere_coarse_options options = {.top = 0.05, .warmup = WARMUP, .force = true};
     mere_model *model =
         fitted(mere_network(mere_list(mere_esn(60), mere_ridge(1e-6)), .inputs = 1), series);
     mere_coarse_result result;
@@ -298,7 +299,7 @@ static void a_nonlinear_layer_after_the_neurons_needs_data(void **unused) {
         mere_model *model = fitted(
             mere_network(mere_list(mere_extend(mere_esn(20)), after[i], mere_rls()), .inputs = 1),
             series);
-        const mere_coarse_options options = {.top = 0.2, .warmup = WARMUP};
+        const mere_coarse_options options = {.top = 0.2, .warmup = WARMUP, .force = true};
         mere_coarse_result result;
         assert_refused(mere_coarse_grain(model, NULL, &options, &result), MERE_EINVAL, "give data");
         assert_null(result.model);

@@ -17,7 +17,9 @@ def joined():
 
 def test_a_group_inherits_the_mean_state_and_the_summed_readout(joined, waves):
     joined.fit(waves[:-1], waves[1:])
-    small = joined.coarse_grain(threshold=0.5)
+    with pytest.raises(ValueError, match="give data"):
+        joined.coarse_grain(threshold=0.5)
+    small = joined.coarse_grain(threshold=0.5, force=True)
     assert_array_equal(small.coarse_report.groups, [0, 1, 0, 2])
     members = np.eye(3)[small.coarse_report.groups]
     assert_allclose(small.state(), joined.state() @ members / members.sum(axis=0))

@@ -40,17 +40,19 @@ def test_a_residual_readout_follows_its_feature_behind_the_neurons(series, first
     u, y = series[:-1], series[1:]
     body = mere.Parallel(mere.ESN(32), mere.Identity(), mere.Identity())
     model = mere.Model(body, mere.Ridge(1e-4, residual=True, residual_from=first)).fit(u, y)
-    for small in (model.shrink(u, y, neurons=8, tolerance=100), model.coarse_grain(u, y, top=0.1)):
+    for small in (model.shrink(u, y, 8, force=True), model.coarse_grain(u, y, top=0.1, force=True)):
         readout = json.loads(small.to_json())["layers"][-1]
         assert small.info.neurons < 32
         assert readout.get("residual", False) == (first == 33)
         assert readout.get("residual_from") == (small.info.neurons + 1 if first == 33 else None)
 
 
-def test_a_worse_result_brings_a_warning(big, series):
+def test_a_worse_result_fails_unless_it_is_forced(big, series):
     big.fit(series[:-3], series[3:], warmup=50)
+    with pytest.raises(ValueError, match="force=True"):
+        big.shrink(series[:-3], series[3:], neurons=1)
     with pytest.warns(RuntimeWarning) as warned:
-        small = big.shrink(series[:-3], series[3:], neurons=1)
+        small = big.shrink(series[:-3], series[3:], neurons=1, force=True)
     assert small.shrink_report.outcome == "worse"
     assert str(warned[0].message) == small.shrink_report.summary
 

@@ -24,7 +24,7 @@ static mere_spec *reservoir(size_t neurons) {
 
 static mere_model *shrunk(const mere_model *model, const double *values, size_t neurons,
                           mere_shrink_report *report) {
-    const mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .neurons = neurons};
+    const mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .force = true, .neurons = neurons};
     mere_model *small = NULL;
     assert_ok(
         mere_shrink(model, &(mere_series){ROWS, values, values + 1}, 1, &options, &small, report));
@@ -45,9 +45,10 @@ static void assert_gains_by_shrinking(mere_model *model, const mere_series *seri
     assert_ok(mere_fit(model, NULL, series, 1, &(mere_fit_options){.warmup = WARMUP}));
     mere_model *small = NULL;
     mere_shrink_report report;
-    assert_ok(mere_shrink(model, series, 1,
-                          &(mere_shrink_options){MERE_SHRINK_DEFAULTS, .neurons = neurons}, &small,
-                          &report));
+    assert_ok(
+        mere_shrink(model, series, 1,
+                    &(mere_shrink_options){MERE_SHRINK_DEFAULTS, .force = true, .neurons = neurons},
+                    &small, &report));
     assert_that(report.shrunk.validation < report.original.validation);
     mere_model_free(small);
 }
@@ -110,7 +111,7 @@ static void many_outputs_of_noise_are_soon_left_alone(void **unused) {
         mere_network(mere_list(reservoir(32), mere_ridge()), .inputs = 1, .outputs = OUTPUTS));
     assert_ok(mere_fit(model, NULL, &series, 1, &(mere_fit_options){.warmup = WARMUP}));
     int steps = 0;
-    const mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .neurons = 4,
+    const mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .force = true, .neurons = 4,
                                          .progress = &(mere_progress){count_steps, &steps}};
     mere_model *small = NULL;
     mere_shrink_report report;
@@ -296,7 +297,7 @@ static void every_layer_shrinks_or_has_no_neurons(void **unused) {
         const size_t half = mere_model_about(model).neurons / 2;
         mere_shrink_report report;
         mere_model *small = NULL;
-        assert_ok(mere_shrink(model, series, 2, &(mere_shrink_options){half, 100, 5, .seed = 0},
+        assert_ok(mere_shrink(model, series, 2, &(mere_shrink_options){half, 100, 5, .force = true},
                               &small, &report));
         assert_int_equal(mere_model_about(small).neurons, half);
         assert_int_equal(report.outcome, half ? MERE_SHRUNK : MERE_SHRINK_NO_NEURONS);
@@ -349,9 +350,9 @@ static void test_rows_shape_nothing(void **unused) {
         assert_ok(mere_task_fit(
             &data, &(mere_task_settings){MERE_TASK_DEFAULTS, .description = description}, &model,
             NULL));
-        assert_ok(mere_task_shrink(model, &data,
-                                   &(mere_shrink_options){MERE_SHRINK_DEFAULTS, .neurons = 6},
-                                   &smalls[i], &reports[i]));
+        assert_ok(mere_task_shrink(
+            model, &data, &(mere_shrink_options){MERE_SHRINK_DEFAULTS, .force = true, .neurons = 6},
+            &smalls[i], &reports[i]));
         mere_task_report scored;
         assert_ok(mere_task_score(smalls[i], &data, NULL, &scored));
         assert_int_equal(scored.scored, MERE_SCORED_HELD_OUT);
@@ -382,7 +383,7 @@ static void it_can_be_cancelled_at_any_stage(void **unused) {
     int cancelled = 0;
     for (int reports = 0; status == MERE_ECANCELLED; reports = 2 * reports + 1) {
         int left = reports;
-        const mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .neurons = 4,
+        const mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .force = true, .neurons = 4,
                                              .progress = &(mere_progress){count_down, &left}};
         mere_model *small = NULL;
         status =
