@@ -71,7 +71,7 @@ static void compare(const mere_data *data) {
 int main(void) {
     mere_dataset *series = NULL;
     must(mere_generate(mere_generator("mackey-glass"), ROWS, 0, &series));
-    compare(&(mere_data){&(mere_series){ROWS, series->values, NULL}, 1, 1, 1});
+    compare(&(mere_data){&(mere_series){ROWS, series->values, NULL}, 1, 1, .targets = 1});
     mere_dataset_free(series);
     return 0;
 }

@@ -56,7 +56,7 @@ static size_t read_laser(const char *path, double *values) {
 // Returns the block that the series points into.
 static double *make_data(const task *t, const settings *s, size_t seed, mere_series *series,
                          mere_data *data) {
-    *data = (mere_data){series, 1, 1, 1};
+    *data = (mere_data){series, 1, 1, .targets = 1};
     if (t->source == LASER) {
         double *values = doubles(MOST_LASER_ROWS);
         *series = (mere_series){read_laser(s->laser, values), values, NULL};

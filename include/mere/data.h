@@ -11,6 +11,12 @@ typedef struct {
     const mere_series *series;
     size_t count;
     size_t inputs, targets;  // the numbers of columns
+
+    // The rest may be left zero. The lists have an item for each series.
+    size_t known;                // the last so many inputs are known ahead
+    const mere_series *future;   // their rows after each series' last: inputs are rows x known
+    const char *const *ids;      // names for messages
+    const double *const *times;  // of each row; dates are seconds from 1970 on the local clock
 } mere_data;
 
 #endif

@@ -292,7 +292,7 @@ mere_status mere_coarse_fit(const mere_model *model, const mere_series *series, 
     if (!model) {
         return mere_fail(MERE_EINVAL, "the model is NULL");
     }
-    const mere_data data = {series, count, model->inputs, model->outputs};
+    const mere_data data = {series, count, model->inputs, .targets = model->outputs};
     MERE_TRY(mere_data_check(&data));
     MERE_TRY(mere_training_check(model, &(mere_training){.series = series, .count = count}));
     const mere_task_options *task = mere_model_task(model);

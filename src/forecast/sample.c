@@ -51,7 +51,7 @@ static size_t take_tails(mere_sample *sample, const mere_job *job, const mere_ta
 static mere_status begin(mere_sample *sample, const mere_job *job) {
     *sample = (mere_sample){.series = mere_alloc(job->data->count, sizeof(mere_series)),
                             .job = {.data = &sample->data, .settings = job->settings}};
-    sample->data = (mere_data){sample->series, 0, job->data->inputs, job->data->targets};
+    sample->data = (mere_data){sample->series, 0, job->data->inputs, .targets = job->data->targets};
     return sample->series ? MERE_OK : MERE_ENOMEM;
 }
 

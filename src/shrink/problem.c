@@ -171,7 +171,8 @@ mere_status mere_problem_init(mere_problem *problem, const mere_model *model,
     if (!mere_model_about(model).ready) {
         return mere_fail(MERE_EINVAL, "the model is not fitted yet: fit it before shrinking it");
     }
-    MERE_TRY(mere_data_check(&(mere_data){series, count, model->inputs, model->outputs}));
+    MERE_TRY(
+        mere_data_check(&(mere_data){series, count, model->inputs, .targets = model->outputs}));
     MERE_TRY(mere_training_check(model, &(mere_training){.series = series, .count = count}));
     MERE_TRY(find_reservoirs(problem));
     if (problem->neurons == 0) {

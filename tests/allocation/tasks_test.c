@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <string.h>
 
-static const mere_data data = {&(mere_series){60, values, NULL}, 1, WIDTH, WIDTH};
+static const mere_data data = {&(mere_series){60, values, NULL}, 1, WIDTH, .targets = WIDTH};
 static const mere_sequences labelled = {pieces, PIECES, WIDTH,
                                         .labels = (const char *[]){"a", "b", "a", "b", "a", "b"}};
 

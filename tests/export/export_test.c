@@ -24,7 +24,7 @@ static void fit(fitted *job, double noise_size, double offset, double penalty) {
         job->values[t] += offset;
     }
     job->series = (mere_series){ROWS, job->values, NULL};
-    job->data = (mere_data){&job->series, 1, 1, 1};
+    job->data = (mere_data){&job->series, 1, 1, .targets = 1};
     mere_spec *cell =
         mere_esn(100, .weights = mere_sparse(.radius = 0.1), .input_weights = mere_uniform(0.2));
     mere_spec *network = mere_network(mere_list(cell, mere_pad(1), mere_ridge(penalty)));

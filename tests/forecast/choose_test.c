@@ -8,8 +8,8 @@
 static mere_model *fit_with(size_t rows, const double *values, mere_task_settings settings,
                             mere_task_report *report) {
     mere_model *model = NULL;
-    assert_ok(mere_task_fit(&(mere_data){&(mere_series){rows, values, NULL}, 1, 1, 1}, &settings,
-                            &model, report));
+    assert_ok(mere_task_fit(&(mere_data){&(mere_series){rows, values, NULL}, 1, 1, .targets = 1},
+                            &settings, &model, report));
     return model;
 }
 
@@ -66,8 +66,9 @@ static double share_near_persistence(size_t rows, size_t width) {
         }
         mere_model *model = NULL;
         mere_task_report report;
-        assert_ok(mere_task_fit(&(mere_data){&(mere_series){rows, walks, last}, 1, width, 1}, NULL,
-                                &model, &report));
+        assert_ok(
+            mere_task_fit(&(mere_data){&(mere_series){rows, walks, last}, 1, width, .targets = 1},
+                          NULL, &model, &report));
         near += report.test.rmse < 1.25 * report.persistence.rmse;
         mere_model_free(model);
         free(walks);
@@ -92,8 +93,9 @@ static void many_random_walks_score_as_persistence_does(void **unused) {
     }
     mere_model *model = NULL;
     mere_task_report report;
-    assert_ok(mere_task_fit(&(mere_data){&(mere_series){rows, values, NULL}, 1, width, width}, NULL,
-                            &model, &report));
+    assert_ok(
+        mere_task_fit(&(mere_data){&(mere_series){rows, values, NULL}, 1, width, .targets = width},
+                      NULL, &model, &report));
     assert_that(report.test.nrmse < 1.05 * report.persistence.nrmse);
     mere_model_free(model);
     free(values);
@@ -144,8 +146,9 @@ static void growth_is_followed_up_to_a_fence(void **unused) {
     assert_ok(mere_save_bytes(fitted, NULL, &bytes, &size));
     assert_ok(mere_load_bytes(bytes, size, &model, NULL));
     double ahead[200];
-    assert_ok(mere_task_forecast(model, &(mere_data){&(mere_series){100, values, NULL}, 1, 1, 1},
-                                 200, NULL, ahead));
+    assert_ok(mere_task_forecast(
+        model, &(mere_data){&(mere_series){100, values, NULL}, 1, 1, .targets = 1}, 200, NULL,
+        ahead));
     assert_close(ahead[0], values[100], 1e-6);
     assert_close(ahead[24], pow(1.03, 124), 1e-3);
     assert_that(ahead[199] < 5 * values[99]);
@@ -165,7 +168,8 @@ static void a_straight_line_goes_on(void **unused) {
         mere_model *model = fit_with(100, values, (mere_task_settings){MERE_TASK_DEFAULTS}, NULL);
         double ahead[500];
         assert_ok(mere_task_forecast(
-            model, &(mere_data){&(mere_series){100, values, NULL}, 1, 1, 1}, 500, NULL, ahead));
+            model, &(mere_data){&(mere_series){100, values, NULL}, 1, 1, .targets = 1}, 500, NULL,
+            ahead));
         assert_close(ahead[499], slope * 599, 1e-3);
         mere_model_free(model);
     }
@@ -183,7 +187,8 @@ static void growth_with_seasons_stays_within_three_ranges(void **unused) {
         mere_model *model = fit_with(144, values, (mere_task_settings){MERE_TASK_DEFAULTS}, NULL);
         double ahead[200];
         assert_ok(mere_task_forecast(
-            model, &(mere_data){&(mere_series){144, values, NULL}, 1, 1, 1}, 200, NULL, ahead));
+            model, &(mere_data){&(mere_series){144, values, NULL}, 1, 1, .targets = 1}, 200, NULL,
+            ahead));
         const double near = fabs(values[9]);  // the first trough
         for (size_t t = 0; t < 200; t++) {
             assert_that(fabs(sign * ahead[t] - (near + far) / 2) < 1.5 * (far - near));
@@ -204,7 +209,7 @@ static void a_runaway_loop_is_cured(void **unused) {
         values[t] = x + 0.002 * values[t];
     }
     const mere_series series = {ROWS, values, NULL};
-    const mere_data data = {&series, 1, 1, 1};
+    const mere_data data = {&series, 1, 1, .targets = 1};
     const mere_task_settings settings = {MERE_TASK_DEFAULTS};
     mere_job job;
     mere_model *model = NULL;

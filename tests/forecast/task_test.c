@@ -124,7 +124,7 @@ static void splits_each_of_several_series(void **unused) {
         {300, values, NULL}, {0, NULL, NULL}, {1, values, NULL}, {100, values + 300, NULL}};
     mere_model *model = NULL;
     mere_task_report report;
-    assert_ok(mere_task_fit(&(mere_data){series, 4, 1, 1},
+    assert_ok(mere_task_fit(&(mere_data){series, 4, 1, .targets = 1},
                             &(mere_task_settings){MERE_TASK_DEFAULTS, .neurons = 30}, &model,
                             &report));
     assert_int_equal(report.test.rows, 60 + 20);
@@ -182,14 +182,14 @@ static void refuses_jobs_that_make_no_sense(void **unused) {
     };
     mere_model *model = NULL;
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
-        assert_refused(mere_task_fit(&(mere_data){&cases[k].series, 1, 1, 1}, &cases[k].settings,
-                                     &model, NULL),
+        assert_refused(mere_task_fit(&(mere_data){&cases[k].series, 1, 1, .targets = 1},
+                                     &cases[k].settings, &model, NULL),
                        MERE_EINVAL, cases[k].words);
         assert_null(model);
     }
     const mere_task_settings cancelled = {MERE_TASK_DEFAULTS, .progress = &cancelling};
     assert_int_equal(
-        mere_task_fit(&(mere_data){&cases[0].series, 1, 1, 1}, &cancelled, &model, NULL),
+        mere_task_fit(&(mere_data){&cases[0].series, 1, 1, .targets = 1}, &cancelled, &model, NULL),
         MERE_ECANCELLED);
     mere_spec_free(wide);
     free(values);

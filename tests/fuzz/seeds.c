@@ -109,8 +109,8 @@ static void write_fitted(void) {
     const mere_task_settings settings = {MERE_TASK_DEFAULTS, .neurons = 3, .input_names = names,
                                          .target_names = names, .missing = "-200"};
     mere_model *model = NULL;
-    assert_ok(mere_task_fit(&(mere_data){&(mere_series){80, values, NULL}, 1, 1, 1}, &settings,
-                            &model, NULL));
+    assert_ok(mere_task_fit(&(mere_data){&(mere_series){80, values, NULL}, 1, 1, .targets = 1},
+                            &settings, &model, NULL));
     write_model(model, false);
 
     const mere_series pieces[] = {

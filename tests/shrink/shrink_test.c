@@ -341,7 +341,7 @@ static void penalty_scales_follow_their_features(void **unused) {
 static void test_rows_shape_nothing(void **unused) {
     (void)unused;
     double *values = henon_series(ROWS / 2, 0.02);
-    const mere_data data = {&(mere_series){ROWS / 2, values, NULL}, 1, 1, 1};
+    const mere_data data = {&(mere_series){ROWS / 2, values, NULL}, 1, 1, .targets = 1};
     mere_spec *description = mere_network(mere_list(reservoir(24), mere_ridge()));
     mere_model *smalls[2];
     mere_shrink_report reports[2];

@@ -21,7 +21,7 @@ static int set_up(void **state) {
     assert_that(p);
     p->values = henon_series(ROWS, 0.002);
     p->series = (mere_series){ROWS, p->values, NULL};
-    p->data = (mere_data){&p->series, 1, 1, 1};
+    p->data = (mere_data){&p->series, 1, 1, .targets = 1};
     p->description =
         mere_network(mere_list(mere_esn(60, .leak = mere_constant(0.1)), mere_spec_new("ridge")));
     p->settings = (mere_tune_settings){.task = {MERE_TASK_DEFAULTS, .description = p->description},
