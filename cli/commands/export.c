@@ -79,9 +79,7 @@ static bool run(const arguments *given) {
     };
     bool ok = job_open_on(given, path, WITH_TARGETS, &work);
     if (ok) {
-        const bool whole = takes_sequences(work.model);
-        wanted.check = path && !whole ? &work.data.data : NULL;
-        wanted.check_sequences = path && whole ? &work.sequences.data : NULL;
+        wanted.check = path ? job_data(&work) : NULL;
         mere_export_report report;
         const mere_status status =
             mere_export(work.model, option_text(given, "output"), &wanted, &report);

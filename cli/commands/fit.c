@@ -13,14 +13,7 @@ static bool fit_sequences(const arguments *given) {
     mere_model *model = NULL;
     bool ok = fitting_settings(given, &work, &test_path) &&
               read_sequences_to_fit(given, test_path, &training, &test);
-    const mere_sequences_settings settings = {.test_fraction = work.settings.test_fraction,
-                                              .description = work.description,
-                                              .neurons = work.settings.neurons,
-                                              .seed = work.settings.seed,
-                                              .has_seed = work.settings.has_seed,
-                                              .missing = work.settings.missing,
-                                              .progress = work.settings.progress};
-    ok = ok && check(mere_sequences_fit(&training.data, &settings, &model)) &&
+    ok = ok && check(mere_task_fit(&training.data, &work.settings, &model, NULL)) &&
          save_model(given, model) &&
          report_on_sequences(given, model, &training, test_path ? &test : &training, NULL);
     mere_model_free(model);

@@ -156,10 +156,7 @@ static bool run(const arguments *given) {
     mere_shrink_report report;
     const bool ok =
         job_open(given, WITH_TARGETS, &work) &&
-        check(
-            takes_sequences(work.model)
-                ? mere_sequences_shrink(work.model, &work.sequences.data, &wanted, &small, &report)
-                : mere_task_shrink(work.model, &work.data.data, &wanted, &small, &report)) &&
+        check(mere_task_shrink(work.model, job_data(&work), &wanted, &small, &report)) &&
         save_model(given, small) &&
         plot_sizes(option_text(given, "plot"), &report, wanted.tolerance) &&
         print_report(given, &report, &work);

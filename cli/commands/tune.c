@@ -246,7 +246,7 @@ static bool tune_sequences(const arguments *given, const range_list *ranges, out
               read_sequences_to_fit(given, test_path, &training, &test);
     const mere_tune_settings settings =
         settings_of(given, &work, ranges, !training.set.regression, done);
-    ok = ok && check(mere_tuner_for_sequences(&training.data, &settings, &done->tuner)) &&
+    ok = ok && check(mere_tuner_new(&training.data, &settings, &done->tuner)) &&
          search_and_save(given, done);
     if (ok) {
         json_t *more = with_tuning(json_object(), done);

@@ -39,4 +39,8 @@ double *predict_rows(const mere_model *model, const dataset *data);
 bool write_outputs(const arguments *given, const mere_model *model, const double *outputs,
                    size_t rows);
 
+static inline const mere_data *job_data(const job *work) {
+    return takes_sequences(work->model) ? &work->sequences.data : &work->data.data;
+}
+
 #endif

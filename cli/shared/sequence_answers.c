@@ -1,5 +1,6 @@
 #include "shared/sequence_answers.h"
 
+#include "internal/answers.h"
 #include "output/csv.h"
 #include "output/file.h"
 #include "output/plot.h"
@@ -69,8 +70,8 @@ bool predict_sequences(const arguments *given, const mere_model *model, const se
     made.outputs = allocate(made.count, made.width * sizeof *made.outputs);
     made.chosen = allocate(made.count, sizeof *made.chosen);
     const char *plot = option_text(given, "plot");
-    const bool ok = (check(mere_sequences_predict(model, &read->data, terminal_progress(),
-                                                  made.outputs, made.chosen)) ||
+    const bool ok = (check(mere_predict_answers(model, &read->data, terminal_progress(),
+                                                made.outputs, made.chosen)) ||
                      fail_in(read->name)) &&
                     (!plot || plot_answers(plot, &made)) &&
                     (made.classes ? write_labels(option_text(given, "output"), &made,

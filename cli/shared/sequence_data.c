@@ -46,8 +46,7 @@ bool read_sequences(const arguments *given, const char *path, const sequence_opt
     if (!ok) {
         return fail_in(read->name);
     }
-    read->data =
-        (mere_sequences){.series = set->series, .count = set->count, .channels = set->channels};
+    read->data = (mere_data){.series = set->series, .count = set->count, .inputs = set->channels};
     if (set->labels && set->regression) {
         read->data.values = values_of(set);
         read->data.targets = 1;
@@ -89,7 +88,7 @@ bool read_sequences_to_fit(const arguments *given, const char *test_path, sequen
     reading.labels = training->set.regression ? LABELS_VALUES : LABELS_CLASSES;
     return !test_path ||
            (read_sequences(given, test_path, &reading, true, test) &&
-            (test->data.channels == training->data.channels ||
-             fail("%s has %zu channel%s, but %s has %zu", test->name, test->data.channels,
-                  plural(test->data.channels), training->name, training->data.channels)));
+            (test->data.inputs == training->data.inputs ||
+             fail("%s has %zu channel%s, but %s has %zu", test->name, test->data.inputs,
+                  plural(test->data.inputs), training->name, training->data.inputs)));
 }

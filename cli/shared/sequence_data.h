@@ -9,7 +9,7 @@
 typedef struct {
     const char *name;  // for messages
     sequence_set set;
-    mere_sequences data;
+    mere_data data;
 } sequence_data;
 
 // Whether a file to fit holds sequences: by --sequences, or else by its looks unless options for

@@ -1,5 +1,6 @@
 #include "shared/sequence_report.h"
 
+#include "internal/answers.h"
 #include "output/plot.h"
 #include "shared/summary.h"
 #include "support/failure.h"
@@ -14,12 +15,12 @@ typedef struct {
     size_t shortest, longest, missing;
 } survey;
 
-static survey survey_of(const mere_sequences *data) {
+static survey survey_of(const mere_data *data) {
     survey found = {.shortest = SIZE_MAX};
     for (const mere_series *s = data->series; s < data->series + data->count; s++) {
         found.shortest = smaller(found.shortest, s->rows);
         found.longest = larger(found.longest, s->rows);
-        for (size_t k = 0; k < s->rows * data->channels; k++) {
+        for (size_t k = 0; k < s->rows * data->inputs; k++) {
             found.missing += isnan(s->inputs[k]) != 0;
         }
     }
@@ -27,7 +28,7 @@ static survey survey_of(const mere_sequences *data) {
 }
 
 void print_sequences(const sequence_data *read) {
-    const mere_sequences *data = &read->data;
+    const mere_data *data = &read->data;
     const survey found = survey_of(data);
     char from[32] = "";
     if (found.shortest < found.longest) {
@@ -35,7 +36,7 @@ void print_sequences(const sequence_data *read) {
     }
     print_field("Data", "%s, %zu sequence%s of %s%zu step%s, %zu channel%s", read->name,
                 data->count, plural(data->count), from, found.longest, plural(found.longest),
-                data->channels, plural(data->channels));
+                data->inputs, plural(data->inputs));
     if (found.missing > 0) {
         print_field("Missing", "%zu input%s (the last known value is used)", found.missing,
                     plural(found.missing));
@@ -46,7 +47,7 @@ json_t *sequences_json(const sequence_data *read) {
     const survey found = survey_of(&read->data);
     json_t *object = json_object();
     json_put(object, "sequences", json_count(read->data.count));
-    json_put(object, "channels", json_count(read->data.channels));
+    json_put(object, "channels", json_count(read->data.inputs));
     json_put(object, "shortest", json_count(found.shortest));
     json_put(object, "longest", json_count(found.longest));
     json_put(object, "missing_inputs", json_count(found.missing));
@@ -200,7 +201,7 @@ static bool plot_classes(const char *path, const char *const *classes, size_t co
     return ok;
 }
 
-static bool plot_estimates(const char *path, const mere_sequences *data,
+static bool plot_estimates(const char *path, const mere_data *data,
                            const mere_sequences_report *report) {
     double *truth = allocate(report->count, sizeof *truth);
     double ends[] = {INFINITY, -INFINITY};
@@ -224,7 +225,7 @@ bool report_on_sequences(const arguments *given, const mere_model *model,
     const size_t outputs = mere_model_about(model).outputs;
     const char *plot = more ? NULL : option_text(given, "plot");
     mere_sequences_report report;
-    bool ok = check(mere_sequences_score(model, &scored->data, terminal_progress(), &report)) ||
+    bool ok = check(mere_score_answers(model, &scored->data, terminal_progress(), &report)) ||
               fail_in(scored->name);
     if (ok && plot) {
         ok = classes ? plot_classes(plot, classes, outputs, report.confusion)

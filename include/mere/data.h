@@ -17,6 +17,11 @@ typedef struct {
     const mere_series *future;   // their rows after each series' last: inputs are rows x known
     const char *const *ids;      // names for messages
     const double *const *times;  // of each row; dates are seconds from 1970 on the local clock
+
+    // With one of these, each series is a sequence that has one answer, and its `targets` are not
+    // read.
+    const char *const *labels;  // a class for each, in UTF-8
+    const double *values;       // count x targets
 } mere_data;
 
 #endif

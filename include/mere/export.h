@@ -2,18 +2,17 @@
 #ifndef MERE_EXPORT_H
 #define MERE_EXPORT_H
 
-#include "sequences.h"
+#include "task.h"
 
 typedef struct {
     mere_precision precision;
     bool has_precision;  // otherwise the code has the model's own
 
     // Data with targets, as mere_task_score takes it, on which to measure single precision and, if
-    // it loses accuracy, to refit the readout of the exported copy. May be NULL.
+    // it loses accuracy, to refit the readout of the exported copy, but for a model of whole
+    // sequences. May be NULL.
     const mere_data *check;
     size_t warmup;  // rows of each series that are not scored, for a model without a task
-    const mere_sequences *check_sequences;  // in place of `check`, for a model of whole sequences,
-                                            // which is not refitted
     const mere_progress *progress;
 } mere_export_options;
 

@@ -78,8 +78,8 @@ MERE_API mere_status mere_task_shrink(const mere_model *model, const mere_data *
                                       const mere_shrink_options *options, mere_model **small,
                                       mere_shrink_report *report);
 
-// The same for a model from mere_sequences_fit. Each sequence counts as one row, and a classifier's
-// NRMSE is that of its outputs against their 1 or 0.
+// mere_task_shrink on sequences. Each counts as one row, and a classifier's NRMSE is that of its
+// outputs against their 1 or 0.
 MERE_API mere_status mere_sequences_shrink(const mere_model *model, const mere_sequences *data,
                                            const mere_shrink_options *options, mere_model **small,
                                            mere_shrink_report *report);

@@ -82,7 +82,8 @@ typedef struct {
     size_t missing_inputs, missing_targets;  // values, in all the data
 } mere_task_report;
 
-// Fits a model to the rows before the test rows, and scores that same model. Nothing is fitted,
+// Fits a model to the rows before the test rows, and scores that same model. Of whole sequences,
+// the test fraction is held out from each class, and the horizon is not read. Nothing is fitted,
 // scaled or chosen on the test rows. On failure *model is NULL. `report` may be NULL.
 MERE_API mere_status mere_task_fit(const mere_data *data, const mere_task_settings *settings,
                                    mere_model **model, mere_task_report *report);
@@ -96,7 +97,8 @@ MERE_API mere_status mere_task_score(const mere_model *model, const mere_data *d
                                      const mere_progress *progress, mere_task_report *report);
 
 // Writes a row of outputs for each row of inputs, series after series. Row t estimates the target
-// of row t + horizon. The data's targets are not read.
+// of row t + horizon. The data's targets are not read. A model of whole sequences writes one row
+// for each, as mere_sequences_predict does.
 MERE_API mere_status mere_task_predict(const mere_model *model, const mere_data *data,
                                        const mere_progress *progress, double *outputs);
 

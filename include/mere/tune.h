@@ -59,12 +59,6 @@ typedef struct mere_tuner mere_tuner;
 // failure *tuner is NULL.
 MERE_API mere_status mere_tuner_new(const mere_data *data, const mere_tune_settings *settings,
                                     mere_tuner **tuner);
-
-// The same for whole sequences, which have no horizon, separate test data or names. Such a tuner's
-// orders cannot be run elsewhere, and it fills in no task report: use mere_sequences_score.
-MERE_API mere_status mere_tuner_for_sequences(const mere_sequences *data,
-                                              const mere_tune_settings *settings,
-                                              mere_tuner **tuner);
 MERE_API void mere_tuner_free(mere_tuner *tuner);
 
 // Runs trials until the budget is spent. After MERE_ECANCELLED, those that ended still count.

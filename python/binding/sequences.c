@@ -1,6 +1,7 @@
 // Whole sequences: what Classifier and SequenceRegressor do.
 #include "sequences.h"
 
+#include "internal/answers.h"
 #include "reports.h"
 
 #include <math.h>
@@ -48,8 +49,7 @@ bool read_sequences(PyObject *inputs, PyObject *answers, sequences *given) {
     for (size_t s = 0; s < list->count; s++) {
         drop_padding(&list->series[s], list->inputs);
     }
-    given->data =
-        (mere_sequences){.series = list->series, .count = list->count, .channels = list->inputs};
+    given->data = (mere_data){.series = list->series, .count = list->count, .inputs = list->inputs};
     if (answers != Py_None && !read_answers(answers, given)) {
         sequences_release(given);
         return false;
@@ -58,7 +58,7 @@ bool read_sequences(PyObject *inputs, PyObject *answers, sequences *given) {
 }
 
 FUNCTION(sequences_fit) {
-    mere_sequences_settings settings = {0};
+    mere_task_settings settings = {0};
     PyObject *inputs = NULL, *answers = NULL, *description = NULL, *seed = NULL;
     sequences given;
     if (!PyArg_ParseTuple(args, "OOOO&O", &inputs, &answers, &description, as_size,
@@ -74,7 +74,7 @@ FUNCTION(sequences_fit) {
     PyObject *result = NULL;
     if (call_begin(&c, NULL, READS, Py_None)) {
         mere_model *model = NULL;
-        const mere_status status = mere_sequences_fit(&given.data, &settings, &model);
+        const mere_status status = mere_task_fit(&given.data, &settings, &model, NULL);
         result = end_with_engine(&c, status, model);
     }
     sequences_release(&given);
@@ -94,7 +94,7 @@ FUNCTION(sequences_predict) {
         begin_with(&c, &self->calls, READS, Py_None, new_matrix(given.data.count, self->outputs));
     if (out) {
         const mere_status status =
-            mere_sequences_predict(self->model, &given.data, &c.progress, values_of(out), NULL);
+            mere_predict_answers(self->model, &given.data, &c.progress, values_of(out), NULL);
         out = end_with(&c, status, out);
     }
     sequences_release(&given);
@@ -122,7 +122,7 @@ FUNCTION(sequences_shrink) {
     if (call_begin(&c, &self->calls, READS, progress)) {
         mere_model *small = NULL;
         const mere_status status =
-            mere_sequences_shrink(self->model, &given.data, &options, &small, &report);
+            mere_task_shrink(self->model, &given.data, &options, &small, &report);
         result = end_with_engine(&c, status, small);
     }
     sequences_release(&given);
@@ -141,7 +141,7 @@ FUNCTION(sequences_export) {
     call c;
     const mere_export_options options = {.precision = single == Py_True ? MERE_F32 : MERE_F64,
                                          .has_precision = single != Py_None,
-                                         .check_sequences = inputs == Py_None ? NULL : &given.data,
+                                         .check = inputs == Py_None ? NULL : &given.data,
                                          .progress = &c.progress};
     mere_export_report report;
     const bool ok = call_begin(&c, &self->calls, READS, Py_None) &&

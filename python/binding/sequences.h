@@ -7,7 +7,7 @@
 typedef struct {
     series_list list;
     const char **labels;
-    mere_sequences data;
+    mere_data data;
 } sequences;
 
 // `answers` are a tuple of labels, a matrix of values, or None. After success, release them.

@@ -75,9 +75,8 @@ static bool open_search(search *self) {
     settings->task.progress = &c.progress;
     settings->ranges = self->ranges;
     settings->goal = (mere_goal)goal;
-    return call_end(&c, labels
-                            ? mere_tuner_for_sequences(&self->labelled.data, settings, &self->tuner)
-                            : mere_tuner_new(&self->data, settings, &self->tuner));
+    return call_end(
+        &c, mere_tuner_new(labels ? &self->labelled.data : &self->data, settings, &self->tuner));
 }
 
 FUNCTION(tuner_new) {

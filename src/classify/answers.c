@@ -1,6 +1,14 @@
 // A fitted model's answers for sequences, and their scores.
+#include "internal/answers.h"
+
 #include "data/examples.h"
 #include "evaluate/score.h"
+
+static mere_status check_model(const mere_model *model) {
+    return mere_takes_sequences(model)
+               ? MERE_OK
+               : mere_fail(MERE_EINVAL, "the model was not fitted to whole sequences");
+}
 
 static void soften(double *outputs, size_t count, double sharpness) {
     const double top = outputs[mere_greatest(outputs, count)];
@@ -14,10 +22,10 @@ static void soften(double *outputs, size_t count, double sharpness) {
     }
 }
 
-mere_status mere_sequences_predict(const mere_model *model, const mere_sequences *data,
-                                   const mere_progress *progress, double *outputs,
-                                   size_t *classes) {
-    MERE_TRY(mere_sequences_check_for(model, data));
+mere_status mere_predict_answers(const mere_model *model, const mere_data *data,
+                                 const mere_progress *progress, double *outputs, size_t *classes) {
+    MERE_TRY(check_model(model));
+    MERE_TRY(mere_data_check_for(model, data, false));
     MERE_TRY(mere_run_batch(model, data->series, data->count,
                             &(mere_batch_options){.last_only = true, .progress = progress},
                             outputs));
@@ -89,9 +97,10 @@ static mere_status fill_report(const mere_examples *examples, const mere_model *
                              : MERE_OK;
 }
 
-mere_status mere_sequences_score(const mere_model *model, const mere_sequences *data,
-                                 const mere_progress *progress, mere_sequences_report *report) {
+mere_status mere_score_answers(const mere_model *model, const mere_data *data,
+                               const mere_progress *progress, mere_sequences_report *report) {
     *report = (mere_sequences_report){.test = MERE_NO_SCORE, .commonest = NAN};
+    MERE_TRY(check_model(model));
     mere_examples examples;
     mere_status status = mere_examples_for(&examples, model, data);
     status = status == MERE_OK ? fill_report(&examples, model, progress, report) : status;

@@ -25,7 +25,8 @@ static const char stage[] = "choosing the settings";
 
 typedef struct {
     const mere_examples *examples;
-    const mere_sequences_settings *settings;
+    const mere_task_settings *settings;
+    const mere_job *job;
     mere_trial trial;
     double *kernels;  // one for each block, and then the sum of those chosen
     bool offered[BLOCKS];
@@ -82,10 +83,12 @@ static mere_status try_reservoir(search *s, mere_ensemble alone, size_t r) {
     }
     const size_t wanted = s->settings->neurons;
     mere_ensemble_size(&alone, wanted ? mere_min(wanted, TRIAL_NEURONS) : TRIAL_NEURONS);
-    mere_sequences_settings own = *s->settings;
+    mere_task_settings own = *s->settings;
     own.seed = (own.seed + r + 1) % UINT32_MAX;
     mere_model *model = NULL;
-    MERE_TRY(mere_sequences_build(s->examples, &own, mere_ensemble_network(&alone), &model));
+    mere_job job = *s->job;
+    job.settings = &own;
+    MERE_TRY(mere_job_build(&job, mere_ensemble_network(&alone), &model));
     double *features = NULL;
     mere_status status = mere_fit_scaling(model, s->trial.series, s->trial.count,
                                           &(mere_fit_options){.last_only = true});
@@ -180,9 +183,8 @@ static mere_status choose(search *s, mere_ensemble *ensemble) {
     return vote(s, ensemble);
 }
 
-mere_status mere_ensemble_choose(const mere_examples *examples,
-                                 const mere_sequences_settings *settings, mere_ensemble *ensemble) {
-    search s = {.examples = examples, .settings = settings};
+mere_status mere_ensemble_choose(const mere_job *job, mere_ensemble *ensemble) {
+    search s = {.examples = &job->examples, .settings = job->settings, .job = job};
     const mere_status status = choose(&s, ensemble);
     mere_trial_release(&s.trial);
     free(s.kernels);

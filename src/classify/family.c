@@ -1,7 +1,5 @@
 #include "classify/family.h"
 
-#include "forecast/job.h"
-
 enum {
     TAPS = 9,
     MOST_TAPPED_CHANNELS = 32,
@@ -156,13 +154,4 @@ void mere_ensemble_describe(const mere_ensemble *ensemble, mere_text *text) {
         describe_poolings(ensemble, r, text);
         mere_text_add(text, "; ");
     }
-}
-
-mere_status mere_sequences_build(const mere_examples *examples,
-                                 const mere_sequences_settings *settings, mere_spec *network,
-                                 mere_model **model) {
-    const mere_job job = {
-        .data = &(mere_data){.inputs = examples->channels, .targets = examples->outputs},
-        .settings = &(mere_task_settings){.seed = settings->seed, .has_seed = settings->has_seed}};
-    return mere_job_build(&job, network, model);
 }

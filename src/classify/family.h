@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "classify/trial.h"
+#include "task/job.h"
 
 enum { MERE_RESERVOIRS = 8, MERE_POOLINGS = 5 };
 
@@ -26,18 +27,7 @@ void mere_ensemble_size(mere_ensemble *ensemble, size_t neurons);
 mere_spec *mere_ensemble_network(const mere_ensemble *ensemble);
 void mere_ensemble_describe(const mere_ensemble *ensemble, mere_text *text);
 
-// Builds a network, which it owns, with the examples' widths and the settings' seed.
-mere_status mere_sequences_build(const mere_examples *examples,
-                                 const mere_sequences_settings *settings, mere_spec *network,
-                                 mere_model **model);
-
-// Scores a ridge on a model's features by leaving out each training example of a sample in turn.
-// The model gets its scaling and a penalty, but is not fitted.
-mere_status mere_sequences_validate(mere_model *model, const mere_examples *examples,
-                                    const mere_progress *progress, mere_score *score);
-
 // Chooses from the training examples alone.
-mere_status mere_ensemble_choose(const mere_examples *examples,
-                                 const mere_sequences_settings *settings, mere_ensemble *ensemble);
+mere_status mere_ensemble_choose(const mere_job *job, mere_ensemble *ensemble);
 
 #endif

@@ -1,6 +1,7 @@
 // Fits a model to sequences: settles its layers, then its penalty, and then trains its readout.
+#include "classify/fit.h"
+
 #include "classify/family.h"
-#include "forecast/job.h"
 #include "layers/readouts/ridge.h"
 
 // The penalty states how large the weights are expected to be, so a sample's serves for all.
@@ -139,39 +140,24 @@ static mere_status record(mere_model *model, mere_task_options task, const mere_
     return status;
 }
 
-static mere_status fit(const mere_sequences *data, const mere_examples *examples,
-                       const mere_sequences_settings *settings, mere_model **model) {
-    MERE_TRY(
-        mere_settings_check_size(settings->description, settings->neurons, examples->training));
+mere_status mere_job_fit_sequences(const mere_job *job, const mere_spec *description,
+                                   mere_model **model) {
+    const mere_examples *examples = &job->examples;
+    const mere_task_settings *settings = job->settings;
     mere_ensemble chosen;
-    const mere_ensemble *ensemble = settings->description ? NULL : &chosen;
-    MERE_TRY(ensemble ? mere_ensemble_choose(examples, settings, &chosen) : MERE_OK);
-    MERE_TRY(mere_sequences_build(
-        examples, settings,
-        ensemble ? mere_ensemble_network(ensemble) : mere_spec_copy(settings->description), model));
+    const mere_ensemble *ensemble = description ? NULL : &chosen;
+    MERE_TRY(ensemble ? mere_ensemble_choose(job, &chosen) : MERE_OK);
+    MERE_TRY(mere_job_build(
+        job, ensemble ? mere_ensemble_network(ensemble) : mere_spec_copy(description), model));
     findings found;
     MERE_TRY(examine(*model, examples, ensemble, settings->progress, &found));
     MERE_TRY(mere_fit(*model, NULL, examples->series, examples->training,
                       &(mere_fit_options){.last_only = true, .progress = settings->progress}));
-    const mere_checksum checksum = mere_sequences_checksum(data);
-    const mere_task_options task = {.classes = examples->classes,
+    const mere_checksum checksum = mere_data_checksum(job->data);
+    const mere_task_options task = {.input_names = settings->input_names,
+                                    .classes = examples->classes,
                                     .missing = settings->missing,
-                                    .test_fraction = settings->test_fraction,
+                                    .test_fraction = settings->test ? 0 : settings->test_fraction,
                                     .checksum = checksum.text};
     return record(*model, task, ensemble, &found);
-}
-
-mere_status mere_sequences_fit(const mere_sequences *data, const mere_sequences_settings *settings,
-                               mere_model **model) {
-    *model = NULL;
-    const mere_sequences_settings given = settings ? *settings : (mere_sequences_settings){0};
-    mere_examples examples;
-    mere_status status = mere_examples_init(&examples, data, given.test_fraction);
-    status = status == MERE_OK ? fit(data, &examples, &given, model) : status;
-    if (status != MERE_OK) {
-        mere_model_free(*model);
-        *model = NULL;
-    }
-    mere_examples_release(&examples);
-    return status;
 }

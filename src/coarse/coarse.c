@@ -59,6 +59,7 @@ static mere_status amend_task(const mere_coarse_plan *plan, mere_spec *task) {
     snprintf(line, sizeof line, "%zu neuron%s, coarse-grained from %zu", plan->groups,
              plan->groups > 1 ? "s" : "", plan->neurons);
     MERE_TRY(mere_spec_set_text(task, "chosen", line));
+    MERE_TRY(mere_spec_unset(task, "validation"));
     return mere_spec_unset(task, "fitted_nrmse");
 }
 

@@ -2,7 +2,7 @@
 #ifndef MERE_DATA_EXAMPLES_H
 #define MERE_DATA_EXAMPLES_H
 
-#include "data/split.h"
+#include "data/data.h"
 
 enum { MERE_MOST_CLASSES = 4096 };
 
@@ -18,38 +18,24 @@ typedef struct {
     mere_scored scored;  // which are to be scored
 } mere_examples;
 
-// Refuses absent arrays, empty sequences and infinite values.
-mere_status mere_sequences_check(const mere_sequences *data);
-
-// Also refuses a model that was fitted row by row, or that takes other channels.
-mere_status mere_sequences_check_for(const mere_model *model, const mere_sequences *data);
-
-mere_checksum mere_sequences_checksum(const mere_sequences *data);
-
-// For a new model. Release the examples even after a failure.
-mere_status mere_examples_init(mere_examples *examples, const mere_sequences *data,
+// For a new model, from checked data. Release the examples even after a failure.
+mere_status mere_examples_init(mere_examples *examples, const mere_data *data,
                                double test_fraction);
 
 // For a fitted model: with its classes, and its split if this is the data that it was fitted to. A
 // label that it does not know has only zeros as targets. Release them even after a failure.
 mere_status mere_examples_for(mere_examples *examples, const mere_model *model,
-                              const mere_sequences *data);
+                              const mere_data *data);
 void mere_examples_release(mere_examples *examples);
+
+// The class of a labelled example, or `outputs` for a label that is none of them.
+static inline size_t mere_example_class(const mere_examples *examples, size_t index) {
+    return (size_t)(examples->class_rows + examples->outputs - examples->series[index].targets);
+}
 
 // Those from this one on are scored.
 static inline size_t mere_first_scored(const mere_examples *examples) {
     return examples->scored == MERE_SCORED_HELD_OUT ? examples->training : 0;
 }
-
-// Examples for calls that take a target in every row: all but the last are missing.
-typedef struct {
-    mere_rows rows;
-    double *targets;
-} mere_padded;
-
-// Pads the examples from `first` to before `end`. Release the result even after a failure.
-mere_status mere_examples_rows(const mere_examples *examples, size_t first, size_t end,
-                               mere_padded *padded);
-void mere_padded_release(mere_padded *padded);
 
 #endif

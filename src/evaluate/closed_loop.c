@@ -1,9 +1,10 @@
 #include "evaluate/closed_loop.h"
 
-#include "readout/training.h"
+#include "data/targets.h"
+#include "model/stream.h"
 
 static mere_matrix *range_of(const mere_series *series, size_t count, size_t width) {
-    return mere_target_range(&(mere_training){.series = series, .count = count}, width);
+    return mere_target_range((mere_target_rows){series, count, .outputs = width});
 }
 
 static mere_spec *task_of(const mere_model *model) {

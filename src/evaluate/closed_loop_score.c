@@ -2,11 +2,12 @@
 #include "evaluate/closed_loop.h"
 
 #include "base/threads.h"
+#include "data/targets.h"
 #include "evaluate/score.h"
 #include "kernels/transfer.h"
 #include "layers/readouts/ridge.h"
 #include "model/advance.h"
-#include "readout/training.h"
+#include "model/stream.h"
 
 typedef struct {
     size_t series, row;  // the first output is the estimate of this row's target
@@ -264,14 +265,14 @@ mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t
     if (total == 0) {
         return MERE_OK;
     }
-    trial t = {model,
-               rows,
-               steps,
-               mere_alloc(starts, sizeof(start)),
-               mere_min(starts, total),
-               mere_target_range(&(mere_training){.series = rows->series, .count = rows->count},
-                                 model->outputs),
-               NULL};
+    trial t = {
+        model,
+        rows,
+        steps,
+        mere_alloc(starts, sizeof(start)),
+        mere_min(starts, total),
+        mere_target_range((mere_target_rows){rows->series, rows->count, .outputs = model->outputs}),
+        NULL};
     mere_status status = t.starts && t.range
                              ? mere_loop_clamp(model, rows->series, rows->count, &t.fence)
                              : MERE_ENOMEM;

@@ -2,7 +2,7 @@
 #ifndef MERE_EVALUATE_SIGNIFICANCE_H
 #define MERE_EVALUATE_SIGNIFICANCE_H
 
-#include "readout/penalty.h"
+#include "data/folds.h"
 
 // The share of the mean square error that chance alone may win or lose on so many rows.
 double mere_noise_share(size_t rows);

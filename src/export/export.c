@@ -1,5 +1,4 @@
 // Exports a model, after seeing what the precision does to it and repairing that where it can.
-#include "data/examples.h"
 #include "evaluate/closed_loop.h"
 #include "export/rounding.h"
 #include "export/source.h"
@@ -149,7 +148,7 @@ static mere_status repair(const check *c, mere_export_report *report) {
 // Unless the model remembers a split of this data, its last rows are held out from any refit.
 static mere_status divide(check *c, const mere_export_options *options) {
     MERE_TRY(mere_split_for(&c->split, c->original, options->check));
-    if (c->split.scored == MERE_SCORED_HELD_OUT) {
+    if (c->split.scored == MERE_SCORED_HELD_OUT || mere_takes_sequences(c->original)) {
         return MERE_OK;
     }
     const size_t horizon = c->split.horizon;
@@ -172,7 +171,8 @@ static mere_status divide(check *c, const mere_export_options *options) {
     return MERE_OK;
 }
 
-static mere_status measure(check *c, const mere_rows *test, mere_export_report *report) {
+static mere_status measure(check *c, mere_export_report *report) {
+    const mere_rows *test = &c->split.test;
     MERE_TRY(mere_rows_score(c->original, test, c->progress, &report->original));
     if (report->original.rows == 0) {
         return mere_fail(MERE_EINVAL, "the check data has no targets among its last rows");
@@ -184,7 +184,7 @@ static mere_status measure(check *c, const mere_rows *test, mere_export_report *
         return MERE_OK;
     }
     const double original = error_of(report->original);
-    if (c->exported->readout && test == &c->split.test &&
+    if (c->exported->readout && !mere_takes_sequences(c->original) &&
         error_of(report->exported) > worth_refitting * original) {
         MERE_TRY(repair(c, report));
     }
@@ -193,26 +193,6 @@ static mere_status measure(check *c, const mere_rows *test, mere_export_report *
     report->rounding = error_of(apart);
     report->worse = error_of(report->exported) > tolerated * original;
     return MERE_OK;
-}
-
-static mere_status measure_rows(check *c, const mere_export_options *options,
-                                mere_export_report *report) {
-    MERE_TRY(divide(c, options));
-    return measure(c, &c->split.test, report);
-}
-
-static mere_status measure_sequences(check *c, const mere_sequences *data,
-                                     mere_export_report *report) {
-    mere_examples examples;
-    mere_padded test = {0};
-    mere_status status = mere_examples_for(&examples, c->original, data);
-    if (status == MERE_OK) {
-        status = mere_examples_rows(&examples, mere_first_scored(&examples), examples.count, &test);
-    }
-    status = status == MERE_OK ? measure(c, &test.rows, report) : status;
-    mere_padded_release(&test);
-    mere_examples_release(&examples);
-    return status;
 }
 
 // ---- Reports
@@ -238,9 +218,8 @@ static const char *offset_advice(const mere_model *model, double rounding) {
 static mere_status check_on_data(const mere_model *model, mere_model *exported,
                                  const mere_export_options *options, mere_export_report *report) {
     check c = {.original = model, .exported = exported, .progress = options->progress};
-    const mere_status status = options->check_sequences
-                                   ? measure_sequences(&c, options->check_sequences, report)
-                                   : measure_rows(&c, options, report);
+    mere_status status = divide(&c, options);
+    status = status == MERE_OK ? measure(&c, report) : status;
     mere_echo_release(&c.echo);
     mere_split_release(&c.split);
     const mere_score before = report->original;
@@ -248,7 +227,7 @@ static mere_status check_on_data(const mere_model *model, mere_model *exported,
     snprintf(report->summary, sizeof report->summary,
              "%sOn %zu %s, the code%s has %s %.3g, and the model %.3g.%s",
              report->worse ? "Single precision is less accurate than the model. " : "", before.rows,
-             options->check_sequences ? "sequences" : "rows",
+             mere_takes_sequences(model) ? "sequences" : "rows",
              report->refitted ? ", with its readout refitted," : "",
              classifies            ? "accuracy"
              : isnan(before.nrmse) ? "RMSE"
@@ -297,7 +276,7 @@ mere_status mere_export(const mere_model *model, const char *path,
     mere_model *exported = NULL;
     MERE_TRY(copy_in(model, precision, &exported));
     mere_status status = MERE_OK;
-    if (options->check || options->check_sequences) {
+    if (options->check) {
         status = check_on_data(model, exported, options, &made);
     } else if (precision == MERE_F32) {
         status = check_without_data(model, exported, &made);

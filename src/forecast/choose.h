@@ -2,8 +2,8 @@
 #ifndef MERE_FORECAST_CHOOSE_H
 #define MERE_FORECAST_CHOOSE_H
 
-#include "forecast/job.h"
 #include "forecast/recipe.h"
+#include "task/job.h"
 
 // 24, or as many as the data's length and width allow.
 size_t mere_usual_taps(const mere_job *job);

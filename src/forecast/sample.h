@@ -3,9 +3,9 @@
 #define MERE_FORECAST_SAMPLE_H
 
 #include "data/target_group.h"
-#include "forecast/job.h"
 #include "forecast/recipe.h"
 #include "readout/penalty.h"
+#include "task/job.h"
 
 // It holds the latest rows, and as many target columns as are known on mostly the same rows.
 typedef struct {

@@ -39,9 +39,9 @@ static mere_status check_settled(const mere_job *job, bool *settled) {
     const size_t width = job->data->targets;
     const mere_split *split = &job->split;
     mere_matrix *all = mere_target_range(
-        &(mere_training){.series = split->training.series, .count = split->training.count}, width);
+        (mere_target_rows){split->training.series, split->training.count, .outputs = width});
     mere_matrix *early = mere_target_range(
-        &(mere_training){.series = split->early.series, .count = split->early.count}, width);
+        (mere_target_rows){split->early.series, split->early.count, .outputs = width});
     const mere_status status = all && early ? MERE_OK : MERE_ENOMEM;
     *settled = true;
     for (size_t m = 0; status == MERE_OK && m < width; m++) {

@@ -2,8 +2,8 @@
 #ifndef MERE_FORECAST_STABILISE_H
 #define MERE_FORECAST_STABILISE_H
 
-#include "forecast/job.h"
 #include "forecast/recipe.h"
+#include "task/job.h"
 
 // The mere_divergence of forecasts from the job's latest training rows.
 mere_status mere_measure_divergence(const mere_job *job, const mere_model *model,

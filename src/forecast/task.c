@@ -1,9 +1,12 @@
 // The public calls on raw data.
 #include "forecast/task.h"
 
+#include "classify/fit.h"
+#include "data/targets.h"
 #include "evaluate/closed_loop.h"
 #include "evaluate/score.h"
 #include "forecast/choose.h"
+#include "internal/answers.h"
 #include "model/stream.h"
 
 #include <string.h>
@@ -20,7 +23,10 @@ static void add_missing(const mere_data *data, mere_task_report *report) {
     for (size_t s = 0; s < data->count; s++) {
         const size_t rows = data->series[s].rows;
         report->missing_inputs += count_missing(data->series[s].inputs, rows * data->inputs);
-        report->missing_targets += count_missing(mere_data_targets(data, s), rows * data->targets);
+        if (!mere_has_answers(data)) {
+            report->missing_targets +=
+                count_missing(mere_data_targets(data, s), rows * data->targets);
+        }
     }
 }
 
@@ -61,16 +67,6 @@ mere_status mere_task_score(const mere_model *model, const mere_data *data,
     return status;
 }
 
-static size_t count_fitted(const mere_rows *rows, size_t width) {
-    size_t fitted = 0;
-    for (size_t s = 0; s < rows->count; s++) {
-        for (size_t row = rows->first[s]; row < rows->series[s].rows; row++) {
-            fitted += count_missing(rows->series[s].targets + row * width, width) < width;
-        }
-    }
-    return fitted;
-}
-
 static mere_status score_linear(mere_job *job, const mere_rows *rows, mere_score *score) {
     mere_model *linear = NULL;
     const mere_recipe recipe = {.taps = mere_usual_taps(job)};
@@ -90,12 +86,17 @@ mere_status mere_job_report(mere_job *job, const mere_model *model, mere_task_re
     status =
         status == MERE_OK ? score_split(model, &split, job->settings->progress, report) : status;
     if (status == MERE_OK) {
-        report->fitted_rows = count_fitted(&job->split.training, model->outputs);
+        const mere_rows *fitted = &job->split.training;
+        report->fitted_rows =
+            job->examples.training +
+            mere_rows_with_targets((mere_target_rows){fitted->series, fitted->count, model->outputs,
+                                                      .warmup = job->split.warmup});
         add_missing(job->data, report);
         if (test) {
             add_missing(test, report);
         }
-        status = score_linear(job, &split.test, &report->linear);
+        status =
+            mere_has_answers(job->data) ? MERE_OK : score_linear(job, &split.test, &report->linear);
     }
     mere_split_release(&split);
     return status;
@@ -112,6 +113,9 @@ mere_status mere_job_fit_chosen(mere_job *job, mere_recipe *recipe, mere_model *
 }
 
 static mere_status fit_job(mere_job *job, mere_model **model) {
+    if (mere_has_answers(job->data)) {
+        return mere_job_fit_sequences(job, job->settings->description, model);
+    }
     if (job->settings->description) {
         MERE_TRY(mere_job_fit(job, mere_spec_copy(job->settings->description), model));
         return mere_job_record(job, NULL, *model);
@@ -138,7 +142,10 @@ mere_status mere_task_fit(const mere_data *data, const mere_task_settings *setti
 
 mere_status mere_task_predict(const mere_model *model, const mere_data *data,
                               const mere_progress *progress, double *outputs) {
-    MERE_TRY(mere_data_check_widths(model, data, false));
+    if (mere_takes_sequences(model)) {
+        return mere_predict_answers(model, data, progress, outputs, NULL);
+    }
+    MERE_TRY(mere_data_check_for(model, data, false));
     return mere_run_batch(model, data->series, data->count,
                           &(mere_batch_options){.progress = progress}, outputs);
 }
@@ -195,7 +202,10 @@ static mere_status forecast_directly(const mere_model *model, const mere_series 
 
 mere_status mere_task_forecast(const mere_model *model, const mere_data *data, size_t steps,
                                const mere_progress *progress, double *outputs) {
-    MERE_TRY(mere_data_check_widths(model, data, false));
+    if (mere_takes_sequences(model)) {
+        return mere_fail(MERE_EINVAL, "the model answers for whole sequences, not row by row");
+    }
+    MERE_TRY(mere_data_check_for(model, data, false));
     const mere_series *last = &data->series[data->count - 1];
     if (steps == 0 || last->rows == 0) {
         return mere_fail(MERE_EINVAL, "a forecast needs %s or more",

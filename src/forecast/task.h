@@ -2,8 +2,8 @@
 #ifndef MERE_FORECAST_TASK_H
 #define MERE_FORECAST_TASK_H
 
-#include "forecast/job.h"
 #include "forecast/recipe.h"
+#include "task/job.h"
 
 // Fits the automatic settings, and records the task. On failure *model may still need freeing.
 mere_status mere_job_fit_chosen(mere_job *job, mere_recipe *recipe, mere_model **model);

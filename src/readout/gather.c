@@ -239,3 +239,18 @@ mere_status mere_gather_rows(const mere_model *model, const mere_training *train
                   .kept = kept};
     return gather(&g);
 }
+
+mere_status mere_ridge_folds(mere_folds *folds, const mere_training *training, size_t outputs,
+                             const size_t *output, size_t count) {
+    const double share = count == 1 ? 0.25 : 0.15 * (double)count;
+    return mere_folds_init(folds, (mere_fold_plan){mere_training_rows(training, outputs), count,
+                                                   share, output, false});
+}
+
+static size_t fold_of(const void *folds, size_t series, size_t row) {
+    return mere_part_of(folds, series, row);
+}
+
+mere_sorter mere_folds_sorter(const mere_folds *folds) {
+    return (mere_sorter){fold_of, folds, folds->plan.folds + 1};
+}

@@ -5,10 +5,9 @@
 #ifndef MERE_READOUT_GATHER_H
 #define MERE_READOUT_GATHER_H
 
+#include "data/folds.h"
 #include "readout/gram.h"
 #include "readout/training.h"
-
-#define MERE_NO_PART SIZE_MAX
 
 // Says which part a row belongs to, or MERE_NO_PART to leave it out.
 typedef struct {
@@ -16,6 +15,11 @@ typedef struct {
     const void *context;
     size_t parts;
 } mere_sorter;
+
+// The folds on which a ridge readout chooses its penalty. `output` is as in mere_fold_plan.
+mere_status mere_ridge_folds(mere_folds *folds, const mere_training *training, size_t outputs,
+                             const size_t *output, size_t count);
+mere_sorter mere_folds_sorter(const mere_folds *folds);
 
 // Makes the sums of each part, all with one shift. Release them even after a failure.
 mere_status mere_gather_sums(const mere_model *model, const mere_training *training,

@@ -2,9 +2,8 @@
 #ifndef MERE_READOUT_PENALTY_H
 #define MERE_READOUT_PENALTY_H
 
+#include "data/folds.h"
 #include "readout/equations.h"
-
-enum { MERE_MOST_FOLDS = 3 };
 
 // The penalties tried fall by half decades, from ten times the equations' trace, where the weights
 // are all but 0, to where rounding takes over.

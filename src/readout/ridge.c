@@ -3,7 +3,7 @@
 #include "linalg/span.h"
 #include "readout/fast/downdate.h"
 #include "readout/fast/mixed_precision.h"
-#include "readout/folds.h"
+#include "readout/gather.h"
 #include "readout/penalty.h"
 
 #include <string.h>
@@ -27,11 +27,12 @@ static mere_status find_penalties(group *g) {
         return MERE_OK;
     }
     MERE_TRY(mere_report(g->training->options.progress, "choosing the penalty", 0));
-    return mere_penalty_by_folds(&g->regression, g->parts, g->folds.folds, NULL, *g->choices);
+    return mere_penalty_by_folds(&g->regression, g->parts, g->folds.plan.folds, NULL, *g->choices);
 }
 
 static mere_status fit_from_sums(group *g) {
-    MERE_TRY(mere_gram_sums_require(g->folds.folds + 2, g->model->features, g->model->outputs));
+    MERE_TRY(
+        mere_gram_sums_require(g->folds.plan.folds + 2, g->model->features, g->model->outputs));
     const mere_sorter sorter = mere_folds_sorter(&g->folds);
     const double given = g->solution->penalties->values[0];
     const mere_mixed_fit fit = {g->model,      g->training,    sorter,
@@ -76,10 +77,9 @@ static mere_status sum_coordinates(group *g, const dual *d, size_t part) {
     const mere_span *span = &d->span;
     mere_gram_sums *sums = &g->parts[part];
     MERE_TRY(mere_gram_sums_init(sums, span->count, g->model->outputs));
-    const mere_sorter sorter = mere_folds_sorter(&g->folds);
     size_t count = 0;
     for (size_t r = 0; r < span->count; r++) {
-        if (sorter.part_of(sorter.context, d->places[r].series, d->places[r].row) == part) {
+        if (mere_part_of(&g->folds, d->places[r].series, d->places[r].row) == part) {
             double *row = d->coordinates + count++ * sums->width;
             mere_span_coordinates(span, r, row);
             memcpy(row + span->count, span->vectors + r * span->stride + span->length,
@@ -97,7 +97,7 @@ static mere_status solve_dual(group *g, dual *d) {
                               &(mere_kept_rows){d->span.vectors, d->places, .shift = d->mean}));
     find_mean(d, g->regression.intercept);
     MERE_TRY(mere_span_init(&d->span));
-    for (size_t part = 0; part <= g->folds.folds; part++) {
+    for (size_t part = 0; part <= g->folds.plan.folds; part++) {
         MERE_TRY(sum_coordinates(g, d, part));
     }
     MERE_TRY(find_penalties(g));
@@ -116,7 +116,8 @@ static mere_status fit_from_rows(group *g) {
     const size_t features = g->model->features;
     const size_t beside = 1 + g->model->outputs;
     const size_t width = features + beside;
-    const double values = (double)rows * (double)(width + (g->folds.folds + 3) * (rows + beside));
+    const double values =
+        (double)rows * (double)(width + (g->folds.plan.folds + 3) * (rows + beside));
     MERE_TRY(mere_require_memory(values * sizeof(double), "the rows of a ridge fit"));
     dual d = {.span = {rows, features, width, mere_alloc(rows * width, sizeof(double)), NULL},
               .places = mere_alloc(rows, sizeof(mere_place)),
@@ -137,10 +138,10 @@ static mere_status fit_from_rows(group *g) {
 // ---- Groups
 
 static mere_status divide_rows(group *g) {
-    const size_t output = g->regression.outputs[0];
-    MERE_TRY(mere_folds_init(&g->folds, g->training, g->model->outputs, output, 0));
+    const size_t *output = g->regression.outputs;
+    MERE_TRY(mere_ridge_folds(&g->folds, g->training, g->model->outputs, output, 0));
     if (g->folds.rows == 0) {
-        return mere_refuse_empty_target(output);
+        return mere_refuse_empty_target(*output);
     }
     if (!g->choices) {
         return MERE_OK;
@@ -149,8 +150,8 @@ static mere_status divide_rows(group *g) {
     const bool large = !g->training->validation &&
                        mere_min(g->folds.rows, g->model->features) > MOST_FEATURES_FOR_ALL_FOLDS;
     free(g->folds.borders);
-    return mere_folds_init(&g->folds, g->training, g->model->outputs, output,
-                           large ? 1 : MERE_MOST_FOLDS);
+    return mere_ridge_folds(&g->folds, g->training, g->model->outputs, output,
+                            large ? 1 : MERE_MOST_FOLDS);
 }
 
 static mere_status fit_group(group g) {

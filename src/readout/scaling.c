@@ -87,30 +87,10 @@ static mere_status standardise(mere_model *model, const mere_training *training)
     return mere_model_set_scaling(model, inputs, outputs);
 }
 
-mere_matrix *mere_target_range(const mere_training *training, size_t width) {
-    mere_matrix *range = mere_matrix_dense(2, width);
-    for (size_t m = 0; range && m < width; m++) {
-        range->values[m] = INFINITY;
-        range->values[width + m] = -INFINITY;
-    }
-    for (size_t s = 0; range && s < training->count; s++) {
-        double *low = range->values;
-        double *high = low + width;
-        for (size_t row = mere_training_first(training, s); row < training->series[s].rows; row++) {
-            const double *targets = mere_training_targets(training, width, s, row);
-            for (size_t m = 0; m < width; m++) {
-                low[m] = targets[m] < low[m] ? targets[m] : low[m];
-                high[m] = targets[m] > high[m] ? targets[m] : high[m];
-            }
-        }
-    }
-    return range;
-}
-
 static mere_status find_limits(const mere_model *model, const mere_training *training) {
     const size_t width = model->outputs;
     const double *scaling = model->output_scaling;
-    mere_matrix *limits = mere_target_range(training, width);
+    mere_matrix *limits = mere_target_range(mere_training_rows(training, width));
     for (size_t k = 0; limits && k < 2 * width; k++) {
         const size_t m = k < width ? k : k - width;
         if (isinf(limits->values[k])) {

@@ -2,6 +2,7 @@
 #ifndef MERE_READOUT_TRAINING_H
 #define MERE_READOUT_TRAINING_H
 
+#include "data/targets.h"
 #include "model/stream.h"
 
 typedef struct {
@@ -45,10 +46,6 @@ mere_status mere_forget_split(const mere_model *model);
 
 mere_status mere_refuse_empty_target(size_t output);
 
-// Each fitted target's least value over its greatest; NULL when memory is short. A target that is
-// always missing has infinity over minus infinity.
-mere_matrix *mere_target_range(const mere_training *training, size_t width);
-
 // Takes the model's scaling, and its readout's limits, from the series if it asks for them.
 mere_status mere_train_scaling(mere_model *model, const mere_training *training);
 
@@ -66,16 +63,22 @@ mere_status mere_training_finish(const mere_model *model, const mere_training *t
 // The stream of the features to fit, which lacks only its consumer.
 mere_stream mere_training_stream(const mere_training *training);
 
+static inline mere_target_rows mere_training_rows(const mere_training *training, size_t outputs) {
+    return (mere_target_rows){training->series, training->count, outputs, training->options.warmup,
+                              training->options.last_only};
+}
+
 // The rows of a series that are fitted go from this one to its end.
 static inline size_t mere_training_first(const mere_training *training, size_t series) {
-    const size_t rows = training->series[series].rows;
-    return training->options.last_only ? rows - 1 : mere_min(training->options.warmup, rows);
+    const mere_target_rows rows = mere_training_rows(training, 0);
+    return mere_first_row(&rows, series);
 }
 
 // The targets of a fitted row, in the data's units.
 static inline const double *mere_training_targets(const mere_training *training, size_t outputs,
                                                   size_t series, size_t row) {
-    return training->series[series].targets + (training->options.last_only ? 0 : row * outputs);
+    const mere_target_rows rows = mere_training_rows(training, outputs);
+    return mere_targets_at(&rows, series, row);
 }
 
 #endif

@@ -221,14 +221,9 @@ static mere_status measure_reference(mere_problem *problem) {
     return status;
 }
 
-static bool takes_sequences(const mere_problem *problem) {
-    const mere_task_options *task = mere_model_task(problem->original);
-    return task && task->sequences;
-}
-
 // A model of whole sequences is not meant to forget, so each is run from its start.
 static mere_status find_memory(mere_problem *problem) {
-    if (!takes_sequences(problem)) {
+    if (!mere_takes_sequences(problem->original)) {
         return mere_measure_memory(problem, &problem->memory, &problem->forgets);
     }
     for (size_t s = 0; s < problem->count; s++) {
@@ -254,13 +249,13 @@ mere_status mere_problem_measure(mere_problem *problem) {
     if (problem->options.warmup == MERE_AUTO_WARMUP) {
         problem->options.warmup = usual_warmup(problem);
     }
-    const mere_holdout_options options = {problem->series,
-                                          problem->count,
-                                          problem->original->outputs,
-                                          problem->options.warmup,
-                                          problem->memory,
-                                          takes_sequences(problem) ? most_sequences(problem)
-                                                                   : most_rows(problem)};
+    const mere_holdout_options options = {
+        problem->series,
+        problem->count,
+        problem->original->outputs,
+        problem->options.warmup,
+        problem->memory,
+        mere_takes_sequences(problem->original) ? most_sequences(problem) : most_rows(problem)};
     MERE_TRY(mere_holdout_init(&problem->holdout, &options));
     MERE_TRY(mere_report(problem->options.progress, "measuring the original", 0));
     MERE_TRY(measure_reference(problem));
@@ -275,8 +270,8 @@ mere_status mere_problem_measure(mere_problem *problem) {
 
 // Among few validation sequences, some tiny model always passes by luck.
 size_t mere_problem_least(const mere_problem *problem) {
-    const bool thin =
-        takes_sequences(problem) && problem->holdout.validation.count < AMPLE_SEQUENCES;
+    const bool thin = mere_takes_sequences(problem->original) &&
+                      problem->holdout.validation.count < AMPLE_SEQUENCES;
     return mere_max(problem->reservoir_count, thin ? problem->neurons / 8 : 0);
 }
 

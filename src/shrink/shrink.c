@@ -1,5 +1,4 @@
 // The public calls: the search for a size, and the report.
-#include "data/examples.h"
 #include "evaluate/score.h"
 #include "shrink/attempt.h"
 
@@ -292,29 +291,5 @@ mere_status mere_task_shrink(const mere_model *model, const mere_data *data,
                         report);
     }
     mere_split_release(&split);
-    return status;
-}
-
-mere_status mere_sequences_shrink(const mere_model *model, const mere_sequences *data,
-                                  const mere_shrink_options *options, mere_model **small,
-                                  mere_shrink_report *report) {
-    *small = NULL;
-    mere_examples examples;
-    mere_padded training = {0};
-    mere_padded test = {0};
-    mere_status status = mere_examples_for(&examples, model, data);
-    status =
-        status == MERE_OK ? mere_examples_rows(&examples, 0, examples.training, &training) : status;
-    if (status == MERE_OK) {
-        status = mere_examples_rows(&examples, mere_first_scored(&examples), examples.count, &test);
-    }
-    if (status == MERE_OK) {
-        const mere_split split = {.test = test.rows, .scored = examples.scored};
-        status = shrink(model, training.rows.series, training.rows.count, options, &split, small,
-                        report);
-    }
-    mere_padded_release(&training);
-    mere_padded_release(&test);
-    mere_examples_release(&examples);
     return status;
 }

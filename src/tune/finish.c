@@ -1,5 +1,6 @@
 // Picks a search's winner, and fits it.
 #include "base/text.h"
+#include "classify/fit.h"
 #include "evaluate/closed_loop.h"
 #include "evaluate/significance.h"
 #include "forecast/stabilise.h"
@@ -74,9 +75,9 @@ static mere_status record(const mere_tuner *t, const mere_point *point, mere_mod
 }
 
 static mere_status fit_point(mere_tuner *t, const mere_point *point, mere_model **model) {
-    if (t->sequences) {
+    if (mere_tunes_sequences(t)) {
         mere_spec *description = mere_tuner_describe(t, point, MERE_LAST_STAGE);
-        const mere_status status = mere_tuner_fit_sequences(t, description, model);
+        const mere_status status = mere_job_fit_sequences(&t->job, description, model);
         mere_spec_free(description);
         return status;
     }
@@ -174,7 +175,7 @@ static mere_status finish(mere_tuner *t, mere_model **model, mere_task_report *r
     t->found.kept_start = !*model;
     MERE_TRY(*model ? MERE_OK : fit_start(t, model));
     MERE_TRY(t->settings.goal == MERE_GOAL_VALID_TIME ? test_valid_time(t, *model) : MERE_OK);
-    return report && !t->sequences ? mere_job_report(&t->job, *model, report) : MERE_OK;
+    return report ? mere_job_report(&t->job, *model, report) : MERE_OK;
 }
 
 mere_status mere_tuner_finish(mere_tuner *tuner, const mere_progress *progress, mere_model **model,

@@ -3,7 +3,7 @@
 #include "evaluate/significance.h"
 #include "layers/readouts/ridge.h"
 #include "linalg/dense.h"
-#include "readout/folds.h"
+#include "readout/gather.h"
 #include "readout/penalty.h"
 #include "readout/solutions.h"
 
@@ -36,7 +36,7 @@ typedef struct {
 } holdout;
 
 static size_t border_of(const holdout *h, size_t series) {
-    return mere_min(h->folds.borders[series * MERE_MOST_FOLDS], h->training->series[series].rows);
+    return h->folds.borders[series * MERE_MOST_FOLDS];
 }
 
 static size_t fitted_part(const void *context, size_t series, size_t row) {
@@ -90,8 +90,7 @@ static mere_status solve(holdout *h) {
 }
 
 static void score_row(holdout *h, size_t series, size_t row, const double *predictions) {
-    const mere_sorter sorter = mere_folds_sorter(&h->folds);
-    const size_t part = sorter.part_of(sorter.context, series, row);
+    const size_t part = mere_part_of(&h->folds, series, row);
     if (part == 0 || !mere_targets_known(&h->plan->scored, &h->training->series[series], row)) {
         return;
     }
@@ -204,8 +203,8 @@ static mere_status validate(holdout *h) {
     }
     MERE_TRY(mere_solution_init(&h->solution, model));
     MERE_TRY(h->training->count == 1 ? mere_state_new(model, &h->border) : MERE_OK);
-    MERE_TRY(mere_folds_init(&h->folds, h->training, model->outputs, h->regression.outputs[0],
-                             MERE_MOST_FOLDS));
+    MERE_TRY(mere_ridge_folds(&h->folds, h->training, model->outputs, h->regression.outputs,
+                              MERE_MOST_FOLDS));
     MERE_TRY(gather(h));
     MERE_TRY(solve(h));
     MERE_TRY(score(h));

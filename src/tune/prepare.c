@@ -1,4 +1,5 @@
 // What a search starts from, and the ranges that it takes unless it is given others.
+#include "classify/fit.h"
 #include "forecast/task.h"
 #include "tune/holdout.h"
 #include "tune/paths.h"
@@ -38,7 +39,7 @@ static mere_status complete(const mere_job *job, mere_spec *network, mere_spec *
 }
 
 static mere_status start_from_ensemble(mere_tuner *t) {
-    MERE_TRY(mere_tuner_fit_sequences(t, NULL, &t->automatic));
+    MERE_TRY(mere_job_fit_sequences(&t->job, NULL, &t->automatic));
     MERE_TRY(keep_description(t->automatic, &t->start));
     MERE_TRY(keep_description(t->automatic, &t->base));
     // the chosen penalty suits only the chosen settings
@@ -51,7 +52,7 @@ static mere_status find_start(mere_tuner *t) {
         t->base = mere_spec_copy(t->start);
         return mere_spec_check(t->base);
     }
-    if (t->sequences) {
+    if (mere_tunes_sequences(t)) {
         return start_from_ensemble(t);
     }
     mere_recipe recipe;
@@ -108,7 +109,7 @@ static mere_status add_usual_ranges(mere_tuner *t) {
            2 * sizes[size_count] <= (double)mere_rows_total(&t->job.split.training)) {
         size_count++;
     }
-    const bool chosen = !task->description && !t->sequences;
+    const bool chosen = !task->description && !mere_tunes_sequences(t);
     const struct {
         bool wanted;
         mere_range range;
@@ -185,7 +186,8 @@ static mere_status allow_for(mere_tuner *t, const mere_point *point, needs *n) {
     const size_t stage = MERE_TRIAL_STAGES - t->search.stages;
     const mere_status status = mere_model_new(mere_tuner_describe(t, point, stage), &model);
     if (status == MERE_OK) {
-        n->warmup = t->sequences ? 0 : mere_max(n->warmup, mere_job_warmup_for(&t->job, model));
+        n->warmup =
+            mere_tunes_sequences(t) ? 0 : mere_max(n->warmup, mere_job_warmup_for(&t->job, model));
         n->features = mere_max(n->features, model->features);
         n->by_running |= mere_needs_running(model);
         n->no_holdout |= !mere_suits_holdout(model);
@@ -197,7 +199,7 @@ static mere_status allow_for(mere_tuner *t, const mere_point *point, needs *n) {
 
 // Any point may be the best, and is then fitted at full size.
 static mere_status check_size(const mere_tuner *t, const mere_point *point) {
-    const size_t rows = t->sequences ? t->examples.training : mere_job_rows_to_fit(&t->job);
+    const size_t rows = mere_job_rows_to_fit(&t->job);
     mere_spec *network = mere_tuner_describe(t, point, MERE_LAST_STAGE);
     const mere_status status = mere_fit_check(network, rows);
     mere_spec_free(network);
@@ -253,7 +255,7 @@ mere_status mere_tuner_prepare(mere_tuner *t) {
     MERE_TRY(allow_for_extremes(t, &n));
     for (size_t stage = 0; stage < MERE_TRIAL_STAGES; stage++) {
         const size_t fitted =
-            valid_time || t->sequences || n.no_holdout ? 0 : rows_to_fit(t, &n, stage);
+            valid_time || mere_tunes_sequences(t) || n.no_holdout ? 0 : rows_to_fit(t, &n, stage);
         t->patterns[stage] = (mere_trial_request){
             .rows = stages[stage].rows,
             .warmup = n.warmup,

@@ -1,20 +1,6 @@
-// What a tuner does differently for whole sequences, which are validated by leaving each one out.
-#include "classify/family.h"
+// One trial on whole sequences, which are validated by leaving each one out.
+#include "classify/fit.h"
 #include "tune/tuner.h"
-
-mere_status mere_tuner_fit_sequences(const mere_tuner *t, const mere_spec *description,
-                                     mere_model **model) {
-    const mere_task_settings *task = &t->settings.task;
-    return mere_sequences_fit(t->sequences,
-                              &(mere_sequences_settings){.test_fraction = task->test_fraction,
-                                                         .description = description,
-                                                         .neurons = description ? 0 : task->neurons,
-                                                         .seed = task->seed,
-                                                         .has_seed = task->has_seed,
-                                                         .missing = task->missing,
-                                                         .progress = task->progress},
-                              model);
-}
 
 void mere_tuner_validate_sequences(mere_tuner *t, const mere_trial_request *request,
                                    const mere_progress *progress, mere_tune_outcome *outcome) {
@@ -24,7 +10,7 @@ void mere_tuner_validate_sequences(mere_tuner *t, const mere_trial_request *requ
     mere_status status = mere_draws_build(&t->draws, request->description, &model);
     if (status == MERE_OK) {
         outcome->neurons = mere_model_about(model).neurons;
-        status = mere_sequences_validate(model, &t->examples, progress, &score);
+        status = mere_sequences_validate(model, &t->job.examples, progress, &score);
     }
     outcome->rows = score.rows;
     outcome->score = t->settings.goal == MERE_GOAL_ACCURACY ? score.accuracy : score.nrmse;

@@ -15,27 +15,16 @@ size_t mere_tuner_limit_threads(const mere_tuner *tuner) {
     return threads;
 }
 
-static mere_status take_data(mere_tuner *t, const mere_data *data) {
-    const mere_tune_settings *settings = &t->settings;
-    if (settings->goal == MERE_GOAL_ACCURACY && !(t->sequences && t->sequences->labels)) {
-        return mere_fail(MERE_EINVAL, "accuracy needs sequences that have labels");
-    }
-    if (!t->sequences) {
-        return mere_job_init(&t->job, data, &settings->task);
-    }
-    MERE_TRY(mere_examples_init(&t->examples, t->sequences, settings->task.test_fraction));
-    t->widths = (mere_data){.inputs = t->examples.channels, .targets = t->examples.outputs};
-    t->job = (mere_job){.data = &t->widths, .settings = &settings->task};
-    return MERE_OK;
-}
-
 static mere_status begin(mere_tuner *t, const mere_data *data) {
     const mere_tune_settings *settings = &t->settings;
     if (settings->goal > MERE_GOAL_ACCURACY || (settings->range_count && !settings->ranges)) {
         return mere_fail(MERE_EINVAL, "the goal is not known, or the ranges are NULL");
     }
     MERE_TRY(mere_budget_check(&settings->budget));
-    MERE_TRY(take_data(t, data));
+    MERE_TRY(mere_job_init(&t->job, data, &settings->task));
+    if (settings->goal == MERE_GOAL_ACCURACY && !data->labels) {
+        return mere_fail(MERE_EINVAL, "accuracy needs sequences that have labels");
+    }
     const size_t threads = mere_tuner_limit_threads(t);
     const mere_status status = mere_tuner_prepare(t);
     mere_set_threads(threads);
@@ -46,15 +35,14 @@ static mere_status begin(mere_tuner *t, const mere_data *data) {
     return t->requests ? MERE_OK : MERE_ENOMEM;
 }
 
-static mere_status create(const mere_data *data, const mere_sequences *sequences,
-                          const mere_tune_settings *settings, mere_tuner **tuner) {
+mere_status mere_tuner_new(const mere_data *data, const mere_tune_settings *settings,
+                           mere_tuner **tuner) {
     mere_tuner *t = *tuner = mere_alloc(1, sizeof *t);
     if (!t) {
         return MERE_ENOMEM;
     }
     t->settings = settings ? *settings : (mere_tune_settings){.task = {MERE_TASK_DEFAULTS}};
     t->search = (mere_search){.budget = t->settings.budget, .began = omp_get_wtime()};
-    t->sequences = sequences;
     t->draws = MERE_NO_DRAWS;
     t->best = t->baseline = SIZE_MAX;
     t->least_loss = INFINITY;
@@ -65,16 +53,6 @@ static mere_status create(const mere_data *data, const mere_sequences *sequences
         *tuner = NULL;
     }
     return status;
-}
-
-mere_status mere_tuner_new(const mere_data *data, const mere_tune_settings *settings,
-                           mere_tuner **tuner) {
-    return create(data, NULL, settings, tuner);
-}
-
-mere_status mere_tuner_for_sequences(const mere_sequences *data, const mere_tune_settings *settings,
-                                     mere_tuner **tuner) {
-    return create(NULL, data, settings, tuner);
 }
 
 static void drop_requests(mere_tuner *t) {
@@ -89,7 +67,6 @@ void mere_tuner_free(mere_tuner *t) {
     if (t) {
         drop_requests(t);
         mere_job_release(&t->job);
-        mere_examples_release(&t->examples);
         mere_search_release(&t->search);
         mere_draws_release(&t->draws);
         mere_model_free(t->automatic);
@@ -188,10 +165,10 @@ mere_status mere_tuner_tell(mere_tuner *t, const mere_tune_outcome *outcomes, si
     return MERE_OK;
 }
 
-static void run_order(void *context, size_t index, const mere_progress *progress) {
+static void run_request(void *context, size_t index, const mere_progress *progress) {
     mere_tuner *t = context;
     mere_tune_outcome *outcome = &t->outcomes[t->search.count + index];
-    if (t->sequences) {
+    if (mere_tunes_sequences(t)) {
         mere_tuner_validate_sequences(t, &t->requests[index], progress, outcome);
     } else {
         mere_validate_request(&t->job, t->settings.goal, &t->requests[index], &t->draws, progress,
@@ -222,7 +199,7 @@ mere_status mere_tuner_search(mere_tuner *t, const mere_progress *progress) {
             outcomes[k].status = MERE_ECANCELLED;
         }
         const mere_status status =
-            mere_search_run(&t->search, !t->in_order, run_order, t, progress);
+            mere_search_run(&t->search, !t->in_order, run_request, t, progress);
         const mere_status memory = check_memory(outcomes, count);
         MERE_TRY(mere_tuner_tell(t, outcomes, count));
         MERE_TRY(status == MERE_OK ? memory : status);

@@ -2,16 +2,12 @@
 #ifndef MERE_TUNE_TUNER_H
 #define MERE_TUNE_TUNER_H
 
-#include "data/examples.h"
 #include "search/search.h"
 #include "tune/validate.h"
 
 struct mere_tuner {
     mere_tune_settings settings;
     mere_job job;
-    const mere_sequences *sequences;  // unless NULL, the job has only its settings and `widths`
-    mere_examples examples;
-    mere_data widths;
     mere_search search;
     mere_draws draws;
 
@@ -42,9 +38,10 @@ mere_spec *mere_tuner_describe(const mere_tuner *tuner, const mere_point *point,
 // This gives the number of threads to go back to.
 size_t mere_tuner_limit_threads(const mere_tuner *tuner);
 
-// A description of NULL gives the automatic settings.
-mere_status mere_tuner_fit_sequences(const mere_tuner *tuner, const mere_spec *description,
-                                     mere_model **model);
+static inline bool mere_tunes_sequences(const mere_tuner *tuner) {
+    return mere_has_answers(tuner->job.data);
+}
+
 void mere_tuner_validate_sequences(mere_tuner *tuner, const mere_trial_request *request,
                                    const mere_progress *progress, mere_tune_outcome *outcome);
 

@@ -124,7 +124,7 @@ static mere_status attempt(trial *t, const mere_job *job, mere_draws *draws,
     }
     outcome->rows = t->sample.rows;
     MERE_TRY(mere_draws_build(draws, t->request->description, &t->model));
-    MERE_TRY(mere_data_check_widths(t->model, job->data, true));
+    MERE_TRY(mere_data_check_for(t->model, &t->sample.data, true));
     outcome->neurons = mere_model_about(t->model).neurons;
     return judge(t, outcome);
 }

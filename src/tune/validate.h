@@ -2,7 +2,7 @@
 #ifndef MERE_TUNE_VALIDATE_H
 #define MERE_TUNE_VALIDATE_H
 
-#include "forecast/job.h"
+#include "task/job.h"
 #include "tune/draws.h"
 
 enum { MERE_VALID_TIME_STEPS = 1000 };  // of each forecast

@@ -1,6 +1,6 @@
 // The ways of fitting ridge that only wide models or gappy targets take.
 #include "readout/fast/mixed_precision.h"
-#include "readout/folds.h"
+#include "readout/gather.h"
 #include "support/each_failure.h"
 #include "support/failing.h"
 
@@ -20,7 +20,7 @@ static mere_status fit_mixed(workspace *w) {
     mere_solution solution;
     bool solved = false;
     mere_status status = mere_solution_init(&solution, w->model);
-    status = status ? status : mere_folds_init(&folds, &training, WIDTH, 0, 0);
+    status = status ? status : mere_ridge_folds(&folds, &training, WIDTH, NULL, 0);
     const mere_mixed_fit fit = {w->model, &training,   mere_folds_sorter(&folds),
                                 LONG,     &regression, 1};
     status = status ? status : mere_fit_mixed(&fit, &solution, &solved);

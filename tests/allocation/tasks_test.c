@@ -93,8 +93,8 @@ static mere_status tune(workspace *w) {
         .budget = {.trials = 4}};
     mere_tuner *tuner = NULL;
     mere_task_report report = {0};
-    mere_status status = w->model ? mere_tuner_new(&data, &settings, &tuner)
-                                  : mere_tuner_for_sequences(&labelled, &settings, &tuner);
+    const mere_data classes = {pieces, PIECES, WIDTH, .labels = labelled.labels};
+    mere_status status = mere_tuner_new(w->model ? &data : &classes, &settings, &tuner);
     status = status ? status : mere_tuner_search(tuner, NULL);
     status = status ? status : mere_tuner_finish(tuner, NULL, &w->made, &report);
     w->result[0] = status ? 0 : report.test.nrmse;

@@ -12,7 +12,7 @@ typedef struct {
 
 static const mere_data *one_series(table *t, size_t rows, const double *inputs,
                                    const double *targets) {
-    *t = (table){{rows, inputs, targets}, {&t->series, 1, 1, 1}};
+    *t = (table){{rows, inputs, targets}, {&t->series, 1, 1, .targets = 1}};
     return &t->data;
 }
 

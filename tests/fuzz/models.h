@@ -13,8 +13,8 @@ static inline void drive(mere_model *model, mere_state *state) {
     const mere_model_info about = mere_model_about(model);
     const mere_series rows = {STEPS, inputs, inputs};
     mere_run(model, state, STEPS, inputs, outputs, NULL);
-    mere_task_forecast(model, &(mere_data){&rows, 1, about.inputs, about.outputs}, 1, NULL,
-                       outputs);
+    mere_task_forecast(model, &(mere_data){&rows, 1, about.inputs, .targets = about.outputs}, 1,
+                       NULL, outputs);
     mere_sequences_predict(model, &(mere_sequences){&rows, 1, .channels = about.inputs}, NULL,
                            outputs, NULL);
     mere_adapt(model, state, STEPS, inputs, NULL, NULL);

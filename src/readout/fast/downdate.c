@@ -31,7 +31,7 @@ static const double *targets_at(const gaps *g, size_t series, size_t row) {
 }
 
 static size_t part_of(const gaps *g, size_t series, size_t row) {
-    return mere_folds_sorter(&g->folds).part_of(&g->folds, series, row);
+    return mere_part_of(&g->folds, series, row);
 }
 
 static bool lacks(const gaps *g, size_t group, size_t series, size_t row) {
@@ -130,7 +130,7 @@ static mere_status choose_penalties(gaps *g) {
     parts[0] = g->all;
     const mere_imputer imputer = mere_imputation_imputer(&guesses);
     const mere_status status =
-        mere_penalty_by_folds(&together, parts, g->folds.folds, &imputer, *g->choices);
+        mere_penalty_by_folds(&together, parts, g->folds.plan.folds, &imputer, *g->choices);
     free(guesses.gaps);
     return status;
 }
@@ -162,7 +162,8 @@ static mere_status solve_pass(gaps *g, size_t room, const mere_solution *solutio
 }
 
 static mere_status solve_all(gaps *g, const mere_solution *solution) {
-    MERE_TRY(mere_gram_sums_require(g->folds.folds + 4, g->model->features, g->model->outputs));
+    MERE_TRY(
+        mere_gram_sums_require(g->folds.plan.folds + 4, g->model->features, g->model->outputs));
     MERE_TRY(mere_gather_sums(g->model, g->training, mere_folds_sorter(&g->folds), g->parts));
     MERE_TRY(mere_gram_sums_init(&g->all, g->model->features, g->model->outputs));
     MERE_TRY(mere_gram_sums_init(&g->own, g->model->features, g->model->outputs));
@@ -195,8 +196,8 @@ mere_status mere_solve_around_gaps(const mere_model *model, const mere_training 
               .groups = mere_alloc(count, sizeof(mere_output_group *)),
               .outputs = mere_alloc(model->outputs, sizeof(size_t))};
     mere_status status = g.missing && g.groups && g.outputs
-                             ? mere_folds_init(&g.folds, training, model->outputs, MERE_ANY_OUTPUT,
-                                               choices ? MERE_MOST_FOLDS : 0)
+                             ? mere_ridge_folds(&g.folds, training, model->outputs, NULL,
+                                                choices ? MERE_MOST_FOLDS : 0)
                              : MERE_ENOMEM;
     if (status == MERE_OK) {
         count_missing(&g);

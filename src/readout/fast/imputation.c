@@ -11,12 +11,10 @@ struct mere_gap {
 
 // Advances each part's place by its gaps, which it also writes if there is room for them.
 static void place_gaps(const mere_imputation *g, size_t *places) {
-    const mere_sorter sorter = mere_folds_sorter(g->folds);
     for (size_t r = 0; r < g->kept->count; r++) {
         const mere_place at = g->kept->places[r];
-        size_t *place = &places[sorter.part_of(sorter.context, at.series, at.row)];
-        const double *targets =
-            mere_training_targets(g->folds->training, g->folds->outputs, at.series, at.row);
+        size_t *place = &places[mere_part_of(g->folds, at.series, at.row)];
+        const double *targets = mere_targets_at(&g->folds->plan.rows, at.series, at.row);
         for (size_t m = 0; m < g->regression->count; m++) {
             const bool missing = isnan(targets[g->regression->outputs[m]]);
             if (missing && g->gaps) {

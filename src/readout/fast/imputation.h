@@ -2,7 +2,7 @@
 #ifndef MERE_READOUT_FAST_IMPUTATION_H
 #define MERE_READOUT_FAST_IMPUTATION_H
 
-#include "readout/folds.h"
+#include "readout/gather.h"
 #include "readout/penalty.h"
 
 typedef struct {

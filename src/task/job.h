@@ -1,13 +1,15 @@
 // What mere_task_fit works on, and the fitting of one network to it.
-#ifndef MERE_FORECAST_JOB_H
-#define MERE_FORECAST_JOB_H
+#ifndef MERE_TASK_JOB_H
+#define MERE_TASK_JOB_H
 
+#include "data/examples.h"
 #include "data/split.h"
 
 typedef struct {
     const mere_data *data;
     const mere_task_settings *settings;
-    mere_split split;
+    mere_split split;        // of data with targets for its rows
+    mere_examples examples;  // of data with an answer for each sequence
     bool autoregressive;
 } mere_job;
 
@@ -37,10 +39,7 @@ mere_status mere_job_fit(mere_job *job, mere_spec *network, mere_model **model);
 // Gives a fitted model its task record. `chosen` may be NULL.
 mere_status mere_job_record(const mere_job *job, const char *chosen, mere_model *model);
 
-// The training rows that have the first target.
+// The training sequences, or the training rows that have the first target.
 size_t mere_job_rows_to_fit(const mere_job *job);
-
-// Refuses both ways of stating a size at once, and a size too large to fit to so many rows.
-mere_status mere_settings_check_size(const mere_spec *description, size_t neurons, size_t rows);
 
 #endif

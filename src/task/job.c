@@ -1,4 +1,4 @@
-#include "forecast/job.h"
+#include "task/job.h"
 
 #include "evaluate/score.h"
 #include "readout/training.h"
@@ -28,10 +28,7 @@ static mere_status check_names(const char *const *names, size_t columns, const c
 
 static mere_status check_settings(const mere_job *job) {
     const mere_task_settings *settings = job->settings;
-    if (!(settings->test_fraction >= 0 && settings->test_fraction < 1)) {
-        return mere_fail(MERE_EINVAL, "the test fraction must be 0 or more and below 1, not %g",
-                         settings->test_fraction);
-    }
+    MERE_TRY(mere_check_test_fraction(settings->test_fraction));
     if (job->autoregressive && settings->horizon == 0) {
         return mere_fail(MERE_EINVAL, "at horizon 0 the inputs must differ from the targets, or "
                                       "there is nothing to learn");
@@ -74,7 +71,10 @@ static double held_out(const mere_task_settings *settings) {
     return settings->test ? 0 : settings->test_fraction;
 }
 
-mere_status mere_settings_check_size(const mere_spec *description, size_t neurons, size_t rows) {
+static mere_status check_size(const mere_job *job) {
+    const mere_spec *description = job->settings->description;
+    const size_t neurons = job->settings->neurons;
+    const size_t rows = mere_job_rows_to_fit(job);
     if (description && neurons) {
         return mere_fail(MERE_EINVAL,
                          "a description states its own neurons: give one or the other");
@@ -90,7 +90,7 @@ mere_status mere_settings_check_size(const mere_spec *description, size_t neuron
 
 size_t mere_job_rows_to_fit(const mere_job *job) {
     const mere_rows *rows = &job->split.training;
-    size_t count = 0;
+    size_t count = job->examples.training;
     for (size_t s = 0; s < rows->count; s++) {
         for (size_t row = rows->first[s]; row < rows->series[s].rows; row++) {
             count += !isnan(rows->series[s].targets[row * job->data->targets]);
@@ -103,8 +103,12 @@ mere_status mere_job_init(mere_job *job, const mere_data *data,
                           const mere_task_settings *settings) {
     *job = (mere_job){.data = data, .settings = settings};
     MERE_TRY(mere_data_check(data));
-    job->autoregressive = is_autoregressive(data);
+    job->autoregressive = !mere_has_answers(data) && is_autoregressive(data);
     MERE_TRY(check_settings(job));
+    if (mere_has_answers(data)) {
+        MERE_TRY(mere_examples_init(&job->examples, data, held_out(settings)));
+        return check_size(job);
+    }
     MERE_TRY(mere_split_init(&job->split, data, settings->horizon, held_out(settings)));
     const size_t least = 3;
     size_t given = 0;
@@ -119,12 +123,12 @@ mere_status mere_job_init(mere_job *job, const mere_data *data,
                          given, settings->horizon, held_out(settings), rows, least);
     }
     MERE_TRY(check_targets(job));
-    return mere_settings_check_size(settings->description, settings->neurons,
-                                    mere_job_rows_to_fit(job));
+    return check_size(job);
 }
 
 void mere_job_release(mere_job *job) {
     mere_split_release(&job->split);
+    mere_examples_release(&job->examples);
 }
 
 static mere_status set_width(mere_spec *network, const char *name, size_t stated, size_t columns) {
@@ -142,7 +146,8 @@ static mere_status complete(const mere_job *job, mere_spec *network) {
     }
     const mere_network_options *given = network->options;
     MERE_TRY(set_width(network, "inputs", given->inputs, job->data->inputs));
-    MERE_TRY(set_width(network, "outputs", given->outputs, job->data->targets));
+    MERE_TRY(set_width(network, "outputs", given->outputs,
+                       job->data->labels ? job->examples.outputs : job->data->targets));
     if (!mere_spec_has(network, "standardise")) {
         MERE_TRY(mere_spec_set_flag(network, "standardise", true));
     }
