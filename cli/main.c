@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "output/clashes.h"
 #include "output/file.h"
 #include "support/failure.h"
 #include "support/memory.h"
@@ -7,41 +8,6 @@
 #include <jansson.h>
 #include <locale.h>
 #include <string.h>
-
-// Whether a file is one that the command reads, or writes for another option.
-static bool is_used_otherwise(const arguments *given, size_t output) {
-    const char *path = given->options[output].text;
-    bool used = false;
-    for (size_t i = 0; i < MOST_OPERANDS && given->operands[i]; i++) {
-        used |= same_file(path, given->operands[i]);
-    }
-    for (size_t i = 0; i < given->option_count; i++) {
-        const option_type type = given->options[i].option->type;
-        used |= i != output && (type == OPTION_INPUT || type == OPTION_OUTPUT) &&
-                same_file(path, given->options[i].text);
-    }
-    return used;
-}
-
-static bool check_outputs(const arguments *given) {
-    for (size_t i = 0; i < given->option_count; i++) {
-        if (given->options[i].option->type != OPTION_OUTPUT) {
-            continue;
-        }
-        if (strcmp(given->options[i].text, "-") == 0 && option_given(given, "json")) {
-            return misuse("--%s and --json cannot both go to standard output",
-                          given->options[i].option->name);
-        }
-        if (is_used_otherwise(given, i)) {
-            return misuse("--%s would overwrite %s, which this command also uses",
-                          given->options[i].option->name, given->options[i].text);
-        }
-        if (!check_writable(given->options[i].text)) {
-            return false;
-        }
-    }
-    return true;
-}
 
 static bool run_command(const command *chosen, int count, char **words) {
     arguments given;

@@ -7,12 +7,10 @@
 // A path of NULL or "-" is standard output. One file may be open at a time.
 bool output_open(const char *path, mere_output *opened);
 
-// Puts the file in place, if every write to it succeeded.
+// Puts the file in place, if every write to it succeeded and no user's file would be lost.
 bool output_close(mere_output *opened);
 
-// Refuses, before long work, a path that could not be written.
-bool check_writable(const char *path);
-
-bool same_file(const char *a, const char *b);
+// Fails with the system's reason.
+bool cannot_write(const char *name, int error);
 
 #endif

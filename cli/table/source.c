@@ -1,5 +1,6 @@
 #include "table/source.h"
 
+#include "output/clashes.h"
 #include "support/failure.h"
 #include "support/memory.h"
 #include "table/npy.h"
@@ -79,7 +80,8 @@ bool source_open(const char *path, source *opened) {
     if (file < 0) {
         return fail("%s", strerror(errno));
     }
-    const bool ok = map_file(file, opened) || read_stream(file, opened);
+    const bool ok =
+        map_file(file, opened) || (read_stream(file, opened) && check_piped(opened->bytes));
     if (!standard) {
         close(file);
     }

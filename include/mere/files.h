@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 // Saves a model, and the state unless it is NULL. The same model always gives the same bytes. If
-// saving fails or the program is killed, an earlier file at that path stays whole.
+// saving fails or the program is killed, an earlier file at that path stays whole. A file there
+// that is neither empty nor a model is refused with MERE_EINVAL.
 MERE_API mere_status mere_save(const mere_model *model, const mere_state *state, const char *path);
 
 // Loads a model, and unless `state` is NULL the saved state, or one at rest if none was saved. A
@@ -27,7 +28,7 @@ MERE_API mere_status mere_load_bytes(const void *bytes, size_t size, mere_model 
 typedef struct {
     FILE *stream;
     const char *path;
-    char *resolved;  // the path with links followed; or NULL
+    char *resolved;  // the path with links followed
     char *partial;   // the file that holds the bytes until then; or NULL
     bool unnamed;    // that file has no name yet, so a killed program leaves nothing behind
 } mere_output;

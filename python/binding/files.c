@@ -1,4 +1,5 @@
 // Model files, their bytes, and descriptions as JSON.
+#include "internal/files.h"
 #include "engine.h"
 
 FUNCTION(save) {
@@ -34,7 +35,7 @@ FUNCTION(write_whole) {
         return NULL;
     }
     fwrite(bytes, 1, (size_t)size, output.stream);
-    return none_if(succeeded(mere_output_close(&output)));
+    return none_if(succeeded(mere_output_close_own(&output)));
 }
 
 FUNCTION(save_bytes) {

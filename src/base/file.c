@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "internal/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,10 +27,6 @@ static descriptor_path path_of(int descriptor) {
     return path;
 }
 
-static const char *target_of(const mere_output *output) {
-    return output->resolved ? output->resolved : output->path;
-}
-
 static int folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? (int)(slash - path) + 1 : 0;
@@ -38,7 +35,7 @@ static int folder_length(const char *path) {
 // Gives a name beside the target to an unnamed file, or if that is -1 to a new one, which it opens.
 // mkstemp would ignore the umask.
 static int name_partial(mere_output *output, int unnamed) {
-    const char *path = target_of(output);
+    const char *path = output->resolved;
     int result = -1;
     errno = EEXIST;
     for (unsigned attempt = 0; result < 0 && errno == EEXIST; attempt++) {
@@ -49,7 +46,7 @@ static int name_partial(mere_output *output, int unnamed) {
             errno = ENOMEM;
             return -1;
         }
-        result = unnamed < 0 ? open(output->partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
+        result = unnamed < 0 ? open(output->partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
                              : linkat(AT_FDCWD, path_of(unnamed).text, AT_FDCWD, output->partial,
                                       AT_SYMLINK_FOLLOW);
         if (result < 0) {
@@ -65,11 +62,11 @@ static int name_partial(mere_output *output, int unnamed) {
 // A file without a name vanishes if the program is killed. Some file systems, such as NFS, have
 // none.
 static int open_beside(mere_output *output) {
-    const char *path = target_of(output);
+    const char *path = output->resolved;
     char folder[PATH_MAX];
     const bool named =
         snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path) < (int)sizeof folder;
-    const int descriptor = named ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    const int descriptor = named ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
     output->unnamed = descriptor >= 0 && access(path_of(descriptor).text, F_OK) == 0;
     if (descriptor >= 0 && !output->unnamed) {
         close(descriptor);
@@ -98,7 +95,7 @@ static int open_descriptor(const char *link) {
 }
 
 static int open_target(mere_output *output) {
-    const char *path = target_of(output);
+    const char *path = output->resolved;
     struct stat earlier;
     if (stat(path, &earlier) != 0) {
         return errno == ENOENT ? open_beside(output) : -1;
@@ -113,31 +110,72 @@ static int open_target(mere_output *output) {
     return descriptor;
 }
 
+typedef struct {
+    char path[PATH_MAX];
+    bool descriptor;
+} destination;
+
 // realpath neither follows links to where a file is yet to be, nor stops at a descriptor.
-static int open_through_links(mere_output *output) {
+static bool follow_links(const char *path, destination *end) {
     enum { MOST_LINKS = 40 };
     char link[PATH_MAX];
-    for (int followed = 0; followed < MOST_LINKS; followed++) {
-        const char *path = target_of(output);
-        const ssize_t length = readlink(path, link, sizeof link);
-        if (length <= 0) {
-            return open_target(output);
+    int length = snprintf(end->path, PATH_MAX, "%s", path);
+    for (int followed = 0; followed < MOST_LINKS && length < PATH_MAX; followed++) {
+        const ssize_t size = readlink(end->path, link, sizeof link);
+        end->descriptor = size > 0 && is_descriptor(end->path);
+        if (size <= 0 || end->descriptor) {
+            return true;
         }
-        if (is_descriptor(path)) {
-            return open_descriptor(path);
-        }
-        mere_text next = {0};
-        mere_text_add(&next, "%.*s%.*s", link[0] == '/' ? 0 : folder_length(path), path,
-                      (int)length, link);
-        free(output->resolved);
-        output->resolved = NULL;
-        if (mere_text_finish(&next, &output->resolved) != MERE_OK) {
-            errno = ENOMEM;
-            return -1;
-        }
+        const int kept = link[0] == '/' ? 0 : folder_length(end->path);
+        length =
+            kept + snprintf(end->path + kept, (size_t)(PATH_MAX - kept), "%.*s", (int)size, link);
     }
-    errno = ELOOP;
-    return -1;
+    errno = length < PATH_MAX ? ELOOP : ENAMETOOLONG;
+    return false;
+}
+
+static int open_through_links(mere_output *output) {
+    destination end;
+    if (!follow_links(output->path, &end)) {
+        return -1;
+    }
+    if (end.descriptor) {
+        return open_descriptor(end.path);
+    }
+    output->resolved = mere_clone(end.path, strlen(end.path) + 1, 1);
+    errno = ENOMEM;
+    return output->resolved ? open_target(output) : -1;
+}
+
+bool mere_output_replaces(const char *path) {
+    destination end;
+    struct stat earlier;
+    return follow_links(path, &end) && !end.descriptor &&
+           (stat(path, &earlier) != 0 || S_ISREG(earlier.st_mode));
+}
+
+// A file that is yet to be is known by its folder and its name there.
+static bool find_place(const char *path, struct stat *place, char name[PATH_MAX]) {
+    destination end;
+    name[0] = '\0';
+    if (stat(path, place) == 0) {
+        return S_ISREG(place->st_mode);
+    }
+    if (!follow_links(path, &end)) {
+        return false;
+    }
+    const int folder = folder_length(end.path);
+    snprintf(name, PATH_MAX, "%s", end.path + folder);
+    end.path[folder] = '\0';
+    return stat(folder ? end.path : ".", place) == 0;
+}
+
+bool mere_same_file(const char *a, const char *b) {
+    struct stat places[2];
+    char names[2][PATH_MAX];
+    return find_place(a, &places[0], names[0]) && find_place(b, &places[1], names[1]) &&
+           places[0].st_dev == places[1].st_dev && places[0].st_ino == places[1].st_ino &&
+           strcmp(names[0], names[1]) == 0;
 }
 
 static mere_status require(bool done, const mere_output *output) {
@@ -145,9 +183,8 @@ static mere_status require(bool done, const mere_output *output) {
 }
 
 static mere_status flush(const mere_output *output) {
-    const bool on_disk = output->unnamed || output->partial;
     return require(fflush(output->stream) == 0 && !ferror(output->stream) &&
-                       (!on_disk || fsync(fileno(output->stream)) == 0),
+                       (!mere_output_is_staged(output) || fsync(fileno(output->stream)) == 0),
                    output);
 }
 
@@ -163,7 +200,7 @@ static mere_status close_stream(mere_output *output, mere_status status) {
 // Puts a closed file in place if the status allows, and otherwise removes it.
 static mere_status settle(mere_output *output, mere_status status) {
     if (status == MERE_OK && output->partial) {
-        status = require(rename(output->partial, target_of(output)) == 0, output);
+        status = require(rename(output->partial, output->resolved) == 0, output);
     }
     if (status != MERE_OK && output->partial) {
         unlink(output->partial);
@@ -192,6 +229,10 @@ mere_status mere_output_close(mere_output *output) {
     return settle(output, close_stream(output, flush(output)));
 }
 
+void mere_output_discard(mere_output *output) {
+    settle(output, close_stream(output, MERE_ECANCELLED));
+}
+
 static mere_status stage(const mere_file *file, mere_output *output) {
     MERE_TRY(mere_output_open(file->path, output));
     for (size_t i = 0; i < file->piece_count && !ferror(output->stream); i++) {
@@ -203,6 +244,14 @@ static mere_status stage(const mere_file *file, mere_output *output) {
 }
 
 mere_status mere_write_files(const mere_file *files, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < i; k++) {
+            if (mere_same_file(files[k].path, files[i].path)) {
+                return mere_fail(MERE_EINVAL, "%s and %s are one file", files[k].path,
+                                 files[i].path);
+            }
+        }
+    }
     mere_output *outputs = mere_alloc(count, sizeof *outputs);
     if (!outputs) {
         return MERE_ENOMEM;

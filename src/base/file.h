@@ -18,6 +18,14 @@ typedef struct {
 // Writes each as a mere_output, and replaces none until all are on the disk.
 mere_status mere_write_files(const mere_file *files, size_t count);
 
+// Whether the bytes wait in a file of their own, which can be read back.
+static inline bool mere_output_is_staged(const mere_output *output) {
+    return output->unnamed || output->partial;
+}
+
+// Closes an output and leaves its path as it was.
+void mere_output_discard(mere_output *output);
+
 // Fails with MERE_EIO and the system's reason: "cannot VERB PATH: ...".
 mere_status mere_file_failure(const char *verb, const char *path, int error);
 

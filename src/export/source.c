@@ -2,6 +2,7 @@
 #include "export/source.h"
 
 #include "base/file.h"
+#include "io/replace.h"
 #include "layers/code/code.h"
 
 #include <jansson.h>
@@ -9,8 +10,6 @@
 #include <string.h>
 
 enum { MOST_NAME = 48, COMMENT_WIDTH = 100 };
-
-static const char signature[] = "written by mere";
 
 static const char *file_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -49,22 +48,6 @@ static mere_text header_beside(const char *path) {
     return header;
 }
 
-// The caller named only the .c file, so a header of their own must not be lost.
-static mere_status check_header(const char *path) {
-    FILE *earlier = fopen(path, "r");
-    if (!earlier) {
-        return MERE_OK;
-    }
-    char line[200];
-    const bool foreign = fgets(line, sizeof line, earlier) && !strstr(line, signature);
-    fclose(earlier);
-    return foreign ? mere_fail(MERE_EINVAL,
-                               "%s would be replaced, but mere did not write it: remove it, or "
-                               "choose another name",
-                               path)
-                   : MERE_OK;
-}
-
 static bool is_writable(mere_layer *layer, size_t depth, void *context) {
     (void)depth;
     (void)context;
@@ -79,8 +62,11 @@ mere_status mere_source_check(const mere_model *model, const char *path) {
     if (!mere_model_walk(model, is_writable, NULL)) {
         return MERE_EINVAL;
     }
+    MERE_TRY(mere_check_replaceable(path, MERE_FILE_SOURCE));
     const mere_text header = header_beside(path);
-    const mere_status status = check_header(mere_text_chars(&header));
+    const mere_status status = header.failed
+                                   ? mere_fail(MERE_ENOMEM, "out of memory while writing C")
+                                   : mere_check_replaceable(header.data, MERE_FILE_HEADER);
     free(header.data);
     return status;
 }
@@ -236,8 +222,8 @@ static void add_step_comment(mere_text *to, const mere_task_options *task) {
 static void compose_header(mere_text *to, const mere_code *code, const mere_model *model,
                            const mere_task_options *task, const char *summary) {
     const char *name = code->name;
-    mere_text_add(to, "// %s: a reservoir model, %s %s. It needs only C99 and libm.\n", name,
-                  signature, mere_version());
+    mere_text_add(to, "// %s%s %s. It needs only C99 and libm.\n", name, MERE_HEADER_SIGNATURE,
+                  mere_version());
     if (summary[0]) {
         add_comment(to, summary);
     }
@@ -281,8 +267,8 @@ static void add_classes(mere_text *to, const char *name, const char *const *clas
 
 static void compose_source(mere_text *to, const mere_code *code, const char *header_path) {
     const char *name = code->name;
-    mere_text_add(to, "// %s: the weights and the step, %s %s.\n#include \"%s\"\n\n", name,
-                  signature, mere_version(), file_name(header_path));
+    mere_text_add(to, "// %s%s %s.\n#include \"%s\"\n\n", name, MERE_SOURCE_SIGNATURE,
+                  mere_version(), file_name(header_path));
     mere_text_add(to, "#include <math.h>\n#include <string.h>\n\ntypedef %s_real real;\n\n%s", name,
                   mere_text_chars(&code->helpers));
     mere_text_append(to, mere_text_chars(&code->definitions), code->definitions.length);

@@ -1,4 +1,5 @@
 // Saves and loads a model: its description, the matrices that this holds, and a state.
+#include "internal/files.h"
 #include "io/description.h"
 #include "io/tensors.h"
 #include "model/state.h"
@@ -134,6 +135,7 @@ static mere_status compose(mere_tensor_writer *file, const mere_model *model,
 }
 
 mere_status mere_save(const mere_model *model, const mere_state *state, const char *path) {
+    MERE_TRY(mere_check_replaceable(path, MERE_FILE_MODEL));
     mere_tensor_writer file = {0};
     mere_status status = compose(&file, model, state);
     if (status == MERE_OK) {

@@ -137,12 +137,16 @@ void mere_tensors_release(mere_tensor_writer *file) {
 
 // ---- Reading
 
+bool mere_tensors_begin_model(const char *bytes, size_t size) {
+    return size > LENGTH_SIZE &&
+           memcmp(bytes + LENGTH_SIZE, opening, mere_min(size, MERE_LEAD_SIZE) - LENGTH_SIZE) == 0;
+}
+
 mere_status mere_tensors_check_lead(const char *bytes, size_t size) {
     if (size == 0) {
         return mere_fail(MERE_EINVAL, "the model file is empty");
     }
-    if (size <= LENGTH_SIZE ||
-        memcmp(bytes + LENGTH_SIZE, opening, mere_min(size, MERE_LEAD_SIZE) - LENGTH_SIZE) != 0) {
+    if (!mere_tensors_begin_model(bytes, size)) {
         return mere_fail(MERE_EINVAL, "this is not a mere model file, or its start is damaged");
     }
     return MERE_OK;

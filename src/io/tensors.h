@@ -50,7 +50,8 @@ typedef struct {
     size_t size;  // of the whole file
 } mere_tensor_reader;
 
-// Refuses bytes that do not begin as a model file does. They may be only its start.
+// Whether bytes begin as a model file does, and the same as a refusal. They may be only its start.
+bool mere_tensors_begin_model(const char *bytes, size_t size);
 mere_status mere_tensors_check_lead(const char *bytes, size_t size);
 
 // Checks the version, the size and the checksum. The bytes must be aligned for doubles. Release

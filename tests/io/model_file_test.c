@@ -312,6 +312,8 @@ static void saving_keeps_links_and_permissions_and_names_a_bad_path(void **unuse
     assert_refused(mere_load(".", &model, NULL), MERE_EIO, "directory");
     assert_refused(mere_save(file.model, NULL, "absent/model"), MERE_EIO,
                    "cannot write absent/model");
+    assert_refused(mere_save(file.model, NULL, "link"), MERE_EINVAL, "did not write it as a model");
+    assert_int_equal(shell("grep -q 'some text' private && : > private"), 0);
     assert_ok(mere_save(file.model, file.state, "link"));
     struct stat target;
     assert_int_equal(lstat("private", &target), 0);

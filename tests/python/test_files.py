@@ -111,3 +111,15 @@ def test_single_precision_is_checked_on_data(frame):
     report = forecaster.export("weather.c", frame, precision="f32")
     assert report.original.nrmse == pytest.approx(forecaster.report_.test.nrmse)
     assert_allclose(run_exported(report, frame), forecaster.predict(frame), rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["own.c", "own.h"])
+def test_no_file_of_the_users_is_replaced(tmp_path, name):
+    model = mere.Model(mere.Identity(), inputs=1)
+    own = tmp_path / name
+    own.write_text("int mine;")
+    with pytest.raises(ValueError, match="did not write it as a model"):
+        model.save(own)
+    with pytest.raises(ValueError, match=f"{name} would be replaced"):
+        model.export(tmp_path / "own.c")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["int mine;"]
