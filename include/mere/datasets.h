@@ -4,6 +4,7 @@
 
 #include "spec.h"
 
+// clang-format off
 typedef struct {
     size_t rows, cols;
     size_t inputs;       // the first so many columns drive the system; 0 if it runs by itself
@@ -28,103 +29,63 @@ MERE_API mere_status mere_generate_watched(mere_spec *generator, size_t steps, u
                                            const mere_progress *progress, mere_dataset **dataset);
 
 // Row 0 is the `start`, unless `discard` rows are dropped first. Rows are `dt` apart in time.
-#define MERE_MAP_FIELDS                                                                            \
-    mere_spec *start;                                                                              \
-    size_t discard
-#define MERE_FLOW_FIELDS                                                                           \
-    double dt;                                                                                     \
-    MERE_MAP_FIELDS
+#define MERE_MAP_FIELDS(X) X(mere_spec *, start) X(size_t, discard)
+#define MERE_FLOW_FIELDS(X) X(double, dt) MERE_MAP_FIELDS(X)
 
-typedef struct {
-    const char *written;
-    MERE_FLOW_FIELDS;
-    double sigma, rho, beta;
-} mere_lorenz_options;
-#define mere_lorenz(...) MERE_SPEC(lorenz, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_lorenz(X) MERE_FLOW_FIELDS(X) X(double, sigma) X(double, rho) X(double, beta)
+typedef MERE_STRUCT(lorenz) mere_lorenz_options;
+#define mere_lorenz(...) MERE_SPEC(lorenz, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    MERE_FLOW_FIELDS;
-    double a, b, c;
-} mere_rossler_options;
-#define mere_rossler(...) MERE_SPEC(rossler, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_rossler(X) MERE_FLOW_FIELDS(X) X(double, a) X(double, b) X(double, c)
+typedef MERE_STRUCT(rossler) mere_rossler_options;
+#define mere_rossler(...) MERE_SPEC(rossler, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    MERE_FLOW_FIELDS;
-    double a, b, c;
-} mere_multiscroll_options;
-#define mere_multiscroll(...) MERE_SPEC(multiscroll, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_multiscroll(X) MERE_FLOW_FIELDS(X) X(double, a) X(double, b) X(double, c)
+typedef MERE_STRUCT(multiscroll) mere_multiscroll_options;
+#define mere_multiscroll(...) MERE_SPEC(multiscroll, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    MERE_FLOW_FIELDS;
-    double r1, r2, r4, ir, beta;
-} mere_double_scroll_options;
-#define mere_double_scroll(...) MERE_SPEC(double_scroll, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_double_scroll(X)                                                               \
+    MERE_FLOW_FIELDS(X) X(double, r1) X(double, r2) X(double, r4) X(double, ir) X(double, beta)
+typedef MERE_STRUCT(double_scroll) mere_double_scroll_options;
+#define mere_double_scroll(...) MERE_SPEC(double_scroll, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    MERE_FLOW_FIELDS;
-    double alpha, gamma;
-} mere_rabinovich_fabrikant_options;
-#define mere_rabinovich_fabrikant(...) MERE_SPEC(rabinovich_fabrikant, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_rabinovich_fabrikant(X) MERE_FLOW_FIELDS(X) X(double, alpha) X(double, gamma)
+typedef MERE_STRUCT(rabinovich_fabrikant) mere_rabinovich_fabrikant_options;
+#define mere_rabinovich_fabrikant(...) MERE_SPEC(rabinovich_fabrikant, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    MERE_FLOW_FIELDS;
-    size_t variables;
-    double forcing;
-} mere_lorenz96_options;
-#define mere_lorenz96(...) MERE_SPEC(lorenz96, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_lorenz96(X) MERE_FLOW_FIELDS(X) X(size_t, variables) X(double, forcing)
+typedef MERE_STRUCT(lorenz96) mere_lorenz96_options;
+#define mere_lorenz96(...) MERE_SPEC(lorenz96, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    MERE_FLOW_FIELDS;
-    size_t points;
-    double length;
-} mere_kuramoto_sivashinsky_options;
-#define mere_kuramoto_sivashinsky(...) MERE_SPEC(kuramoto_sivashinsky, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_kuramoto_sivashinsky(X) MERE_FLOW_FIELDS(X) X(size_t, points) X(double, length)
+typedef MERE_STRUCT(kuramoto_sivashinsky) mere_kuramoto_sivashinsky_options;
+#define mere_kuramoto_sivashinsky(...) MERE_SPEC(kuramoto_sivashinsky, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    MERE_FLOW_FIELDS;
-    double tau, a, b, exponent;
-    mere_spec *history;
-} mere_mackey_glass_options;
-#define mere_mackey_glass(...) MERE_SPEC(mackey_glass, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_mackey_glass(X)                                                                \
+    MERE_FLOW_FIELDS(X) X(double, tau) X(double, a) X(double, b) X(double, exponent)               \
+    X(mere_spec *, history)
+typedef MERE_STRUCT(mackey_glass) mere_mackey_glass_options;
+#define mere_mackey_glass(...) MERE_SPEC(mackey_glass, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    MERE_MAP_FIELDS;
-    double a, b;
-} mere_henon_options;
-#define mere_henon(...) MERE_SPEC(henon, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_henon(X) MERE_MAP_FIELDS(X) X(double, a) X(double, b)
+typedef MERE_STRUCT(henon) mere_henon_options;
+#define mere_henon(...) MERE_SPEC(henon, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    MERE_MAP_FIELDS;
-    double r;
-} mere_logistic_options;
-#define mere_logistic(...) MERE_SPEC(logistic, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_logistic(X) MERE_MAP_FIELDS(X) X(double, r)
+typedef MERE_STRUCT(logistic) mere_logistic_options;
+#define mere_logistic(...) MERE_SPEC(logistic, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    size_t waves;
-    mere_spec *frequencies;
-    bool normalise;
-} mere_mso_options;
-#define mere_mso(...) MERE_SPEC(mso, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_mso(X) X(size_t, waves) X(mere_spec *, frequencies) X(bool, normalise)
+typedef MERE_STRUCT(mso) mere_mso_options;
+#define mere_mso(...) MERE_SPEC(mso, __VA_ARGS__)
 
-typedef struct {
-    const char *written;
-    size_t order;
-    double a1, a2, b, c;
-    mere_spec *inputs;
-} mere_narma_options;
-#define mere_narma(...) MERE_SPEC(narma, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_narma(X)                                                                       \
+    X(size_t, order) X(double, a1) X(double, a2) X(double, b) X(double, c) X(mere_spec *, inputs)
+typedef MERE_STRUCT(narma) mere_narma_options;
+#define mere_narma(...) MERE_SPEC(narma, __VA_ARGS__)
 
+#define MERE_FIELDS_narma10 MERE_FIELDS_narma
 typedef mere_narma_options mere_narma10_options;
-#define mere_narma10(...) MERE_SPEC(narma10, #__VA_ARGS__, __VA_ARGS__)
+#define mere_narma10(...) MERE_SPEC(narma10, __VA_ARGS__)
 
 #endif

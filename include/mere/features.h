@@ -1,21 +1,30 @@
-// Layers that compute features of their input: monomials, and the user's own.
+// Layers that compute features of their input: monomials, pooling, and the user's own.
 #ifndef MERE_FEATURES_H
 #define MERE_FEATURES_H
 
 #include "spec.h"
 
-typedef struct {
-    const char *written;
-    size_t degree, min_degree;
-} mere_polynomial_options, mere_chebyshev_options;
+// clang-format off
+#define MERE_FIELDS_polynomial(X) X(size_t, degree) X(size_t, min_degree)
+#define MERE_FIELDS_chebyshev MERE_FIELDS_polynomial
+typedef MERE_STRUCT(polynomial) mere_polynomial_options, mere_chebyshev_options;
 
 // For each d from min_degree to degree, the products v[i1] ... v[id] with i1 <= ... <= id, in
 // dictionary order. Degree 0 is the constant 1.
-#define mere_polynomial(...) MERE_SPEC(polynomial, #__VA_ARGS__, __VA_ARGS__)
+#define mere_polynomial(...) MERE_SPEC(polynomial, __VA_ARGS__)
 
 // For each d from min_degree to degree, the products of the Chebyshev polynomials T_d(v[i]) over 1
 // to d different entries, in dictionary order. Degree 0 is the constant 1.
-#define mere_chebyshev(...) MERE_SPEC(chebyshev, #__VA_ARGS__, __VA_ARGS__)
+#define mere_chebyshev(...) MERE_SPEC(chebyshev, __VA_ARGS__)
+
+typedef enum { MERE_MEAN, MERE_MAX } mere_statistic;
+
+// The mean or the maximum of each input over the steps since rest. With several segments, of
+// `steps` steps each but for the last, which has no end, each is pooled apart and they are
+// concatenated. A segment that has not begun repeats the present one.
+#define MERE_FIELDS_pool(X) X(mere_statistic, statistic) X(size_t, segments) X(size_t, steps)
+typedef MERE_STRUCT(pool) mere_pool_options;
+#define mere_pool(...) MERE_SPEC(pool, __VA_ARGS__)
 
 // One row on its way through a user's layer. The model keeps `state` from step to step.
 typedef struct {
@@ -39,13 +48,10 @@ typedef struct {
 // It is called once for each row, in order and on the calling thread. With `any_order` the model
 // may run faster: it may then be called from several threads at once, in any order, and for rows
 // that are thrown away. A model with such a layer cannot be saved or exported.
-typedef struct {
-    const char *written;
-    const mere_callback *callback;
-    size_t inputs, outputs, state_size;
-    mere_spec *initial_state;
-    bool any_order;
-} mere_custom_options;
-#define mere_custom(...) MERE_SPEC(custom, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_custom(X)                                                                      \
+    X(const mere_callback *, callback) X(size_t, inputs) X(size_t, outputs) X(size_t, state_size)  \
+    X(mere_spec *, initial_state) X(bool, any_order)
+typedef MERE_STRUCT(custom) mere_custom_options;
+#define mere_custom(...) MERE_SPEC(custom, __VA_ARGS__)
 
 #endif

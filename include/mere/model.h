@@ -7,20 +7,16 @@
 
 #include "spec.h"
 
+// clang-format off
 typedef struct mere_model mere_model;  // structure and weights; threads may share a const one
 typedef struct mere_state mere_state;  // all that one stream remembers; one thread at a time
 
 // The description of a whole model: a chain of layers, of which the last may be a readout.
-typedef struct {
-    const char *written;
-    mere_spec *const *layers;
-    size_t inputs, outputs;
-    size_t seed;
-    mere_precision precision;
-    bool standardise;
-    mere_spec *task;
-} mere_network_options;
-#define mere_network(...) MERE_SPEC(network, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_network(X)                                                                     \
+    X(mere_spec *const *, layers) X(size_t, inputs) X(size_t, outputs) X(size_t, seed)             \
+    X(mere_precision, precision) X(bool, standardise) X(mere_spec *, task)
+typedef MERE_STRUCT(network) mere_network_options;
+#define mere_network(...) MERE_SPEC(network, __VA_ARGS__)
 
 // Builds a model and draws its weights. It owns the description. On failure *model is NULL.
 MERE_API mere_status mere_model_new(mere_spec *network, mere_model **model);

@@ -4,40 +4,28 @@
 
 #include "spec.h"
 
+// clang-format off
 // y = W z + bias, fitted by ridge regression.
-typedef struct {
-    const char *written;
-    double penalty;
-    mere_spec *penalty_scale;
-    size_t favoured;
-    bool intercept;
-    bool bounded;
-    bool residual;
-    size_t residual_from;
-    size_t inputs, outputs;
-    mere_spec *weights, *bias;
-} mere_ridge_options;
-#define mere_ridge(...) MERE_SPEC(ridge, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_ridge(X)                                                                       \
+    X(double, penalty) X(mere_spec *, penalty_scale) X(size_t, favoured) X(bool, intercept)        \
+    X(bool, bounded) X(bool, residual) X(size_t, residual_from) X(size_t, inputs)                  \
+    X(size_t, outputs) X(mere_spec *, weights) X(mere_spec *, bias)
+typedef MERE_STRUCT(ridge) mere_ridge_options;
+#define mere_ridge(...) MERE_SPEC(ridge, __VA_ARGS__)
 
 // The same, learned row by row by recursive least squares. With output feedback, that is FORCE.
-typedef struct {
-    const char *written;
-    double penalty, forgetting;
-    bool intercept;
-    size_t inputs, outputs;
-    mere_spec *weights, *bias;
-} mere_rls_options;
-#define mere_rls(...) MERE_SPEC(rls, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_rls(X)                                                                         \
+    X(double, penalty) X(double, forgetting) X(bool, intercept) X(size_t, inputs)                  \
+    X(size_t, outputs) X(mere_spec *, weights) X(mere_spec *, bias)
+typedef MERE_STRUCT(rls) mere_rls_options;
+#define mere_rls(...) MERE_SPEC(rls, __VA_ARGS__)
 
 // The same, learned row by row by least mean squares, which is the delta rule.
-typedef struct {
-    const char *written;
-    double rate;
-    bool intercept;
-    size_t inputs, outputs;
-    mere_spec *weights, *bias;
-} mere_lms_options;
-#define mere_lms(...) MERE_SPEC(lms, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_lms(X)                                                                         \
+    X(double, rate) X(bool, intercept) X(size_t, inputs) X(size_t, outputs)                        \
+    X(mere_spec *, weights) X(mere_spec *, bias)
+typedef MERE_STRUCT(lms) mere_lms_options;
+#define mere_lms(...) MERE_SPEC(lms, __VA_ARGS__)
 
 typedef enum {
     MERE_KERNEL_RBF,         // exp(-gamma |s - z|^2)
@@ -48,16 +36,11 @@ typedef enum {
 
 // y = W K(support vectors, z) + bias, fitted by support-vector regression. Fitting needs a build
 // with LIBSVM, whose printing it turns off for the whole process; running and export do not.
-typedef struct {
-    const char *written;
-    double cost, epsilon, nu;
-    mere_svr_kernel kernel;
-    double gamma, offset;
-    size_t degree;
-    double tolerance;
-    size_t inputs, outputs;
-    mere_spec *support_vectors, *weights, *bias;
-} mere_svr_options;
-#define mere_svr(...) MERE_SPEC(svr, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_svr(X)                                                                         \
+    X(double, cost) X(double, epsilon) X(double, nu) X(mere_svr_kernel, kernel) X(double, gamma)   \
+    X(double, offset) X(size_t, degree) X(double, tolerance) X(size_t, inputs) X(size_t, outputs)  \
+    X(mere_spec *, support_vectors) X(mere_spec *, weights) X(mere_spec *, bias)
+typedef MERE_STRUCT(svr) mere_svr_options;
+#define mere_svr(...) MERE_SPEC(svr, __VA_ARGS__)
 
 #endif

@@ -5,18 +5,6 @@
 
 #include "task.h"
 
-typedef enum { MERE_MEAN, MERE_MAX } mere_statistic;
-
-// The mean or the maximum of each input over the steps since rest. With several segments, of
-// `steps` steps each but for the last, which has no end, each is pooled apart and they are
-// concatenated. A segment that has not begun repeats the present one.
-typedef struct {
-    const char *written;
-    mere_statistic statistic;
-    size_t segments, steps;
-} mere_pool_options;
-#define mere_pool(...) MERE_SPEC(pool, #__VA_ARGS__, __VA_ARGS__)
-
 // Sequences of any lengths, with either a label or a row of values for each. Prediction needs
 // neither. NaN marks a missing input or value.
 typedef struct {

@@ -2,7 +2,7 @@
 //
 // In C, write one with its constructor: mere_esn(300, .leak = mere_constant(0.3)). An option that
 // is left out takes its default, and one that is named is used as written, zero included. Only the
-// first option may go without its name.
+// first option should go without its name.
 //
 // Whatever is given a `mere_spec *` owns it from then on, even if the call fails; use
 // mere_spec_copy to give one twice. Constructors never return NULL: a bad option makes a spec that
@@ -14,12 +14,26 @@
 
 typedef struct mere_spec mere_spec;
 
-// Every options struct begins with `written`, the constructor's arguments as text, which is how a
-// zero that was written is told from one that was left out.
-#define MERE_SPEC(type, text, ...)                                                                 \
-    mere_spec_from_options(#type, &(mere_##type##_options){.written = text, __VA_ARGS__},          \
-                           sizeof(mere_##type##_options))
-MERE_API mere_spec *mere_spec_from_options(const char *type, const void *options, size_t size);
+// A type lists its options once, as X(C type, name) in MERE_FIELDS_type(X). Its constructor first
+// initialises each with a mark that is no valid value, and the caller's initialisers then override
+// some. That is how a zero that was written is told from an option that was left out.
+// clang-format off
+#define MERE_LEFT_OUT UINT64_C(0xfffa5a5aa5a5a5a5)
+#define MERE_FIELD(type, name) union { type name; uint64_t name##_mark; };
+#define MERE_MARK(type, name) .name##_mark = MERE_LEFT_OUT,
+#define MERE_STRUCT(type) struct { char before_first; MERE_FIELDS_##type(MERE_FIELD) }
+
+// gcc takes a pragma only between statements, so blocks carry them into the expression. Without the
+// last literal, it would blame missing braces on an initialiser around the constructor.
+#define MERE_BEGIN_OVERRIDES __extension__({ _Pragma("GCC diagnostic push")                        \
+    _Pragma("GCC diagnostic ignored \"-Woverride-init\"")                                          \
+    _Pragma("GCC diagnostic ignored \"-Wmissing-braces\"") })
+#define MERE_END_OVERRIDES __extension__({ _Pragma("GCC diagnostic pop") (void)(char){0}; })
+#define MERE_SPEC(type, ...) mere_spec_construct((MERE_BEGIN_OVERRIDES, #type),                    \
+    &(mere_##type##_options){MERE_FIELDS_##type(MERE_MARK) .before_first = 0, __VA_ARGS__},        \
+    (MERE_END_OVERRIDES, sizeof(mere_##type##_options)))
+// clang-format on
+MERE_API mere_spec *mere_spec_construct(const char *type, const void *options, size_t size);
 
 // A list of layers, for an option that takes several.
 #define mere_list(...) ((mere_spec *const[]){__VA_ARGS__, NULL})

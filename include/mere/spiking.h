@@ -4,6 +4,7 @@
 
 #include "model.h"
 
+// clang-format off
 // With I the sum of the input, the bias and the synaptic current, and D a fractional derivative:
 typedef enum {
     MERE_LIF_DISCRETE,     // V' = (1 - leak) V + I
@@ -28,36 +29,22 @@ typedef enum { MERE_AS_CURRENT, MERE_AS_POISSON } mere_encoding;
 typedef enum { MERE_FILTERED_SPIKES, MERE_VOLTAGES, MERE_SPIKE_COUNTS } mere_spiking_features;
 
 // An option that the chosen neuron, synapse, encoding or features would not read is refused.
-typedef struct {
-    const char *written;
-    size_t neurons;
-    size_t inputs;
-    mere_spec *weights, *input_weights, *bias, *initial_state;
-    double input_strength;
-    size_t micro_steps;
-
-    mere_neuron neuron;
-    double threshold, reset, rest, refractory;
-    mere_spec *leak;
-    double tau, resistance, capacitance, conductance, order, memory, longest_wait;
-
-    mere_synapse synapse;
-    double synapse_tau, synapse_tau_min, synapse_tau_max, synapse_order, synapse_memory;
-    size_t synapse_filters;
-
-    mere_encoding encoding;
-    double input_rate;
-    mere_spiking_features features;
-    double feature_tau;
-
-    bool stdp;  // the weights learn during mere_fit and mere_adapt
-    size_t stdp_epochs;
-    double stdp_rate, stdp_asymmetry, stdp_tau_plus, stdp_tau_minus, stdp_mu_plus, stdp_mu_minus;
-    double stdp_inhibitory_rate, stdp_inhibitory_tau, stdp_target_rate, stdp_max_weight;
-
-    mere_spec *const *modifiers;
-} mere_spiking_options;
-#define mere_spiking(...) MERE_SPEC(spiking, #__VA_ARGS__, __VA_ARGS__)
+#define MERE_FIELDS_spiking(X)                                                                     \
+    X(size_t, neurons) X(size_t, inputs) X(mere_spec *, weights) X(mere_spec *, input_weights)     \
+    X(mere_spec *, bias) X(mere_spec *, initial_state) X(double, input_strength)                   \
+    X(size_t, micro_steps) X(mere_neuron, neuron) X(double, threshold) X(double, reset)            \
+    X(double, rest) X(double, refractory) X(mere_spec *, leak) X(double, tau)                      \
+    X(double, resistance) X(double, capacitance) X(double, conductance) X(double, order)           \
+    X(double, memory) X(double, longest_wait) X(mere_synapse, synapse) X(double, synapse_tau)      \
+    X(double, synapse_tau_min) X(double, synapse_tau_max) X(double, synapse_order)                 \
+    X(double, synapse_memory) X(size_t, synapse_filters) X(mere_encoding, encoding)                \
+    X(double, input_rate) X(mere_spiking_features, features) X(double, feature_tau) X(bool, stdp)  \
+    X(size_t, stdp_epochs) X(double, stdp_rate) X(double, stdp_asymmetry) X(double, stdp_tau_plus) \
+    X(double, stdp_tau_minus) X(double, stdp_mu_plus) X(double, stdp_mu_minus)                     \
+    X(double, stdp_inhibitory_rate) X(double, stdp_inhibitory_tau) X(double, stdp_target_rate)     \
+    X(double, stdp_max_weight) X(mere_spec *const *, modifiers)
+typedef MERE_STRUCT(spiking) mere_spiking_options;
+#define mere_spiking(...) MERE_SPEC(spiking, __VA_ARGS__)
 
 // These copy out one value for each neuron of a spiking layer: 1 if it fired in the last micro
 // step and else 0; or how often it fired in the whole of the last step.

@@ -78,7 +78,7 @@ void mere_ensemble_size(mere_ensemble *ensemble, size_t neurons) {
 
 // The only layer of a list that ends with NULL, or else all of them side by side.
 static mere_spec *side_by_side(mere_spec *const *layers) {
-    return layers[1] ? MERE_SPEC(parallel, "", layers) : layers[0];
+    return layers[1] ? MERE_SPEC(parallel, layers) : layers[0];
 }
 
 static mere_spec *pooling_layer(const mere_ensemble *ensemble, size_t p) {

@@ -18,8 +18,7 @@ static mere_spec *reservoir(const mere_recipe *recipe) {
 static mere_spec *readout(const mere_recipe *recipe, size_t inputs) {
     const size_t tapped = recipe->taps * inputs * (recipe->season > 0 ? 2 : 1);
     // an option that is 0 and not written out keeps its default, and stays out of the description
-    const mere_ridge_options options = {.written = "",
-                                        .favoured = recipe->neurons > 0 ? tapped : 0,
+    const mere_ridge_options options = {.favoured = recipe->neurons > 0 ? tapped : 0,
                                         .bounded = recipe->bounded,
                                         .residual = recipe->residual,
                                         .residual_from = recipe->residual ? recipe->first_own : 0};

@@ -15,6 +15,13 @@ static size_t room_for(const mere_layer *child) {
     return mere_round_up(child->outputs, MERE_CACHE_LINE / sizeof(double));
 }
 
+double mere_chain_width(mere_spec *const *specs, double inputs, mere_totals *totals) {
+    for (; *specs; specs++) {
+        inputs = mere_layer_width(*specs, inputs, totals);
+    }
+    return inputs;
+}
+
 void mere_chain_measure(mere_layer *chain) {
     for (size_t i = 0; i < chain->child_count; i++) {
         chain->outputs = chain->children[i]->outputs;
@@ -30,6 +37,11 @@ mere_status mere_chain_link(mere_layer *chain, mere_spec *const *specs, size_t c
     }
     mere_chain_measure(chain);
     return MERE_OK;
+}
+
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    const mere_chain_options *given = spec->options;
+    return mere_chain_width(given->layers, inputs, totals);
 }
 
 static mere_status build(mere_layer *layer, mere_builder *builder) {
@@ -90,6 +102,7 @@ static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiri
 const mere_layer_ops mere_chain_ops = {
     .kind = {MERE_KIND(chain, MERE_FAMILY_LAYER, options),
              .help = "feeds each layer the output of the one before"},
+    .width = width,
     .build = build,
     .forward = forward,
     .write = write_code,

@@ -13,4 +13,7 @@ mere_status mere_chain_link(mere_layer *chain, mere_spec *const *specs, size_t c
 // Works out the chain's width and buffer from its children.
 void mere_chain_measure(mere_layer *chain);
 
+// The width after a list of layers that ends with NULL.
+double mere_chain_width(mere_spec *const *specs, double inputs, mere_totals *totals);
+
 #endif

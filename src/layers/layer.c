@@ -55,11 +55,28 @@ static mere_status start(const mere_layer_ops *ops, mere_spec *spec, size_t inpu
     return MERE_OK;
 }
 
-static mere_status finish(mere_layer *layer, mere_builder *builder) {
-    if (layer->outputs > MERE_MOST_WIDTH) {
-        return mere_fail(MERE_EINVAL, "%s would have %zu outputs; the limit is %d",
-                         layer->ops->kind.name, layer->outputs, MERE_MOST_WIDTH);
+static double width_alone(const mere_spec *spec, double inputs, double origin,
+                          mere_totals *totals) {
+    const mere_layer_ops *ops = (const mere_layer_ops *)spec->kind;
+    totals->origin = origin;
+    return ops->width ? ops->width(spec, inputs, totals) : inputs;
+}
+
+static double width_of(const mere_spec *spec, double inputs, double origin, mere_totals *totals) {
+    double width = fmin(width_alone(spec, inputs, origin, totals), MERE_MOST_WIDTH);
+    const mere_option *modifiers = mere_find_option(spec->kind, "modifiers");
+    const mere_spec *modifier = NULL;
+    for (size_t i = 0; modifiers && (modifier = mere_option_child(spec, modifiers, i)); i++) {
+        width = width_of(modifier, width, inputs, totals);
     }
+    return width;
+}
+
+double mere_layer_width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    return width_of(spec, inputs, 0, totals);
+}
+
+static mere_status finish(mere_layer *layer, mere_builder *builder) {
     layer->at = mere_reserve(builder, layer->needs);
     return mere_layer_repack(layer);
 }
@@ -80,7 +97,14 @@ static mere_status build_alone(mere_spec *spec, size_t inputs, size_t origin_wid
                                mere_builder *builder, mere_layer **layer) {
     const mere_layer_ops *ops = (const mere_layer_ops *)spec->kind;
     MERE_TRY(check_inputs(spec, inputs));
+    const double outputs =
+        width_alone(spec, (double)inputs, (double)origin_width, &(mere_totals){0});
+    if (outputs > MERE_MOST_WIDTH) {
+        return mere_fail(MERE_EINVAL, "%s would make %.12g outputs of %zu inputs; the limit is %d",
+                         ops->kind.name, outputs, inputs, MERE_MOST_WIDTH);
+    }
     MERE_TRY(start(ops, spec, inputs, builder, layer));
+    (*layer)->outputs = (size_t)outputs;
     (*layer)->origin_width = origin_width;
     if (ops->build) {
         MERE_TRY(ops->build(*layer, builder));

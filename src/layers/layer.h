@@ -78,13 +78,24 @@ typedef struct {
     double (*input_gain)(const mere_layer *layer);
 } mere_neuron_ops;
 
+// What descriptions imply before anything is drawn, summed over their layers.
+typedef struct {
+    double weights;  // the least number that is still to be drawn
+    double lags;     // the steps that delay lines reach back
+    double origin;   // the origin_width of the layer being asked, until it asks a child
+} mere_totals;
+
 // Only `kind` and `forward` are required.
 typedef struct {
     mere_kind kind;  // first, so that a spec's kind leads back here
     bool readout;    // it is trained, and comes last
 
-    // Sets `outputs` (as wide as the input by default), `neurons` and `needs`, builds the children
-    // and draws the weights.
+    // Gives the width of the output from the description alone, and adds the layer's part to the
+    // totals. NULL if it is as wide as the input.
+    double (*width)(const mere_spec *spec, double inputs, mere_totals *totals);
+
+    // Sets `neurons` and `needs`, builds the children and draws the weights. `outputs` is set
+    // already, except in a readout.
     mere_status (*build)(mere_layer *layer, mere_builder *builder);
 
     // Makes what `forward` reads from what the spec holds, and counts the work of one step. Even
@@ -140,6 +151,10 @@ struct mere_layer {
 extern const mere_layer_ops *const mere_all_layers[];
 
 // ---- Building
+
+// The width of a layer's output, after any modifiers, and at most MERE_MOST_WIDTH. A readout passes
+// its features on.
+double mere_layer_width(const mere_spec *spec, double inputs, mere_totals *totals);
 
 // Builds a layer that the caller frees, even after a failure. If the spec has "inputs", they are
 // checked; if it has "modifiers", the result is a chain of the layer and them.

@@ -7,12 +7,19 @@ static const mere_option options[] = {
     {0},
 };
 
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    const mere_parallel_options *given = spec->options;
+    double outputs = 0;
+    for (size_t i = 0; given->layers[i]; i++) {
+        outputs += mere_layer_width(given->layers[i], inputs, totals);
+    }
+    return outputs;
+}
+
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     const mere_parallel_options *given = layer->options;
-    layer->outputs = 0;
     for (size_t i = 0; given->layers[i]; i++) {
         MERE_TRY(mere_layer_add(layer, given->layers[i], layer->inputs, builder));
-        layer->outputs += layer->children[i]->outputs;
     }
     return MERE_OK;
 }
@@ -47,6 +54,7 @@ static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiri
 const mere_layer_ops mere_parallel_ops = {
     .kind = {MERE_KIND(parallel, MERE_FAMILY_LAYER, options),
              .help = "feeds all layers the same input, and concatenates their outputs"},
+    .width = width,
     .build = build,
     .forward = forward,
     .write = write_code,

@@ -8,6 +8,7 @@
 typedef struct {
     double features;
     double bytes;              // of the weights that are still to be drawn and packed
+    size_t lags;               // the steps that its delay lines reach back, added up
     const mere_spec *readout;  // or NULL
 } mere_needs;
 

@@ -43,6 +43,9 @@ extern const mere_kind mere_array_kind;
 
 mere_spec *mere_spec_of_kind(const mere_kind *kind);
 
+// Like a constructor, from a struct in which an option that is zero counts as left out.
+mere_spec *mere_spec_from_options(const char *type, const void *options, size_t size);
+
 // Makes given weights out of a matrix, which it owns. NULL stands for a failed allocation.
 mere_spec *mere_spec_of_matrix(mere_matrix *matrix);
 

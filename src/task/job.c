@@ -1,6 +1,7 @@
 #include "task/job.h"
 
 #include "evaluate/score.h"
+#include "model/needs.h"
 #include "readout/training.h"
 
 #include <stdio.h>
@@ -192,20 +193,8 @@ size_t mere_job_warmup(const mere_job *job, size_t reach) {
     return mere_max(to_forget_rest, mere_min(reach, length / 2));
 }
 
-static bool find_reach(mere_layer *layer, size_t depth, void *context) {
-    (void)depth;
-    size_t *reach = context;
-    if (layer->spec && strcmp(layer->spec->kind->name, "delay") == 0) {
-        const mere_delay_options *given = layer->options;
-        *reach += given->delays * given->stride;
-    }
-    return true;
-}
-
 size_t mere_job_warmup_for(const mere_job *job, const mere_model *model) {
-    size_t reach = 0;
-    mere_model_walk(model, find_reach, &reach);
-    return mere_job_warmup(job, reach);
+    return mere_job_warmup(job, mere_least_needs(model->spec, model->inputs).lags);
 }
 
 static mere_status fit(mere_job *job, mere_model *model) {

@@ -5,10 +5,8 @@
 #include "weights/recipe.h"
 
 // How every graph's options begin.
-typedef struct {
-    const char *written;
-    MERE_GRAPH_FIELDS;
-} mere_graph_options;
+#define MERE_FIELDS_graph MERE_GRAPH_FIELDS
+typedef MERE_STRUCT(graph) mere_graph_options;
 
 // clang-format off
 #define MERE_GRAPH_OPTIONS                                                                         \

@@ -3,6 +3,7 @@
 #include "support/models.h"
 
 #include <math.h>
+#include <string.h>
 
 static void check_unbuilt(mere_spec *const *layers, mere_status status, const char *words) {
     mere_model *model = NULL;
@@ -24,6 +25,45 @@ static void a_written_zero_is_not_a_default(void **unused) {
     assert_false(((const mere_ridge_options *)mere_spec_options(zeroed))->intercept);
     mere_spec_free(plain);
     mere_spec_free(zeroed);
+}
+
+static void check_reads(mere_spec *spec, const char *json) {
+    mere_spec *expected = NULL;
+    char *texts[2] = {NULL};
+    assert_ok(mere_spec_parse(json, strlen(json), &expected));
+    assert_ok(mere_spec_print(spec, &texts[0]));
+    assert_ok(mere_spec_print(expected, &texts[1]));
+    assert_string_equal(texts[0], texts[1]);
+    free(texts[0]);
+    free(texts[1]);
+    mere_spec_free(spec);
+    mere_spec_free(expected);
+}
+
+#define DENSITY .density = 0.1
+#define NO_INTERCEPT .intercept = false
+#define NOTHING
+
+static void spelling_does_not_matter(void **unused) {
+    (void)unused;
+    const char *const plain_ridge = "{\"type\": \"ridge\", \"intercept\": false}";
+    const char *const no_delays = "{\"type\": \"delay\", \"delays\": 0, \"stride\": 40}";
+    size_t calls = 0;
+    check_reads(mere_sparse(DENSITY), "{\"type\": \"sparse\", \"density\": 0.1}");
+    check_reads(mere_sparse(NOTHING), "{\"type\": \"sparse\"}");
+    check_reads(mere_ridge(NO_INTERCEPT), plain_ridge);
+    // clang-format off
+    check_reads(mere_ridge(. intercept = false), plain_ridge);
+    check_reads(mere_ridge(.intercept /* , .penalty = */
+                           = 0, .bias = NULL,), plain_ridge);
+    // clang-format on
+    check_reads(mere_delay(.stride = '(', .delays = 0), no_delays);
+    check_reads(mere_delay(calls++, 40), no_delays);
+    assert_int_equal(calls, 1);
+    check_reads(mere_polynomial(3, 0),
+                "{\"type\": \"polynomial\", \"degree\": 3, \"min_degree\": 0}");
+    check_reads(mere_ridge(.bounded = calls << 8, .penalty = (double[]){1, 0}[calls]),
+                "{\"type\": \"ridge\", \"bounded\": true, \"penalty\": 0}");
 }
 
 static void bad_options_are_named(void **unused) {
@@ -117,6 +157,7 @@ static void the_seed_alone_decides_the_weights(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_written_zero_is_not_a_default),
+        cmocka_unit_test(spelling_does_not_matter),
         cmocka_unit_test(bad_options_are_named),
         cmocka_unit_test(absurd_sizes_are_refused),
         cmocka_unit_test(widths_are_worked_out_and_checked),

@@ -5,15 +5,14 @@
 
 #include <string.h>
 
-// Otherwise a job that fits could be refused.
-static void the_least_needs_never_exceed_the_real_ones(void **unused) {
+static void widths_are_known_before_building(void **unused) {
     (void)unused;
     for (size_t i = 0; i < MERE_LENGTH(samples); i++) {
         mere_spec *spec = NULL;
         assert_ok(mere_spec_parse(samples[i], strlen(samples[i]), &spec));
         const double features = mere_least_needs(spec, 2).features;
         mere_model *model = built(spec);
-        assert_in_range(features, 2, model->features);
+        assert_int_equal(features, model->features);
         assert_close(mere_least_needs(model->spec, 2).bytes, 0, 0);
         mere_model_free(model);
     }
@@ -45,7 +44,7 @@ static void a_fit_is_refused_by_its_rows_and_readout(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_least_needs_never_exceed_the_real_ones),
+        cmocka_unit_test(widths_are_known_before_building),
         cmocka_unit_test(weights_are_counted_through_all_layers),
         cmocka_unit_test(a_fit_is_refused_by_its_rows_and_readout),
     };

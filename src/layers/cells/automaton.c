@@ -90,6 +90,13 @@ static mere_status hold_positions(mere_layer *layer) {
                        : MERE_OK;
 }
 
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    (void)inputs;
+    (void)totals;
+    const mere_automaton_options *given = spec->options;
+    return (double)given->blocks * (double)given->block_size * (double)given->generations;
+}
+
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     (void)builder;
     const mere_automaton_options *given = layer->options;
@@ -104,8 +111,7 @@ static mere_status build(mere_layer *layer, mere_builder *builder) {
     }
     layer->needs.state = cells;
     layer->needs.scratch = (cells + 2 * given->radius) * mere_real_size(layer->target);
-    layer->outputs = cells * given->generations;
-    return layer->outputs > MERE_MOST_WIDTH ? MERE_OK : hold_positions(layer);  // or refused next
+    return hold_positions(layer);
 }
 
 static mere_status place_inputs(const mere_layer *layer, size_t *cells) {
@@ -260,6 +266,7 @@ static void write_code(const mere_layer *layer, mere_code *code) {
 const mere_layer_ops mere_automaton_ops = {
     .kind = {MERE_KIND(automaton, MERE_FAMILY_LAYER, options), .check = check,
              .help = "a cellular automaton on a ring, into which the input is written"},
+    .width = width,
     .build = build,
     .pack = pack,
     .release = free,

@@ -1,6 +1,8 @@
 // Builds and packs the general cell.
 #include "layers/cells/cell.h"
 
+#include "weights/recipe.h"
+
 #include <string.h>
 
 const char *const mere_activation_names[] = {"tanh",     "identity", "sigmoid", "relu",
@@ -42,10 +44,26 @@ mere_status mere_cell_check(const mere_spec *spec) {
     return MERE_OK;
 }
 
+static double to_draw(const mere_spec *spec, const char *name, double rows, double cols) {
+    const mere_spec *recipe = mere_weights_option(spec, name);
+    const bool drawn = spec->complete || mere_spec_held(spec, name);
+    return recipe && !drawn ? mere_least_entries(recipe, rows, cols) : 0;
+}
+
+double mere_cell_width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    const double neurons = (double)mere_count_option(spec, "neurons");
+    totals->weights += to_draw(spec, "weights", neurons, neurons) +
+                       to_draw(spec, "orthogonal_weights", neurons, neurons) +
+                       to_draw(spec, "conceptor", neurons, neurons) +
+                       to_draw(spec, "input_weights", neurons, inputs) +
+                       to_draw(spec, "bias", neurons, 1);
+    return neurons;
+}
+
 mere_status mere_cell_build(mere_layer *layer, mere_builder *builder, size_t work_rows) {
     const mere_cell_options given = mere_cell_given(layer->spec);
     const size_t neurons = given.neurons;
-    layer->outputs = layer->neurons = layer->needs.state = neurons;
+    layer->neurons = layer->needs.state = neurons;
     MERE_TRY(mere_layer_draw(layer, "weights", neurons, neurons));
     MERE_TRY(mere_layer_draw(layer, "input_weights", neurons, layer->inputs));
     MERE_TRY(mere_layer_draw_vector(layer, "bias", neurons));

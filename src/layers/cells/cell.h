@@ -13,9 +13,8 @@
 
 // ---- Options
 
-typedef struct {
-    MERE_CELL_FIELDS;
-} mere_cell_options;
+#define MERE_FIELDS_cell MERE_CELL_FIELDS
+typedef MERE_STRUCT(cell) mere_cell_options;
 
 mere_cell_options mere_cell_given(const mere_spec *spec);
 
@@ -129,6 +128,9 @@ struct mere_cell {
     void (*write_step)(const mere_layer *layer, mere_code *code, const char **operands);
 };
 
+// The `width` slot of any layer that has "neurons" and weights named as a cell's.
+double mere_cell_width(const mere_spec *spec, double inputs, mere_totals *totals);
+
 // Draws the common weights, and sets aside `work_rows` vectors as long as the state: one for each
 // stage but the last, and then any that the cell's own step needs.
 mere_status mere_cell_build(mere_layer *layer, mere_builder *builder, size_t work_rows);
@@ -202,7 +204,7 @@ void mere_cell_trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring w
 extern const mere_neuron_ops mere_cell_neuron_ops;
 
 #define MERE_CELL_SLOTS                                                                            \
-    .release = mere_cell_release, .rest = mere_rest_at_initial_state,                              \
+    .width = mere_cell_width, .release = mere_cell_release, .rest = mere_rest_at_initial_state,    \
     .forward = mere_cell_forward, .write = mere_cell_write, .trace = mere_cell_trace,              \
     .neuron_ops = &mere_cell_neuron_ops
 

@@ -21,10 +21,15 @@ typedef struct {
     char *rest;  // their state at rest, for one stream
 } inside;
 
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    const mere_local_flow_options *given = spec->options;
+    return mere_layer_width(given->layer, inputs, totals);
+}
+
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     const mere_local_flow_options *given = layer->options;
     MERE_TRY(mere_layer_add(layer, given->layer, layer->inputs, builder));
-    layer->outputs = layer->needs.buffer = layer->children[0]->outputs;
+    layer->needs.buffer = layer->outputs;
     layer->needs.state = layer->inputs * given->horizon;
     layer->needs.scratch = sizeof(uint64_t);
     return MERE_OK;
@@ -168,6 +173,7 @@ static void write_code(const mere_layer *layer, mere_code *code) {
 const mere_layer_ops mere_local_flow_ops = {
     .kind = {MERE_KIND(local_flow, MERE_FAMILY_LAYER, options),
              .help = "runs a layer from rest over the last `horizon` inputs, at every step"},
+    .width = width,
     .build = build,
     .pack = pack,
     .release = release,

@@ -37,10 +37,15 @@ static mere_status check(const mere_spec *spec) {
     return MERE_OK;
 }
 
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    (void)totals;
+    const mere_custom_options *given = spec->options;
+    return given->outputs ? (double)given->outputs : inputs;
+}
+
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     const mere_custom_options *given = layer->options;
     builder->in_order |= !given->any_order;
-    layer->outputs = given->outputs ? given->outputs : layer->inputs;
     layer->needs.state = given->state_size;
     layer->needs.scratch = (layer->inputs + given->state_size + layer->outputs) * sizeof(double);
     return given->initial_state ? mere_layer_draw_vector(layer, "initial_state", given->state_size)
@@ -95,6 +100,7 @@ static void forward(const mere_layer *layer, const mere_block *block) {
 const mere_layer_ops mere_custom_ops = {
     .kind = {MERE_KIND(custom, MERE_FAMILY_LAYER, options), .check = check,
              .help = "runs a function of the calling program, with or without a state"},
+    .width = width,
     .build = build,
     .rest = mere_rest_at_initial_state,
     .forward = forward,

@@ -12,10 +12,15 @@ static const mere_option options[] = {
     {0},
 };
 
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    const mere_delay_options *given = spec->options;
+    totals->lags += (double)(given->delays * given->stride);
+    return inputs * (double)(given->delays + 1);
+}
+
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     (void)builder;
     const mere_delay_options *given = layer->options;
-    layer->outputs = layer->inputs * (given->delays + 1);
     layer->needs.state = mere_times(layer->inputs, given->delays * given->stride);
     return MERE_OK;
 }
@@ -81,6 +86,7 @@ static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiri
 const mere_layer_ops mere_delay_ops = {
     .kind = {MERE_KIND(delay, MERE_FAMILY_LAYER, options),
              .help = "[v(t); v(t - stride); ...], with zeros before the first step"},
+    .width = width,
     .build = build,
     .forward = forward,
     .write = write_code,

@@ -12,12 +12,15 @@ static const mere_option options[] = {
     {0},
 };
 
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    const mere_extend_options *given = spec->options;
+    const double first = totals->origin > 0 ? totals->origin : inputs;
+    return first + mere_layer_width(given->layer, inputs, totals);
+}
+
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     const mere_extend_options *given = layer->options;
-    MERE_TRY(mere_layer_add(layer, given->layer, layer->inputs, builder));
-    layer->outputs =
-        (layer->origin_width ? layer->origin_width : layer->inputs) + layer->children[0]->outputs;
-    return MERE_OK;
+    return mere_layer_add(layer, given->layer, layer->inputs, builder);
 }
 
 static void forward(const mere_layer *layer, const mere_block *block) {
@@ -47,6 +50,7 @@ static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiri
 const mere_layer_ops mere_extend_ops = {
     .kind = {MERE_KIND(extend, MERE_FAMILY_LAYER, options),
              .help = "[v; layer(v)]; among a cell's modifiers, [the cell's input; layer(v)]"},
+    .width = width,
     .build = build,
     .forward = forward,
     .write = write_code,

@@ -57,19 +57,18 @@ static size_t spare_width(const mere_layer *layer) {
     return hidden > 2 ? (size_t)count_features(is_chebyshev(layer), layer->inputs, hidden - 1) : 0;
 }
 
-static mere_status build(mere_layer *layer, mere_builder *builder) {
-    (void)builder;
-    const mere_polynomial_options *given = layer->options;
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    (void)totals;
+    const mere_polynomial_options *given = spec->options;
     double outputs = 0;
     for (size_t d = given->min_degree; d <= given->degree; d++) {
-        outputs += count_features(is_chebyshev(layer), layer->inputs, d);
+        outputs += count_features(spec->kind == &mere_chebyshev_ops.kind, (size_t)inputs, d);
     }
-    if (outputs > MERE_MOST_WIDTH) {
-        return mere_fail(
-            MERE_EINVAL, "%s: \"degree\" %zu of %zu inputs makes %.3g features; the limit is %d",
-            layer->ops->kind.name, given->degree, layer->inputs, outputs, MERE_MOST_WIDTH);
-    }
-    layer->outputs = (size_t)outputs;
+    return outputs;
+}
+
+static mere_status build(mere_layer *layer, mere_builder *builder) {
+    (void)builder;
     layer->needs.buffer = 2 * spare_width(layer) + (is_chebyshev(layer) ? layer->inputs : 0);
     return MERE_OK;
 }
@@ -230,6 +229,7 @@ static void write_chebyshev(const mere_layer *layer, mere_code *code) {
 const mere_layer_ops mere_polynomial_ops = {
     .kind = {MERE_KIND(polynomial, MERE_FAMILY_LAYER, options), .check = check,
              .help = "all products of min_degree to degree inputs"},
+    .width = width,
     .build = build,
     .pack = pack,
     .release = free,
@@ -240,6 +240,7 @@ const mere_layer_ops mere_polynomial_ops = {
 const mere_layer_ops mere_chebyshev_ops = {
     .kind = {MERE_KIND(chebyshev, MERE_FAMILY_LAYER, options), .check = check,
              .help = "for each degree d, the products of T_d over up to d different inputs"},
+    .width = width,
     .build = build,
     .pack = pack,
     .release = free,

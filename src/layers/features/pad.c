@@ -7,10 +7,10 @@ static const mere_option options[] = {
     {0},
 };
 
-static mere_status build(mere_layer *layer, mere_builder *builder) {
-    (void)builder;
-    layer->outputs = layer->inputs + 1;
-    return MERE_OK;
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    (void)spec;
+    (void)totals;
+    return inputs + 1;
 }
 
 static void forward(const mere_layer *layer, const mere_block *block) {
@@ -35,7 +35,7 @@ static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiri
 
 const mere_layer_ops mere_pad_ops = {
     .kind = {MERE_KIND(pad, MERE_FAMILY_LAYER, options), .help = "appends a constant"},
-    .build = build,
+    .width = width,
     .forward = forward,
     .write = write_code,
     .trace = trace,

@@ -26,10 +26,15 @@ static mere_status check(const mere_spec *spec) {
                : MERE_OK;
 }
 
+static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    (void)totals;
+    const mere_pool_options *given = spec->options;
+    return inputs * (double)given->segments;
+}
+
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     (void)builder;
-    const mere_pool_options *given = layer->options;
-    layer->outputs = layer->needs.state = mere_times(layer->inputs, given->segments);
+    layer->needs.state = layer->outputs;
     layer->needs.scratch = sizeof(double);
     layer->multiply_adds = layer->outputs;
     return MERE_OK;
@@ -167,6 +172,7 @@ static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiri
 const mere_layer_ops mere_pool_ops = {
     .kind = {MERE_KIND(pool, MERE_FAMILY_LAYER, options), .check = check,
              .help = "the mean or maximum of each input since rest, whole or segment by segment"},
+    .width = width,
     .build = build,
     .forward = forward,
     .write = write_code,

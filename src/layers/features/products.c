@@ -98,10 +98,10 @@ const mere_layer_ops mere_partial_square_ops = {
     PRODUCT_SLOTS(partial_square),
 };
 
-static mere_status double_width(mere_layer *layer, mere_builder *builder) {
-    (void)builder;
-    layer->outputs = 2 * layer->inputs;
-    return MERE_OK;
+static double double_width(const mere_spec *spec, double inputs, mere_totals *totals) {
+    (void)spec;
+    (void)totals;
+    return 2 * inputs;
 }
 
 static mere_status extended_square(const mere_layer *layer, void **packed, size_t *multiply_adds) {
@@ -115,6 +115,6 @@ const mere_layer_ops mere_extended_square_ops = {
     .kind = {.name = "extended_square",
              .family = MERE_FAMILY_LAYER,
              .help = "appends the square of each feature"},
-    .build = double_width,
+    .width = double_width,
     PRODUCT_SLOTS(extended_square),
 };

@@ -109,7 +109,7 @@ mere_status mere_population_build(mere_layer *layer, mere_builder *builder) {
     MERE_TRY(plan(layer, &population));
     const mere_planes *at = &population.at;
     builder->single_stream = true;
-    layer->outputs = layer->neurons = given->neurons;
+    layer->neurons = given->neurons;
     layer->needs = (mere_layout){.state = at->planes * at->stride,
                                  .history = mere_times(at->ring_rows, at->stride),
                                  .scratch = mere_population_scratch(layer, at->stride)};

@@ -1,5 +1,6 @@
 // The spiking layer's options, and which of them go together.
 #include "layers/spiking/spiking.h"
+#include "layers/cells/cell.h"
 
 #include "layers/keep.h"
 #include "layers/spiking/population.h"
@@ -202,6 +203,7 @@ static const mere_neuron_ops neuron_ops = {keep, sent, input_gain};
 const mere_layer_ops mere_spiking_ops = {
     .kind = {MERE_KIND(spiking, MERE_FAMILY_LAYER, options), .check = check,
              .help = "a population of leaky integrate-and-fire neurons"},
+    .width = mere_cell_width,
     .build = build,
     .pack = mere_population_pack,
     .release = mere_population_release,

@@ -75,7 +75,7 @@ static void absurd_degrees_are_refused(void **unused) {
     mere_model *model = NULL;
     assert_refused(
         mere_model_new(mere_network(mere_list(mere_polynomial(20)), .inputs = 100), &model),
-        MERE_EINVAL, "\"degree\" 20 of 100 inputs makes 2.95e+22 features");
+        MERE_EINVAL, "e+22 outputs of 100 inputs; the limit is");
     assert_refused(
         mere_model_new(mere_network(mere_list(mere_chebyshev(64)), .inputs = 1 << 28), &model),
         MERE_EINVAL, "the limit is");
