@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "internal/names.h"
 #include "shared/common_options.h"
 #include "shared/job.h"
 #include "shared/sequence_report.h"
@@ -33,11 +34,11 @@ static size_t count_names(const char *const *names) {
 static void print_task(const mere_model *model) {
     const mere_model_info about = mere_model_about(model);
     const mere_task_options *task = mere_model_task(model);
-    print_known("Inputs", task ? task->input_names : NULL, about.inputs);
+    print_known("Inputs", mere_model_names(model).inputs, about.inputs);
     if (task && task->classes) {
         print_text_list("Classes", task->classes, count_names(task->classes));
     } else {
-        print_known("Targets", task ? task->target_names : NULL, about.outputs);
+        print_known("Targets", mere_model_names(model).targets, about.outputs);
     }
     if (task && takes_sequences(model)) {
         print_field("Fitted", "to whole sequences, with %g%% held out", 100 * task->test_fraction);

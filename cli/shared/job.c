@@ -1,5 +1,6 @@
 #include "shared/job.h"
 
+#include "internal/names.h"
 #include "output/csv.h"
 #include "support/failure.h"
 #include "support/memory.h"
@@ -16,6 +17,10 @@ const option matching_options[] = {
      .type = OPTION_TEXT,
      .value = "COLS",
      .help = "the columns that hold the truth, likewise"},
+    {.name = "label",
+     .type = OPTION_TEXT,
+     .value = "COLUMN|none",
+     .help = "for sequences, the column of their labels (default: found from the file)"},
     {0},
 };
 
@@ -40,15 +45,13 @@ bool save_model(const arguments *given, const mere_model *model) {
 static column_needs needs_of(const mere_model *model) {
     const mere_model_info about = mere_model_about(model);
     const mere_task_options *task = mere_model_task(model);
-    column_needs needs = {.inputs = about.inputs,
+    const mere_names names = mere_model_names(model);
+    return (column_needs){.inputs = about.inputs,
                           .targets = about.outputs,
+                          .input_names = names.inputs,
+                          .target_names = names.targets,
+                          .missing = task ? task->missing : NULL,
                           .autoregressive = task && task->autoregressive};
-    if (task) {
-        needs.input_names = task->input_names;
-        needs.target_names = task->target_names;
-        needs.missing = task->missing;
-    }
-    return needs;
 }
 
 bool job_open(const arguments *given, target_need need, job *opened) {

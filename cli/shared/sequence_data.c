@@ -5,6 +5,8 @@
 #include "support/number.h"
 #include "table/source.h"
 
+#include <math.h>
+
 // The first of the options that only a table can take, or NULL.
 static const char *table_option(const arguments *given) {
     static const char *const names[] = {"target", "inputs", "horizon", "time"};
@@ -19,13 +21,16 @@ static const char *table_option(const arguments *given) {
 bool holds_sequences(const arguments *given, const char *path) {
     span bytes;
     return option_given(given, "sequences") ||
-           (source_peek(path, &bytes) && (is_ts(bytes) || (!table_option(given) && is_ucr(bytes))));
+           (source_peek(path, &bytes) &&
+            (is_ts(bytes) || (!table_option(given) && looks_like_ucr(bytes) != UCR_NO)));
 }
 
 static double *values_of(const sequence_set *set) {
     double *values = allocate(set->count, sizeof *values);
     for (size_t s = 0; s < set->count; s++) {
-        parse_number(span_of(set->labels[s]), &values[s]);
+        if (!parse_number(span_of(set->labels[s]), &values[s])) {
+            values[s] = NAN;
+        }
     }
     return values;
 }
@@ -38,10 +43,11 @@ bool read_sequences(const arguments *given, const char *path, const sequence_opt
     }
     sequence_options own = *options;
     own.missing = option_given(given, "missing") ? option_text(given, "missing") : own.missing;
+    own.labelled = labelled;
+    own.label_column = option_text(given, "label");
     const sequence_set *set = &read->set;
     source file;
-    const bool ok = source_open(path, &file) && sequences_parse(file.bytes, &own, &read->set) &&
-                    (set->labels || !labelled || fail("its sequences have no labels"));
+    const bool ok = source_open(path, &file) && sequences_parse(file.bytes, &own, &read->set);
     source_close(&file);
     if (!ok) {
         return fail_in(read->name);
@@ -63,7 +69,11 @@ void sequence_data_free(sequence_data *read) {
 
 sequence_options sequence_options_of(const mere_model *model) {
     const mere_task_options *task = mere_model_task(model);
-    return (sequence_options){task->missing, task->classes ? LABELS_CLASSES : LABELS_VALUES};
+    return (sequence_options){.missing = task->missing,
+                              .labels = task->classes ? LABELS_CLASSES : LABELS_VALUES,
+                              .classes = task->classes,
+                              .steps = task->steps,
+                              .fitted = true};
 }
 
 const option sequences_option[] = {
@@ -82,10 +92,22 @@ bool read_sequences_to_fit(const arguments *given, const char *test_path, sequen
     sequence_options reading = {.labels = !kind                         ? LABELS_AS_STATED
                                           : strcmp(kind, "values") == 0 ? LABELS_VALUES
                                                                         : LABELS_CLASSES};
+    span bytes;
+    if (!kind && source_peek(given->operands[0], &bytes) && !is_ts(bytes) &&
+        looks_like_ucr(bytes) == UCR_PERHAPS) {
+        return misuse("%s could be a table or, as its first column repeats, labelled sequences; "
+                      "give --sequences classes, or name the columns to forecast with --target",
+                      source_name(given->operands[0]));
+    }
     if (!read_sequences(given, given->operands[0], &reading, true, training)) {
         return false;
     }
     reading.labels = training->set.regression ? LABELS_VALUES : LABELS_CLASSES;
+    reading.steps = training->data.series[0].rows;
+    reading.fitted = true;
+    for (size_t s = 1; s < training->data.count; s++) {
+        reading.steps = training->data.series[s].rows == reading.steps ? reading.steps : 0;
+    }
     return !test_path ||
            (read_sequences(given, test_path, &reading, true, test) &&
             (test->data.inputs == training->data.inputs ||

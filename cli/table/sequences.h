@@ -1,36 +1,25 @@
-// Sets of labelled sequences, as the UEA (.ts) and UCR (.tsv) archives publish them.
+// Files of sequences, as the UEA (.ts) and UCR (.tsv) archives publish them.
 #ifndef CLI_TABLE_SEQUENCES_H
 #define CLI_TABLE_SEQUENCES_H
 
-#include "mere.h"
-#include "support/text.h"
+#include "table/records.h"
+#include "table/sequence_set.h"
 
-typedef struct {
-    const char *missing;  // a further spelling of a missing value, or NULL
-    enum { LABELS_AS_STATED, LABELS_CLASSES, LABELS_VALUES } labels;
-} sequence_options;
-
-typedef struct {
-    size_t count, channels;
-    mere_series *series;  // inputs are rows x channels, with NaN where missing; no targets
-    char **labels;        // printable, one for each sequence; NULL if the file has none
-    bool regression;      // the labels are numbers to estimate, not classes
-
-    const char *missing;  // from the options
-    double marker;        // that as a number, or NaN
-    double *values;       // what the series point into
-    size_t capacity, value_count, value_capacity;
-} sequence_set;
-
-// Whether the text starts with the @ lines of a .ts file.
+// Whether the text starts with the @ lines of a .ts file, or of the ARFF that those came from.
 bool is_ts(span text);
+bool parse_ts(span text, sequence_set *set);
 
-// Whether the text looks like a UCR file rather than a table: no header, and on each line a small
-// whole number, which does not merely count the lines, and then many further values.
-bool is_ucr(span text);
+// Whether the text is a UCR file rather than a table: no header, and on each line a class and then
+// many values.
+typedef enum { UCR_NO, UCR_PERHAPS, UCR_YES } ucr_likeness;
+ucr_likeness looks_like_ucr(span text);
+bool parse_ucr(span text, sequence_set *set);
 
-// Reads .ts, or else a sequence a line with its label first. Free the set even if this fails.
+// Reads .ts, or else a sequence a line. Free the set even if this fails.
 bool sequences_parse(span bytes, const sequence_options *options, sequence_set *parsed);
-void sequences_free(sequence_set *parsed);
+
+// The next line that is neither blank nor a comment; empty at the end.
+span next_content(position *next);
+size_t count_pieces(span text, char separator);
 
 #endif

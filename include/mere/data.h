@@ -19,7 +19,7 @@ typedef struct {
     const double *const *times;  // of each row; dates are seconds from 1970 on the local clock
 
     // With one of these, each series is a sequence that has one answer, and its `targets` are not
-    // read.
+    // read. Rows of NaN at its end are padding.
     const char *const *labels;  // a class for each, in UTF-8
     const double *values;       // count x targets
 } mere_data;

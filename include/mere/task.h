@@ -6,6 +6,15 @@
 #include "data.h"
 #include "model.h"
 
+// What labels were before they became text, so that Python can give them back as such.
+typedef enum {
+    MERE_LABELS_UNSTATED,
+    MERE_LABELS_TEXT,
+    MERE_LABELS_INTEGER,
+    MERE_LABELS_REAL,
+    MERE_LABELS_FLAG,
+} mere_label_type;
+
 // What a model remembers of the job that it was fitted to.
 typedef struct {
     const char *written;
@@ -23,6 +32,8 @@ typedef struct {
     bool sequences;     // it was made by mere_sequences_fit, and answers once for each sequence
     double sharpness;   // a classifier's probabilities are the softmax of this times its outputs
     double validation;  // its cross-validated accuracy, or a regressor's NRMSE; 0 if not known
+    size_t steps;       // of every fitted sequence; 0 if they differed, or it is not known
+    mere_label_type label_type;
 } mere_task_options;
 
 // NULL for a model that mere_task_fit did not make. It lasts as long as the model is unchanged.

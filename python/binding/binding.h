@@ -25,6 +25,7 @@
     topic(custom)                                                                                  \
     topic(engine)                                                                                  \
     topic(inspect)                                                                                 \
+    topic(names)                                                                                   \
     topic(run)                                                                                     \
     topic(train)                                                                                   \
     topic(learn)                                                                                   \

@@ -4,20 +4,9 @@
 #include "internal/answers.h"
 #include "reports.h"
 
-#include <math.h>
-
 void sequences_release(sequences *given) {
     series_release(&given->list);
     PyMem_Free(given->labels);
-}
-
-// An array pads its shorter sequences with rows of NaN.
-static void drop_padding(mere_series *series, size_t channels) {
-    size_t values = series->rows * channels;
-    while (values > 0 && isnan(series->inputs[values - 1])) {
-        values--;
-    }
-    series->rows = values > 0 ? (values - 1) / channels + 1 : 0;
 }
 
 static bool read_answers(PyObject *answers, sequences *given) {
@@ -45,9 +34,6 @@ bool read_sequences(PyObject *inputs, PyObject *answers, sequences *given) {
     series_list *list = &given->list;
     if (!series_from_python(inputs, Py_None, false, list)) {
         return false;
-    }
-    for (size_t s = 0; s < list->count; s++) {
-        drop_padding(&list->series[s], list->inputs);
     }
     given->data = (mere_data){.series = list->series, .count = list->count, .inputs = list->inputs};
     if (answers != Py_None && !read_answers(answers, given)) {

@@ -127,6 +127,36 @@ def as_series(data: Any, what: str, width: int | None = None) -> tuple[tuple[Arr
     return tuple(as_matrix(item, f"series {i} of {what}") for i, item in enumerate(data)), True
 
 
+def _roughness(series: Sequence[Array], axis: int) -> float:
+    changes = np.concatenate([np.abs(np.diff(one, axis=axis)).ravel() for one in series[:16]])
+    known = changes[np.isfinite(changes)]
+    return float(known.mean()) if known.size else 0.0
+
+
+def check_time_first(series: Sequence[Array], cure: str) -> None:
+    """Refuses series that look to have a row for each channel, as aeon's and sktime's do.
+
+    Theirs differ in width alone, or are wider than long and either have few rows or change less
+    along a row than from one row to the next.
+    """
+    rows, width = series[0].shape
+    if any(len(one) != rows for one in series):
+        return
+    widths = {one.shape[1] for one in series}
+    ragged = len(widths) > 1 and min(widths) > rows
+    few = rows == 1 or (rows <= 16 and width >= 4 * rows)
+    if ragged or (
+        widths == {width}
+        and width > rows
+        and (few or 2 * _roughness(series, 1) < _roughness(series, 0))
+    ):
+        raise ValueError(
+            f"the sequences would have {rows} step{'s' * (rows != 1)} of "
+            f"{'differing numbers of' if ragged else width} channels: they seem to have time "
+            f"last, as in aeon and sktime, where mere takes (sequences, steps, channels). {cure}"
+        )
+
+
 def as_targets(
     data: Any, inputs: Sequence[Array], many: bool, last_only: bool
 ) -> tuple[Array, ...]:

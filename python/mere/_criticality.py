@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Array, Data, as_count, as_floats, as_matrix
+from ._arrays import Array, Data, as_count, as_floats
 from ._holder import Result
 from ._model import Model
 from ._progress import Progress, Reporting
@@ -91,7 +91,7 @@ def _measure(
 ) -> Result:
     if not isinstance(model, Model):
         raise TypeError(f"a mere.Model is needed, not {type(model).__name__}")
-    rows = as_matrix(inputs, "the inputs")
+    rows = model._rows(inputs)
     with Reporting(progress) as callback:
         return model._call(
             rows.shape[1],

@@ -14,6 +14,7 @@ from ._arrays import Array, Data, as_count, as_floats, split_like
 from ._descriptions import Layer, core_options
 from ._kinds import KINDS
 from ._model import Model
+from ._names import as_row
 
 
 class EstimatorModel:
@@ -68,7 +69,7 @@ class EstimatorModel:
 
     def fit(self, inputs: Data, targets: Data, warmup: int = 0, *, last_only: bool = False) -> Self:
         """As Model.fit, except that a row which lacks any of its targets is left out."""
-        series, wanted = self.body._examples(inputs, targets, last_only)
+        series, wanted = self.body._examples(inputs, targets, last_only, anew=True)
         skip = 0 if last_only else as_count(warmup, "warmup")
         lengths = [1 if last_only else len(one) for one in series]
         if lengths != [len(one) for one in wanted]:
@@ -86,6 +87,7 @@ class EstimatorModel:
         if not known.all():
             x, y = x[known], y[known]
         estimator = self._new_estimator(y.shape[1]).fit(x, y[:, 0] if y.shape[1] == 1 else y)
+        body._note_names(inputs, anew=True)
         self.body, self.estimator_, self._last = body, estimator, y[-1].copy()
         self._linear = _linear_form(estimator, x[:: len(x) // 16 + 1])
         return self
@@ -111,7 +113,7 @@ class EstimatorModel:
 
     def step(self, row: Data) -> Array:
         """As Model.step."""
-        output: Array = self.run(as_floats(row, "the row").reshape(1, -1))[0]
+        output: Array = self.run(as_row(row, "the row"))[0]
         return output
 
     def forecast(self, steps: int) -> Array:

@@ -6,9 +6,13 @@ import os
 from collections.abc import Callable
 from typing import Any, Self, TypeAlias, TypeVar
 
+import numpy as np
+
 from . import _core
+from ._arrays import Array, Data, as_matrix
 from ._descriptions import core_options, given_options
 from ._kinds import KINDS
+from ._names import by_name, names_of
 
 FilePath: TypeAlias = "str | bytes | os.PathLike[str] | os.PathLike[bytes]"
 Result = TypeVar("Result")
@@ -67,6 +71,26 @@ class Holder:
             return self._call(inputs, outputs, call)
         self._engine = engine
         return result
+
+    def _matched(self, data: Any, *, targets: bool = False, anew: bool = False) -> Any:
+        """Puts the columns of frames in the model's order or, `anew`, in that of the first."""
+        if type(data) is np.ndarray:
+            return data
+        engine = None if anew else self._engine
+        names = None if engine is None else _core.names(engine)[targets]
+        return by_name(data, names, "the targets" if targets else "the inputs")
+
+    def _rows(self, inputs: Data) -> Array:
+        return as_matrix(self._matched(inputs), "the inputs")
+
+    def _note_names(self, inputs: Any, targets: Any = None, *, anew: bool = False) -> None:
+        """Remembers the names of the columns, where it has none yet, or `anew`."""
+        given = names_of(inputs), names_of(targets)
+        if anew or any(given):
+            old = [tuple(names) if names else None for names in _core.names(self._built())]
+            new = given if anew else [had or now for had, now in zip(old, given, strict=True)]
+            if list(new) != old:
+                _core.set_names(self._built(), *new)
 
     def _network(self) -> _core.Spec:
         return self._description if self._engine is None else _core.network(self._engine)

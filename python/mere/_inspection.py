@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Data, as_matrix, dense_weights, sparse_weights
+from ._arrays import Array, Data, dense_weights, sparse_weights
 from ._descriptions import Layer, from_core, given_options, show_call
 from ._holder import NETWORK, Holder
 
@@ -116,7 +116,7 @@ class Inspectable(Holder):
 
     def raster(self, inputs: Data, layer: int | None = None) -> Array:
         """Runs a copy from rest, and gives spike_counts after each row. It needs no readout."""
-        rows = as_matrix(inputs, "the inputs")
+        rows = self._rows(inputs)
         engine = self._call(rows.shape[1], None, _core.engine_copy)
         number = self._spiking_layer(engine, layer)
         _core.reset(engine)
@@ -128,7 +128,7 @@ class Inspectable(Holder):
 
     def firing_rate(self, inputs: Data, layer: int | None = None) -> float:
         """Runs a series from rest, and gives the mean share of neurons firing in a micro step."""
-        rows = as_matrix(inputs, "the inputs")
+        rows = self._rows(inputs)
         return self._call(
             rows.shape[1],
             None,

@@ -9,6 +9,7 @@ from . import _core
 from ._arrays import Array, Data, as_count, as_floats, split_like
 from ._descriptions import Layer, core_options, unpack_layers
 from ._holder import NETWORK, FilePath
+from ._names import as_row, names_of
 from ._progress import Progress, Reporting
 from ._reports import CoarseReport, ExportReport, ShrinkReport
 from ._shipping import coarse_grain, export, shrink
@@ -20,7 +21,8 @@ class Model(Trainable):
 
     It does exactly what it is told; Forecaster and Regressor choose their settings themselves.
     Data has a row for each step and NaN for a missing value. Several series are a list of arrays,
-    or a 3-D array. A call that fails changes nothing, and threads that share a model take turns.
+    or a 3-D array. A model remembers the names of a data frame's columns, and finds them by name in
+    later frames. A call that fails changes nothing, and threads that share a model take turns.
 
     Parameters
     ----------
@@ -67,13 +69,16 @@ class Model(Trainable):
         return self._step_slowly(row) if output is None else output
 
     def _step_slowly(self, row: Data) -> Array:
-        values = as_floats(row, "the row")
+        is_new, frame = self._engine is None, as_row(row, "the row")
+        values = as_floats(self._matched(frame) if names_of(frame) else row, "the row")
         output = self._call(values.size, None, lambda engine: _core.step(engine, values))
         assert output is not None
+        if is_new:
+            self._note_names(frame)
         return output
 
     def _run(self, inputs: Data, features: bool, last_only: bool, progress: Progress) -> Any:
-        series, many = self._series(inputs)
+        is_new, (series, many) = self._engine is None, self._series(inputs)
 
         def run(engine: _core.Engine) -> Any:
             if not many:
@@ -83,7 +88,10 @@ class Model(Trainable):
             return rows if last_only else split_like(rows, inputs, series)
 
         with Reporting(progress) as report:
-            return self._call(series[0].shape[1], None, run)
+            result = self._call(series[0].shape[1], None, run)
+        if is_new:
+            self._note_names(inputs)
+        return result
 
     @overload
     def run(self, inputs: Array, *, last_only: bool = ..., progress: Progress = ...) -> Array: ...

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import copy
 import os
-import re
+import warnings
+from collections.abc import Callable
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from . import _core
-from ._arrays import Array, Data, as_count, as_floats, as_matrix
+from ._arrays import Array, Data, as_count, as_floats, as_matrix, check_time_first
 from ._automatic import NUMBERS, Automatic
 from ._holder import FilePath
 from ._model import Model, load
+from ._names import by_name, names_of
 from ._progress import Progress, Reporting
-from ._reports import ExportReport
+from ._reports import ExportReport, ShrinkReport
 from ._shipping import is_single, optional_count, warned_export, warned_shrink
 from ._task import description_of, task_of
 
@@ -41,6 +44,19 @@ def _is_table(items: Any) -> bool:
 
 
 class _SequenceEstimator(Automatic):
+    shrink_report: ShrinkReport | None = None  # of an estimator that shrink made
+
+    def __init__(
+        self,
+        neurons: int | None = None,
+        *,
+        model: Model | None = None,
+        seed: int | None = None,
+        channels_first: bool | None = None,
+    ) -> None:
+        super().__init__(neurons, model=model, seed=seed)
+        self.channels_first = channels_first
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
@@ -58,11 +74,40 @@ class _SequenceEstimator(Automatic):
 
     def _sequences(self, X: Any, *, reset: bool = False) -> tuple[Array, ...]:
         items = _items(X)
-        if items is not None and not (reset and _is_table(items)):
-            return tuple(as_matrix(item, f"sequence {i} of X") for i, item in enumerate(items))
-        if getattr(X, "ndim", 0) == 3:
-            return tuple(as_floats(X, "X"))
-        return tuple(as_floats(validate_data(self, X, reset=reset, **NUMBERS), "X")[:, :, None])
+        if getattr(X, "ndim", 0) != 3 and (items is None or (reset and _is_table(items))):
+            return self._one_in_each_row(X, reset)
+        if items is None:
+            array = as_floats(X, "X")
+            sequences = tuple(
+                as_floats(array.swapaxes(1, 2), "X") if self.channels_first else array
+            )
+        else:
+            names = None if reset else _core.names(self._engine())[0]
+            sequences = tuple(
+                as_matrix(np.transpose(item) if self._turns(item) else item, f"sequence {i} of X")
+                for i, item in enumerate(by_name(items, names, "X"))
+            )
+        unsure = sequences and self.channels_first is None and names_of(items) is None
+        if unsure and (reset or sequences[0].shape[1] != _core.widths(self._engine())[0]):
+            cure = "Set channels_first=True to read them so, or False if they are as meant"
+            check_time_first(sequences, cure)
+        return sequences
+
+    def _turns(self, sequence: Any) -> bool:
+        return bool(self.channels_first) and names_of(sequence) is None
+
+    def _one_in_each_row(self, X: Any, reset: bool) -> tuple[Array, ...]:
+        rows = as_floats(validate_data(self, X, reset=reset, **NUMBERS), "X")
+        # a model from a file, or of other forms of X, has no n_features_in_ to check
+        if not reset and not hasattr(self, "n_features_in_"):
+            steps = task_of(self.model_).get("steps")
+            if rows.shape[1] != steps if steps else rows.shape[1] == 1:
+                raise ValueError(
+                    f"a 2-D X has a sequence in each row, and nothing else, but its rows have "
+                    f"{rows.shape[1]} values and the fitted sequences had {steps or 'more'}: pass "
+                    "one sequence, or those of other lengths, in a list"
+                )
+        return tuple(rows[:, :, None])
 
     def _engine(self) -> _core.Engine:
         check_is_fitted(self)
@@ -76,6 +121,11 @@ class _SequenceEstimator(Automatic):
         task = task_of(model)
         self.chosen_ = task.get("chosen")
         self.validation_ = task.get("validation", np.nan)
+
+    def _adopt_fitted(self, model: Model, X: Data) -> None:
+        """Notes in a new model what only Python knows of the data."""
+        model._note_names(_items(X))
+        self._adopt(model)
 
     def fit(self, X: Data, y: Any) -> Self:
         """Chooses the settings by cross-validation, and fits, on all the sequences."""
@@ -91,7 +141,7 @@ class _SequenceEstimator(Automatic):
         if len(sequences) == 1:
             raise ValueError("at least 2 sequences are needed, but X has 1 sample")
         new._learn_answers(y)
-        new._adopt(Model._of(_core.sequences_fit(sequences, new._answers(y), *settings)))
+        new._adopt_fitted(Model._of(_core.sequences_fit(sequences, new._answers(y), *settings)), X)
         self.__dict__ = new.__dict__
         return self
 
@@ -108,12 +158,12 @@ class _SequenceEstimator(Automatic):
     ) -> Self:
         """Gives a far smaller estimator with its `shrink_report`, as Model.shrink does."""
         data = (self._engine(), self._sequences(X), self._answers(y))
-        settings = (optional_count(neurons, "neurons"), tolerance, as_count(seed, "seed"), force)
+        settings = (optional_count(neurons, "neurons"), tolerance, as_count(seed, "seed"))
         with Reporting(progress) as callback:
-            engine, fields = _core.sequences_shrink(*data, *settings, callback)
+            engine, fields = _core.sequences_shrink(*data, *settings, force, callback)
         small = copy.copy(self)
         small._adopt(Model._of(engine))
-        small.shrink_report = warned_shrink(fields, stacklevel=3)
+        small.shrink_report = small.model_.shrink_report = warned_shrink(fields, stacklevel=3)
         return small
 
     def export(
@@ -149,9 +199,23 @@ class _SequenceEstimator(Automatic):
         return loaded
 
 
-def _label_text(label: Any) -> str:
-    """Spells a label as the command reads it from a file: 1.0 is 1."""
-    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+# In the order of mere_label_type, from 1: NumPy's kinds of each, and how to read one from text.
+_LABEL_TYPES: list[tuple[str, Callable[[str], Any]]] = [
+    ("U", str),
+    ("iu", int),
+    ("f", float),
+    ("b", "True".__eq__),
+]
+
+
+def _label_texts(y: Any) -> tuple[str, ...]:
+    """Spells labels as the command reads them from a file: 1.0 is 1."""
+    labels = column_or_1d(y).tolist()
+    for i, label in enumerate(labels):
+        # pandas's NA is neither equal nor unequal to itself
+        if label is None or not isinstance(same := label == label, bool | np.bool_) or not same:
+            raise ValueError(f"sequence {i} has no label: y contains NaN or None")
+    return tuple(str(int(x) if isinstance(x, float) and x.is_integer() else x) for x in labels)
 
 
 class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
@@ -159,7 +223,7 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
 
     X is a 3-D array (sequences, steps, channels), a list of sequences of any lengths, or a 2-D
     array with a sequence of one channel in each row. NaN marks a missing value, and rows of NaN at
-    the end of a sequence are padding.
+    the end of a sequence are padding. The columns of sequences that are data frames go by name.
 
     Parameters
     ----------
@@ -169,11 +233,14 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
         the layers to fit instead, on standardised data unless the model says otherwise
     seed : int | None
         decides all that is random; the model's own, or 0, if absent
+    channels_first : bool | None
+        whether X is (sequences, channels, steps), as in aeon and sktime; if absent, an X that looks
+        so is refused
 
     Attributes
     ----------
     classes_ : ndarray
-        the labels, sorted; after `load` they are integers if all can be, and otherwise texts
+        the labels, sorted
     model_ : Model
         the fitted model
     chosen_ : str | None
@@ -186,22 +253,47 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
         labels = column_or_1d(y, warn=True)
         if labels.dtype.kind == "f":
             check_array(labels, ensure_2d=False, input_name="y")
+        if labels.dtype == object:
+            _label_texts(labels)
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
+        # an array makes pandas's nullable integers and flags floats
+        kind = getattr(getattr(y, "dtype", None), "kind", "")
+        if labels.dtype.kind == "f" and kind in ("i", "u", "b"):
+            self.classes_ = self.classes_.astype(bool if kind == "b" else int)
 
     def _answers(self, y: Any) -> Answers:
-        return tuple(map(_label_text, column_or_1d(y).tolist()))
+        texts = _label_texts(y)
+        classes = _label_texts(self.classes_)
+        indices = _core.match_labels(classes, texts)
+        return tuple(
+            classes[i] if i < len(classes) else t for i, t in zip(indices, texts, strict=True)
+        )
+
+    def _adopt_fitted(self, model: Model, X: Data) -> None:
+        kind = self.classes_.dtype.kind
+        stated = [n for n, (kinds, _) in enumerate(_LABEL_TYPES, 1) if kind in kinds]
+        _core.label_type(model._built(), stated[0] if stated else 1)
+        super()._adopt_fitted(model, X)
 
     def _recall(self, task: dict[str, Any]) -> None:
-        texts = task["classes"]
-        whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) for text in texts)
-        self.classes_ = np.unique([int(text) for text in texts] if whole else texts)
+        _, read = _LABEL_TYPES[_core.label_type(self._engine()) - 1]
+        self.classes_ = np.unique([read(text) for text in task["classes"]])
+
+    def score(self, X: Data, y: Any, sample_weight: Any = None) -> float:
+        """Gives the accuracy. Labels match `classes_` even if they are spelled in another way."""
+        truth = _core.match_labels(_label_texts(self.classes_), _label_texts(y))
+        if unknown := np.count_nonzero(truth == len(self.classes_)):
+            message = f"{unknown} of the labels were not fitted, and count as wrong"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return float(accuracy_score(truth, likeliest, sample_weight=sample_weight))
 
     def predict_proba(self, X: Data) -> Array:
         """Gives a row for each sequence, with the probability of each of `classes_`."""
         outputs = self._outputs(X)
         columns = {text: i for i, text in enumerate(task_of(self.model_)["classes"])}
-        return outputs[:, [columns[text] for text in self._answers(self.classes_)]]
+        return outputs[:, [columns[text] for text in _label_texts(self.classes_)]]
 
     def predict(self, X: Data) -> Any:
         """Gives each sequence's likeliest label."""

@@ -9,23 +9,32 @@ from typing import Self
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Data, as_count, as_floats, as_matrix, as_series, as_targets
+from ._arrays import Array, Data, as_count, as_matrix, as_series, as_targets, check_time_first
 from ._holder import Result, is_ready
 from ._inspection import Inspectable
+from ._names import as_row, names_of
 from ._progress import Progress, Reporting
 from ._sums import Sums
 
 
 class Trainable(Inspectable):
-    def _series(self, inputs: Data) -> tuple[tuple[Array, ...], bool]:
+    def _series(self, inputs: Data, *, anew: bool = False) -> tuple[tuple[Array, ...], bool]:
         engine = self._engine
-        return as_series(inputs, "the inputs", None if engine is None else _core.widths(engine)[0])
+        width = None if engine is None else _core.widths(engine)[0]
+        series, many = as_series(self._matched(inputs, anew=anew), "the inputs", width)
+        if many and engine is None and names_of(inputs) is None:
+            check_time_first(series, "Transpose them, or state the width with Model(inputs=...)")
+        return series, many
 
     def _examples(
-        self, inputs: Data, targets: Data, last_only: bool
+        self, inputs: Data, targets: Data, last_only: bool, *, anew: bool = False
     ) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
-        series, many = self._series(inputs)
-        return series, as_targets(targets, series, many, last_only)
+        series, many = self._series(inputs, anew=anew)
+        wanted = self._matched(targets, targets=True, anew=anew)
+        return series, as_targets(wanted, series, many, last_only)
+
+    def _target_rows(self, targets: Data) -> Array:
+        return as_matrix(self._matched(targets, targets=True), "the targets")
 
     def _any_examples(
         self, inputs: Data | None, targets: Data | None
@@ -44,18 +53,22 @@ class Trainable(Inspectable):
         warmup: int,
         last_only: bool,
         progress: Progress,
+        *,
+        anew: bool = False,
     ) -> Result:
-        series, wanted = self._examples(inputs, targets, last_only)
+        series, wanted = self._examples(inputs, targets, last_only, anew=anew)
         warmup = as_count(warmup, "warmup")
         if self._engine is None:
             known = (~np.isnan(part[0 if last_only else warmup :, 0]) for part in wanted)
             _core.fit_check(self._description, sum(map(np.count_nonzero, known)))
         with Reporting(progress) as report:
-            return self._call(
+            result = self._call(
                 series[0].shape[1],
                 wanted[0].shape[1],
                 lambda engine: function(engine, series, wanted, warmup, last_only, report),
             )
+        self._note_names(inputs, targets, anew=anew)
+        return result
 
     def fit(
         self,
@@ -73,7 +86,7 @@ class Trainable(Inspectable):
         for each series, which is fitted at that series' last step. `progress` is True for a bar,
         or a function of a stage and a fraction, which may raise to stop the call.
         """
-        self._train(_core.fit, inputs, targets, warmup, last_only, progress)
+        self._train(_core.fit, inputs, targets, warmup, last_only, progress, anew=True)
         shape: tuple[int, ...] = getattr(inputs, "shape", ())
         if len(shape) == 2 and self.info.outputs == shape[1] > 50 * shape[0]:
             message = f"the data has shape {shape}; if it is transposed, time must come first"
@@ -105,25 +118,26 @@ class Trainable(Inspectable):
         It gives each row's outputs from before its target was learned. A model with feedback hears
         its own outputs, not the targets.
         """
-        rows, wanted = as_matrix(inputs, "the inputs"), as_matrix(targets, "the targets")
+        rows, wanted = self._rows(inputs), self._target_rows(targets)
         warmup = as_count(warmup, "warmup")
         if self._engine is None:
             _core.fit_check(self._description, 0)
         with Reporting(progress) as report:
-            return self._call(
+            outputs = self._call(
                 rows.shape[1],
                 wanted.shape[1],
                 lambda engine: _core.learn(engine, rows, wanted, False, warmup, report),
             )
+        self._note_names(inputs, targets)
+        return outputs
 
     def learn_step(self, row: Data, target: Data) -> Array:
         """As learn, for one row and its target. It gives a flat array."""
-        rows, wanted = as_floats(row, "the row"), as_floats(target, "the target")
-        return self.learn(rows.reshape(1, -1), wanted.reshape(1, -1)).reshape(-1)
+        return self.learn(as_row(row, "the row"), as_row(target, "the target")).reshape(-1)
 
     def learn_features(self, features: Data, targets: Data) -> Array:
         """As learn, from rows that the method features gave. It runs nothing."""
-        rows, wanted = as_matrix(features, "the features"), as_matrix(targets, "the targets")
+        rows, wanted = as_matrix(features, "the features"), self._target_rows(targets)
         inputs = self.info.inputs
         return self._call(
             inputs, wanted.shape[1], lambda engine: _core.learn(engine, rows, wanted, True, 0, None)
@@ -151,6 +165,7 @@ class Trainable(Inspectable):
                 lambda engine: _core.fit_plasticity(engine, series, None, warmup, False, report),
             )
         self._has_learned = True
+        self._note_names(inputs)
         return self
 
     def sums(
@@ -177,7 +192,7 @@ class Trainable(Inspectable):
 
         It gives the features if asked to, or if the readout is not fitted yet.
         """
-        rows = as_matrix(inputs, "the inputs")
+        rows = self._rows(inputs)
 
         def adapt(engine: _core.Engine) -> Array:
             return _core.run(engine, rows, features or not is_ready(engine), True, report)
@@ -185,4 +200,5 @@ class Trainable(Inspectable):
         with Reporting(progress) as report:
             result = self._call(rows.shape[1], None, adapt)
         self._has_learned = True
+        self._note_names(inputs)
         return result

@@ -17,6 +17,7 @@ from ._arrays import Array, Data, as_count, as_series, as_targets
 from ._forecaster import Forecaster
 from ._holder import FilePath
 from ._model import Model
+from ._names import by_name, names_of
 from ._progress import Callback, Progress, Reporting
 from ._reports import Report, with_scores
 from ._shipping import optional_count
@@ -151,7 +152,7 @@ def _tune_classifier(
     classifier._learn_answers(labels)
     task = task_arguments(sequences, None, (None, None), 0, 0, *start)
     tuning = run(task, None, sequences, classifier._answers(labels))
-    classifier._adopt(tuning.model)
+    classifier._adopt_fitted(tuning.model, data)
     tuning.classifier = classifier
     return tuning
 
@@ -229,8 +230,9 @@ def tune(
         forecaster._fit_with(search, data, target, inputs)
         found[0].forecaster = forecaster
     elif target is None and inputs is None:
-        series, many = as_series(data, "the inputs", None)
-        search(series, as_targets(targets, series, many, False), (None, None))
+        series, many = as_series(by_name(data, None, "the inputs"), "the inputs", None)
+        wanted = as_targets(by_name(targets, None, "the targets"), series, many, False)
+        search(series, wanted, (names_of(data), names_of(targets)))
     else:
         raise TypeError("with separate targets, there are no columns for target or inputs to pick")
     return found[0]

@@ -119,7 +119,9 @@ def store(
     `model` is one ESN, ES2N or ResESN. There is one aperture, or one for each pattern. The new
     model ignores its input and has the first conceptor. At rest its state is `start`, or random.
     """
-    series, _ = as_series(patterns, "the patterns", model.info.inputs if model._engine else None)
+    series, _ = as_series(
+        model._matched(patterns), "the patterns", model.info.inputs if model._engine else None
+    )
     apertures = as_floats(aperture, "the aperture")
     settings = (
         np.full((len(series), 1), apertures) if apertures.ndim == 0 else apertures.reshape(-1, 1),
@@ -183,7 +185,7 @@ def fit_filtered(
     def fit(*fitting: object) -> Array:
         return _core.fit_filtered(fitting, aperture)
 
-    return _unstack(model._train(fit, inputs, targets, warmup, False, progress))
+    return _unstack(model._train(fit, inputs, targets, warmup, False, progress, anew=True))
 
 
 def filter_features(model: Model, conceptor: Data) -> Model:

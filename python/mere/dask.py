@@ -248,6 +248,8 @@ def fit(
     from an earlier fit or fit_scaling.
     """
     warmup = as_count(warmup, "warmup")
+    inputs = model._matched(inputs, anew=not keep_scaling)
+    targets = model._matched(targets, targets=True, anew=not keep_scaling)
     chunks = list(_chunks(inputs, targets))
     if not chunks:
         raise ValueError("there are no rows to fit")
@@ -258,4 +260,5 @@ def fit(
     if total is None or total.sums is None:
         raise ValueError(f"a warmup of {warmup} rows leaves none to fit")
     model._engine = total.end.solve(total.sums)._built()
+    model._note_names(inputs, targets, anew=not keep_scaling)
     return model

@@ -26,9 +26,15 @@ mere_status mere_predict_answers(const mere_model *model, const mere_data *data,
                                  const mere_progress *progress, double *outputs, size_t *classes) {
     MERE_TRY(check_model(model));
     MERE_TRY(mere_data_check_for(model, data, false));
-    MERE_TRY(mere_run_batch(model, data->series, data->count,
-                            &(mere_batch_options){.last_only = true, .progress = progress},
-                            outputs));
+    mere_series *series = mere_alloc(data->count, sizeof *series);
+    MERE_TRY(series ? MERE_OK : MERE_ENOMEM);
+    for (size_t s = 0; s < data->count; s++) {
+        series[s] = mere_sequence(data, s);
+    }
+    const mere_batch_options last = {.last_only = true, .progress = progress};
+    const mere_status status = mere_run_batch(model, series, data->count, &last, outputs);
+    free(series);
+    MERE_TRY(status);
     const mere_task_options *task = mere_model_task(model);
     for (size_t s = 0; task->classes && s < data->count; s++) {
         double *row = outputs + s * model->outputs;

@@ -140,6 +140,15 @@ static mere_status record(mere_model *model, mere_task_options task, const mere_
     return status;
 }
 
+static size_t common_length(const mere_examples *examples) {
+    for (size_t s = 1; s < examples->count; s++) {
+        if (examples->series[s].rows != examples->series[0].rows) {
+            return 0;
+        }
+    }
+    return examples->series[0].rows;
+}
+
 mere_status mere_job_fit_sequences(const mere_job *job, const mere_spec *description,
                                    mere_model **model) {
     const mere_examples *examples = &job->examples;
@@ -158,6 +167,7 @@ mere_status mere_job_fit_sequences(const mere_job *job, const mere_spec *descrip
                                     .classes = examples->classes,
                                     .missing = settings->missing,
                                     .test_fraction = settings->test ? 0 : settings->test_fraction,
-                                    .checksum = checksum.text};
+                                    .checksum = checksum.text,
+                                    .steps = common_length(examples)};
     return record(*model, task, ensemble, &found);
 }

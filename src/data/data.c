@@ -26,7 +26,7 @@ static mere_status check_finite(const double *values, size_t rows, size_t width,
 static mere_status check_sequences(const mere_data *data) {
     for (size_t s = 0; s < data->count; s++) {
         const mere_series *series = &data->series[s];
-        if (series->rows == 0 || !series->inputs) {
+        if (mere_sequence(data, s).rows == 0) {
             return mere_fail(MERE_EINVAL, "sequence %zu is empty", s);
         }
         const size_t k = find_infinite(series->inputs, series->rows * data->inputs);
@@ -59,7 +59,7 @@ static mere_status check_answers(const mere_data *data) {
         return mere_fail(MERE_EINVAL, "the sequences need either labels or values, not both");
     }
     for (size_t s = 0; data->labels && s < data->count; s++) {
-        if (!data->labels[s]) {
+        if (!data->labels[s] || !data->labels[s][strspn(data->labels[s], " \t")]) {
             return mere_fail(MERE_EINVAL, "sequence %zu has no label", s);
         }
     }
@@ -154,7 +154,8 @@ static uint64_t hash_values(const double *values, size_t count, uint64_t hash) {
 mere_checksum mere_data_checksum(const mere_data *data) {
     uint64_t hash = 0;
     for (size_t s = 0; s < data->count; s++) {
-        const size_t rows = data->series[s].rows;
+        const size_t rows =
+            (mere_has_answers(data) ? mere_sequence(data, s) : data->series[s]).rows;
         hash = hash_values(data->series[s].inputs, rows * data->inputs, hash);
         hash = data->labels   ? XXH3_64bits_withSeed(data->labels[s], strlen(data->labels[s]), hash)
                : data->values ? hash_values(data->values + s * data->targets, data->targets, hash)

@@ -21,6 +21,17 @@ static inline const double *mere_data_targets(const mere_data *data, size_t seri
     return s->targets ? s->targets : s->inputs;
 }
 
+// A sequence without the rows of missing values that pad it to the length of others.
+static inline mere_series mere_sequence(const mere_data *data, size_t index) {
+    mere_series series = data->series[index];
+    size_t values = series.inputs ? series.rows * data->inputs : 0;
+    while (values > 0 && isnan(series.inputs[values - 1])) {
+        values--;
+    }
+    series.rows = values > 0 ? (values - 1) / data->inputs + 1 : 0;
+    return series;
+}
+
 // Two missing values count as the same.
 static inline bool mere_same_values(const double *a, const double *b, size_t count) {
     for (size_t k = 0; a != b && k < count; k++) {

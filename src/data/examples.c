@@ -1,6 +1,7 @@
 #include "data/examples.h"
 
 #include "base/random.h"
+#include "internal/names.h"
 
 #include <string.h>
 
@@ -44,7 +45,12 @@ static mere_status find_classes(mere_examples *examples, const mere_data *data) 
         return mere_fail(MERE_EINVAL, "there is only one class, \"%s\": nothing to tell apart",
                          classes[0]);
     }
-    const size_t most_lone_classes = 100;
+    // quantities seldom repeat, and unlike the names of classes they have fractions
+    size_t fractions = 0;
+    for (size_t c = 0; c < count; c++) {
+        fractions += mere_is_fraction(classes[c]);
+    }
+    const size_t most_lone_classes = 2 * fractions > count ? 4 : 100;
     if (count > (count == data->count ? most_lone_classes : MERE_MOST_CLASSES)) {
         return mere_fail(MERE_EINVAL,
                          "%zu sequences have %zu different labels, which are too many "
@@ -109,7 +115,7 @@ static mere_status arrange(mere_examples *examples, const mere_data *data) {
     }
     for (size_t s = 0; made && s < data->count; s++) {
         const size_t index = examples->indices[s] = tickets[s].index;
-        examples->series[s] = data->series[index];
+        examples->series[s] = mere_sequence(data, index);
         examples->series[s].targets = data->labels
                                           ? examples->class_rows + outputs - tickets[s].group
                                           : data->values + index * outputs;
@@ -137,6 +143,29 @@ mere_status mere_examples_init(mere_examples *examples, const mere_data *data,
     return arrange(examples, data);
 }
 
+// The labels as the model's classes spell them.
+static mere_status respell(const char *const *classes, const mere_data *data,
+                           const char ***labels) {
+    size_t *indices = mere_alloc(data->count, sizeof *indices);
+    *labels = mere_alloc(data->count, sizeof **labels);
+    const mere_status status = indices && *labels
+                                   ? mere_match_labels(classes, data->labels, data->count, indices)
+                                   : MERE_ENOMEM;
+    for (size_t s = 0; status == MERE_OK && s < data->count; s++) {
+        (*labels)[s] = classes[indices[s]] ? classes[indices[s]] : data->labels[s];
+    }
+    free(indices);
+    return status;
+}
+
+static mere_status split_as_fitted(mere_examples *examples, const mere_model *model,
+                                   const mere_data *data) {
+    const bool fitted = mere_was_fitted_to(model, data);
+    hold_out(examples, fitted ? mere_model_task(model)->test_fraction : 0);
+    examples->scored = fitted ? examples->scored : MERE_SCORED_OTHER;
+    return arrange(examples, data);
+}
+
 mere_status mere_examples_for(mere_examples *examples, const mere_model *model,
                               const mere_data *data) {
     *examples = (mere_examples){0};
@@ -144,14 +173,17 @@ mere_status mere_examples_for(mere_examples *examples, const mere_model *model,
     const mere_task_options *task = mere_model_task(model);
     *examples =
         (mere_examples){.count = data->count, .channels = data->inputs, .outputs = model->outputs};
-    if (task->classes) {
-        examples->classes = mere_clone(task->classes, model->outputs + 1, sizeof *task->classes);
-        MERE_TRY(examples->classes ? MERE_OK : MERE_ENOMEM);
+    if (!task->classes) {
+        return split_as_fitted(examples, model, data);
     }
-    const bool fitted = mere_was_fitted_to(model, data);
-    hold_out(examples, fitted ? task->test_fraction : 0);
-    examples->scored = fitted ? examples->scored : MERE_SCORED_OTHER;
-    return arrange(examples, data);
+    examples->classes = mere_clone(task->classes, model->outputs + 1, sizeof *task->classes);
+    const char **labels = NULL;
+    mere_status status = examples->classes ? respell(task->classes, data, &labels) : MERE_ENOMEM;
+    mere_data respelled = *data;
+    respelled.labels = labels;
+    status = status == MERE_OK ? split_as_fitted(examples, model, &respelled) : status;
+    free(labels);
+    return status;
 }
 
 void mere_examples_release(mere_examples *examples) {

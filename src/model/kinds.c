@@ -2,7 +2,7 @@
 #include "model/model.h"
 #include "weights/weights.h"
 
-static const mere_kind *const others[] = {&mere_network_kind, &mere_task_kind};
+static const mere_kind *const others[] = {&mere_network_kind, &mere_task_kind, &mere_names_kind};
 
 const mere_kind *mere_kind_at(size_t index) {
     for (const mere_layer_ops *const *ops = mere_all_layers; *ops; ops++) {

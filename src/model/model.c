@@ -19,6 +19,8 @@ static const mere_option options[] = {
      .help = "the arithmetic of the layers"},
     {MERE_OPTION(network, standardise, MERE_FLAG),
      .help = "scale inputs and targets to mean 0 and deviation 1 when fitting"},
+    {MERE_OPTION(network, names, MERE_RECORD), .optional = true,
+     .help = "the columns that it was fitted to by hand"},
     {MERE_OPTION(network, task, MERE_RECORD), .optional = true,
      .help = "what the model was fitted to do: its columns, horizon and split"},
     {0},

@@ -53,6 +53,11 @@ mere_status mere_model_clear_readout(mere_model *model);
 // Refuses a model whose readout has no weights yet.
 mere_status mere_model_check_ready(const mere_model *model);
 
+extern const mere_kind mere_names_kind;
+
+// Refuses a closed loop in which a named target would come back as another input than its own.
+mere_status mere_check_loop_names(const mere_model *model);
+
 // A rough cost of one step, in multiply-adds, for deciding how to share out work.
 double mere_model_cost(const mere_model *model);
 

@@ -110,6 +110,7 @@ mere_status mere_forecast(const mere_model *model, mere_state *state, size_t ste
                          "outputs and %zu inputs",
                          model->outputs, model->inputs);
     }
+    MERE_TRY(mere_check_loop_names(model));
     if (steps == 0) {
         return mere_fail(MERE_EINVAL, "a forecast needs 1 step or more");
     }

@@ -1,6 +1,8 @@
 // The record of what a model was fitted to do.
 #include "model/model.h"
 
+static const char *const label_types[] = {"unstated", "text", "integer", "real", "flag", NULL};
+
 static const mere_option options[] = {
     {MERE_OPTION(task, input_names, MERE_TEXTS), .optional = true,
      .help = "the names of the input columns"},
@@ -26,6 +28,10 @@ static const mere_option options[] = {
      .help = "the factor on a classifier's outputs whose softmax gives probabilities"},
     {MERE_OPTION(task, validation, MERE_REAL), .min = 0, .max = INFINITY,
      .help = "the cross-validated accuracy on sequences, or their NRMSE"},
+    {MERE_OPTION(task, steps, MERE_COUNT), .optional = true,
+     .help = "the length that all the fitted sequences had"},
+    {MERE_OPTION(task, label_type, MERE_CHOICE), .optional = true, .choices = label_types,
+     .help = "what the labels were before they became text"},
     {0},
 };
 

@@ -107,3 +107,56 @@ def test_refusals_name_the_cause(mere):
     assert "no labels" in mere.refusal("score", "m.mere", "bare.ts")
     assert "whole sequences" in mere.refusal("forecast", "m.mere", "test.tsv", "--steps", 1)
     assert "for tables" in mere.refusal("fit", "two.ts", "--horizon", 2, status=2)
+
+
+def lines(labels, rows):
+    pairs = zip(labels, rows, strict=True)
+    return "".join("\t".join(map(str, [*label, *row])) + "\n" for label, row in pairs)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [np.arange(160) % 80 + 1, np.arange(400) // 2, ["walk", "run"] * 20, np.arange(1, 81)],
+    ids=["80", "200 sorted", "words", "one of each"],
+)
+def test_any_number_of_classes_makes_a_classifier(mere, labels):
+    width = 700 if len(labels) == 80 else 14
+    rows = np.random.default_rng(0).normal(size=(len(labels), width)).round(3)
+    Path("a.tsv").write_text(lines(([label] for label in labels), rows))
+    Path("m.json").write_text('{"layers": ["pool", "ridge"]}')
+    report = mere.json("fit", "a.tsv", "--model", "m.json", "--test", 0)
+    assert set(report["classes"]) == set(map(str, labels))
+
+
+def test_a_first_column_that_could_be_either_is_asked_about(mere):
+    Path("a.tsv").write_text(ucr(0, labels=[100, 200, 300] * 15))
+    assert "--sequences classes" in mere.refusal("fit", "a.tsv", status=2)
+    assert mere.json("fit", "a.tsv", "--sequences", "classes")["classes"] == ["100", "200", "300"]
+    Path("a.tsv").write_text(ucr(0, labels=np.arange(45) + 0.25))
+    assert "regression" in mere.refusal("fit", "a.tsv", "--sequences", "classes")
+
+
+@pytest.mark.usefixtures("fitted")
+@pytest.mark.parametrize("steps", [30, 25])
+def test_predict_tells_labels_from_first_values(mere, steps):
+    rows = waves(1)[:, :steps]
+    answers = set()
+    for labels in ([[]] * 45, [[label] for label in LABELS], [["?"]] * 45, [[0]] * 45):
+        Path("new.tsv").write_text(lines(labels, rows))
+        answers.add(mere("predict", "m.mere", "new.tsv", "--probabilities"))
+    assert len(answers) == 1
+    Path("new.tsv").write_text(lines([[]] * 45, rows))
+    assert "no labels" in mere.refusal("score", "m.mere", "new.tsv")
+
+
+@pytest.mark.usefixtures("fitted")
+def test_whole_values_of_another_length_need_to_be_told(mere):
+    rows = (waves(1)[:, :20] * 3).astype(int) + 100
+    Path("bare.tsv").write_text(lines([[]] * 45, rows))
+    Path("full.tsv").write_text(lines([[7]] * 45, rows))
+    assert "--label none" in mere.refusal("predict", "m.mere", "bare.tsv")
+    told = mere("predict", "m.mere", "bare.tsv", "--label", "none", "--probabilities")
+    assert told == mere("predict", "m.mere", "full.tsv", "--probabilities")
+    assert "no labels" in mere.refusal(
+        "fit", "train.tsv", "--test", "-", input=lines([[]] * 45, waves(1))
+    )
