@@ -8,6 +8,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # keeps the OpenBLAS that was chosen
+# otherwise CMake pads a built file's search path with empty entries, which mean the current folder
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 include(GNUInstallDirs)
 include(cmake/language.cmake)

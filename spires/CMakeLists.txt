@@ -20,8 +20,7 @@ endforeach()
 
 install(TARGETS mere_spires mere_spires_static EXPORT mere)
 install(FILES include/spires.h DESTINATION ${header_folder})
-configure_file(mere-spires.pc.in mere-spires.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/mere-spires.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+mere_install_pc(mere-spires.pc.in)
 
 function(spires_program name source)
   add_executable(${name} ${PROJECT_SOURCE_DIR}/${source})

@@ -1,8 +1,12 @@
 """An outside program finds the installed library, from C and from C++."""
 
+import os
 import subprocess
+from pathlib import Path
 
 import pytest
+
+CHECK_PATHS = Path(__file__).parents[2] / "scripts" / "check-library-paths"
 
 PROGRAM = """
 #include <mere.h>
@@ -52,3 +56,19 @@ def test_pkg_config_static(installed, tmp_path):
 def test_find_package(target, installed, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(PROJECT.format(target=target))
     assert output_after("cmake -G Ninja . && ninja", tmp_path, installed) == "9 4"
+
+
+def test_nothing_looks_for_libraries_in_the_current_folder(build, installed, tmp_path):
+    relative = {"PKG_CONFIG_PATH": os.path.relpath(installed["PKG_CONFIG_PATH"], tmp_path)}
+    script = "gcc program.c -o program $(pkg-config --cflags --libs mere mere-spires)"
+    assert output_after(script, tmp_path, installed | relative) == "9 4"
+    built = [build / "mere", build / "python" / "mere", *build.glob("*.so*")]
+    subprocess.run([CHECK_PATHS, installed["CMAKE_PREFIX_PATH"], tmp_path, *built], check=True)
+
+
+@pytest.mark.parametrize("path", ["/usr/lib:", ":/usr/lib", "/usr/lib::/lib", "lib", "."])
+def test_a_relative_library_path_is_noticed(path, tmp_path):
+    words = ["gcc", "-xc", "-", f"-Wl,-rpath,{path}", "-o", tmp_path / "program"]
+    subprocess.run(words, input=b"int main(void) { return 0; }", check=True)
+    done = subprocess.run([CHECK_PATHS, tmp_path], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (1, f"{words[-1]} has a relative path: {path}\n")
