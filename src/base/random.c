@@ -38,3 +38,11 @@ double mere_random_normal(mere_random *random) {
     mere_random_normals(random, 1, &value);
     return value;
 }
+
+void mere_draw_subset(mere_random *random, size_t total, size_t count, size_t *sample) {
+    for (size_t i = 0, taken = 0; taken < count; i++) {
+        if (mere_random_below(random, total - i) < count - taken) {
+            sample[taken++] = i;
+        }
+    }
+}

@@ -60,4 +60,7 @@ static inline size_t mere_random_below(mere_random *random, size_t count) {
 double mere_random_normal(mere_random *random);
 void mere_random_normals(mere_random *random, size_t count, double *values);
 
+// Writes `count` distinct numbers below `total`, in order.
+void mere_draw_subset(mere_random *random, size_t total, size_t count, size_t *sample);
+
 #endif

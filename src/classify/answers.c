@@ -48,10 +48,8 @@ mere_status mere_predict_answers(const mere_model *model, const mere_data *data,
 
 static mere_status score(const mere_model *model, const mere_series *series,
                          mere_sequences_report *report) {
-    mere_tally tally = {mere_alloc(model->outputs, sizeof(mere_tally_column)), model->outputs, 0};
-    if (!tally.columns) {
-        return MERE_ENOMEM;
-    }
+    mere_tally tally;
+    MERE_TRY(mere_tally_init(&tally, model->outputs));
     for (size_t s = 0; s < report->count; s++) {
         mere_tally_add(&tally, series[s].targets, report->outputs + s * model->outputs);
     }

@@ -144,12 +144,7 @@ static mere_status fit(const trial *t, const mere_rows *rows, mere_model *model,
 // A model that diverges has an infinite error.
 static mere_status score(const trial *t, const mere_model *model, mere_coarse_entry *entry) {
     *entry = size_of(model);
-    const mere_status status = mere_rows_score(model, t->test, t->options->progress, &entry->test);
-    if (status == MERE_ENUMERIC) {
-        entry->test = (mere_score){mere_rows_total(t->test), INFINITY, INFINITY, NAN};
-        return MERE_OK;
-    }
-    return status;
+    return mere_rows_score_any(model, t->test, t->options->progress, &entry->test);
 }
 
 static const mere_spec *recipe_of(const mere_model *model, size_t layer) {

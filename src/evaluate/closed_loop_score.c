@@ -233,10 +233,8 @@ static double mean_valid_steps(const trial *t) {
 
 static mere_status judge(const trial *t, mere_loop_outcome *outcome) {
     const size_t width = t->model->outputs;
-    mere_tally tally = {mere_alloc(width, sizeof(mere_tally_column)), width, 0};
-    if (!tally.columns) {
-        return MERE_ENOMEM;
-    }
+    mere_tally tally;
+    MERE_TRY(mere_tally_init(&tally, width));
     outcome->pinned = pinned_share(t);
     outcome->valid_steps = mean_valid_steps(t);
     outcome->excursion = 0;

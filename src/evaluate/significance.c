@@ -22,6 +22,18 @@ double mere_error_ratio(const double *next, const double *best) {
     return exp(fmax(sum - least - most, sum / MERE_MOST_FOLDS));
 }
 
+double mere_real_gain_ratio(size_t rows) {
+    return pow(1 - mere_noise_share(rows), 2);
+}
+
+bool mere_gain_is_real(const double *next, const double *best, size_t rows) {
+    bool real = mere_error_ratio(next, best) < mere_real_gain_ratio(rows);
+    for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
+        real &= next[fold] <= (1 + mere_noise_share(rows)) * best[fold];
+    }
+    return real;
+}
+
 double mere_typical_error(const double *folds) {
     // the floor keeps a fold without rows or errors from hiding the others
     const double floor_share = 0.003;

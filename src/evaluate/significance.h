@@ -7,6 +7,13 @@
 // The share of the mean square error that chance alone may win or lose on so many rows.
 double mere_noise_share(size_t rows);
 
+// The ratio of mean square errors below which a gain on so many rows is more than chance. The best
+// of many candidates is luckier than one, so it allows for the noise twice.
+double mere_real_gain_ratio(size_t rows);
+
+// Whether the folds' errors have fallen by that much, and risen in no fold beyond the noise.
+bool mere_gain_is_real(const double *next, const double *best, size_t rows);
+
 // How the folds' finite errors compare with others: the worse of their median ratio and their
 // geometric mean, so that one rare event can neither carry a change nor be overlooked.
 double mere_error_ratio(const double *next, const double *best);

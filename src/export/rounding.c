@@ -101,7 +101,7 @@ static mere_status emulate(const mere_model *model, const mere_rows *rows,
 // The caller frees the tally's columns, even after a failure.
 static mere_status tally_single(const mere_model *model, const mere_rows *rows,
                                 const mere_progress *progress, mere_tally *tally) {
-    *tally = (mere_tally){mere_alloc(model->outputs, sizeof *tally->columns), model->outputs, 0};
+    MERE_TRY(mere_tally_init(tally, model->outputs));
     mere_rows rounded;
     double *const inputs = copy_series(rows, model->inputs, &rounded);
     double *next = inputs;
@@ -111,8 +111,7 @@ static mere_status tally_single(const mere_model *model, const mere_rows *rows,
             *next++ = (float)rows->series[s].inputs[k];
         }
     }
-    const mere_status status =
-        inputs && tally->columns ? emulate(model, &rounded, progress, tally) : MERE_ENOMEM;
+    const mere_status status = inputs ? emulate(model, &rounded, progress, tally) : MERE_ENOMEM;
     free(inputs);
     free(rounded.series);
     return status;
@@ -138,7 +137,7 @@ static double relative_error(const mere_model *model, const mere_tally *tally) {
     double squares = 0;
     for (size_t m = 0; m < tally->width; m++) {
         const mere_score score =
-            mere_tally_score(&(mere_tally){tally->columns + m, 1, tally->rows});
+            mere_tally_score(&(mere_tally){tally->columns + m, 1, .rows = tally->rows});
         const double error = model->output_scaling
                                  ? score.rmse / model->output_scaling[tally->width + m]
                                  : fmax(score.nrmse, score.rmse);

@@ -1,4 +1,4 @@
-// Levenberg-Marquardt on the neurons' weights, with the readout projected out: it is solved anew
+// Levenberg-Marquardt on the neurons' weights, with variable projection: the readout is solved anew
 // wherever the weights are tried, and the Jacobian leaves out all that it could do by itself.
 #include "finetune/levenberg_marquardt.h"
 
@@ -6,7 +6,6 @@
 #include "finetune/jacobian.h"
 #include "finetune/sketch.h"
 #include "linalg/damped.h"
-#include "shrink/cut.h"
 
 #include <string.h>
 
@@ -31,14 +30,14 @@ static const double ample = 0.5;
 static const double walk_cutoff = 1e-5;
 
 typedef struct {
-    const mere_problem *problem;
+    const mere_finetuning *how;
     mere_tracer tracer;
     mere_forward training, validation;
     mere_validation_fit ridge;
     mere_sketch sketch;
     mere_damped system;
     mere_random random;
-    double useful_share, penalty, damping;
+    double penalty, damping;
 
     size_t count;                        // of parameters
     double *now, *trial, *best, *units;  // one for each
@@ -48,7 +47,7 @@ typedef struct {
     float *tape;
     float *residual, *first_residual;  // of the latest run, and where the step began
     float *step, *good_step, *work;
-} tuner;
+} descent;
 
 static mere_status trace(const mere_model *model, mere_tracer *tracer) {
     return mere_trace(model->body, model->feedback ? model->outputs : 0, false, tracer);
@@ -63,7 +62,7 @@ mere_status mere_can_finetune(const mere_model *model, bool *can) {
 }
 
 // A weight on an input moves in units that make up for the input's size.
-static void read_parameters(const tuner *t) {
+static void read_parameters(const descent *t) {
     for (const mere_tunable *tunable = t->tracer.tunables;
          tunable < t->tracer.tunables + t->tracer.tunable_count; tunable++) {
         memcpy(t->now + tunable->first, tunable->matrix->values,
@@ -84,8 +83,8 @@ static void read_parameters(const tuner *t) {
     }
 }
 
-static mere_status equip(tuner *t, const mere_model *model) {
-    const mere_holdout *holdout = &t->problem->holdout;
+static mere_status equip(descent *t, const mere_model *model) {
+    const mere_holdout *holdout = t->how->holdout;
     MERE_TRY(trace(model, &t->tracer));
     MERE_TRY(mere_forward_init(&t->training, model, &t->tracer, &holdout->training));
     MERE_TRY(mere_forward_init(&t->validation, model, &t->tracer, &holdout->validation));
@@ -116,7 +115,7 @@ static mere_status equip(tuner *t, const mere_model *model) {
     return MERE_OK;
 }
 
-static void unequip(tuner *t) {
+static void unequip(descent *t) {
     mere_tracer_release(&t->tracer);
     mere_forward_release(&t->training);
     mere_forward_release(&t->validation);
@@ -131,7 +130,7 @@ static void unequip(tuner *t) {
 }
 
 // Runs the training pieces with these parameters, and prepares the readout's fit.
-static void run(tuner *t, const double *parameters, float *tape) {
+static void run(descent *t, const double *parameters, float *tape) {
     const mere_circuit *circuit = &t->tracer.circuit;
     for (mere_link *l = circuit->links; l < circuit->links + circuit->link_count; l++) {
         l->weight = l->parameter == MERE_FIXED ? l->weight : parameters[l->parameter];
@@ -141,7 +140,7 @@ static void run(tuner *t, const double *parameters, float *tape) {
 }
 
 // Solves the readout of the latest run. Its penalised weights count as further residuals.
-static double find_loss(tuner *t) {
+static double find_loss(descent *t) {
     mere_projection *fit = &t->ridge.fit;
     if (!mere_projection_solve(fit, t->penalty)) {
         return INFINITY;
@@ -164,15 +163,14 @@ static double find_loss(tuner *t) {
     return isfinite(loss) ? loss : INFINITY;
 }
 
-static double validate(tuner *t) {
+static mere_status validate(descent *t, double *error) {
     double penalty = 0;
     mere_forward_run(&t->validation, t->ridge.held_out, NULL);
-    mere_projection_centre(&t->ridge.fit, t->validation.subset->count, t->ridge.held_out);
-    return mere_validation_fit_best(&t->ridge, &penalty);
+    return mere_validation_fit_best(&t->ridge, error, &penalty);
 }
 
 // Sets up the step's equations where the latest run, which left a tape, was solved.
-static mere_status linearise(tuner *t, double *scale) {
+static mere_status linearise(descent *t, double *scale) {
     const size_t unknowns = t->system.unknowns;
     mere_draw_subset(&t->random, t->count, unknowns, t->moving);
     memset(t->columns, 0xff, t->count * sizeof *t->columns);
@@ -190,7 +188,7 @@ static mere_status linearise(tuner *t, double *scale) {
     return MERE_OK;
 }
 
-static void move_by(const tuner *t, const float *step, double *parameters) {
+static void move_by(const descent *t, const float *step, double *parameters) {
     for (size_t c = 0; c < t->system.unknowns; c++) {
         parameters[t->moving[c]] = t->now[t->moving[c]] + t->column_units[c] * step[c];
     }
@@ -199,7 +197,7 @@ static void move_by(const tuner *t, const float *step, double *parameters) {
 // The valleys are narrow and curved, so a straight step climbs their side. Solving again with the
 // residual where it landed bends it back, at a small part of the cost of a new Jacobian. Returns
 // the least loss on the way, and leaves that step in `good_step`.
-static double try_step(tuner *t) {
+static double try_step(descent *t) {
     const size_t bytes = t->system.unknowns * sizeof *t->step;
     memset(t->step, 0, bytes);
     memcpy(t->trial, t->now, t->count * sizeof *t->now);
@@ -222,7 +220,7 @@ static double try_step(tuner *t) {
 }
 
 // Moves to a lower loss, unless no damping gives one.
-static bool descend(tuner *t, double loss) {
+static bool descend(descent *t, double loss) {
     memcpy(t->first_residual, t->residual,
            t->sketch.outputs * t->sketch.length * sizeof *t->residual);
     for (int tries = 0; tries < MOST_DAMPINGS; tries++) {
@@ -238,7 +236,7 @@ static bool descend(tuner *t, double loss) {
 
 // The penalty keeps the readout's weights small, which single precision will be glad of. It gives
 // way only where it makes up most of a loss that is still too high.
-static double settle_penalty(tuner *t, bool first, double error) {
+static double settle_penalty(descent *t, bool first, double error) {
     const double least = mere_validation_fit_least_penalty(&t->ridge);
     t->penalty = first ? FIRST_PENALTY * least : t->penalty;
     const double loss = find_loss(t);
@@ -247,7 +245,7 @@ static double settle_penalty(tuner *t, bool first, double error) {
     for (size_t k = 0; k < fit->outputs * fit->width; k++) {
         squares += fit->weights[k] * fit->weights[k];
     }
-    if (t->penalty * squares < loss / 3 || error < ample * t->problem->reference ||
+    if (t->penalty * squares < loss / 3 || error < ample * t->how->reference ||
         t->penalty < 10 * least) {
         return loss;
     }
@@ -256,9 +254,9 @@ static double settle_penalty(tuner *t, bool first, double error) {
 }
 
 // A search only asks whether a size is enough; otherwise some steps are spent on a margin.
-static bool has_done_enough(const tuner *t, int steps, double error) {
-    const double reference = t->problem->reference;
-    if (error < ample * reference && (steps >= FEWEST_STEPS || t->problem->options.neurons == 0)) {
+static bool has_done_enough(const descent *t, int steps, double error) {
+    const double reference = t->how->reference;
+    if (error < ample * reference && (steps >= FEWEST_STEPS || !t->how->wants_margin)) {
         return true;
     }
     return steps >= (error < reference ? USUAL_STEPS : MOST_STEPS);
@@ -266,30 +264,30 @@ static bool has_done_enough(const tuner *t, int steps, double error) {
 
 // Steps for many outputs are dear, so they end once their pace promises no result that will be
 // kept.
-static bool is_futile(const tuner *t, int steps, double share) {
+static bool is_futile(const descent *t, int steps, double share) {
     return t->sketch.count < t->sketch.outputs && steps >= 2 &&
-           pow(share, (double)(steps + PATIENCE) / steps) > t->useful_share;
+           pow(share, (double)(steps + PATIENCE) / steps) > t->how->useful_share;
 }
 
 // With many outputs and little left to gain, steps in few unknowns cost a quarter, and do as well
 // since they fit less of the noise.
-static size_t unknowns_for(const tuner *t, double error, double previous) {
-    const bool little = error < 1.1 * t->problem->reference && error > 0.95 * previous;
+static size_t unknowns_for(const descent *t, double error, double previous) {
+    const bool little = error < 1.1 * t->how->reference && error > 0.95 * previous;
     const bool few = t->sketch.count < t->sketch.outputs && little;
     return mere_min(t->count, few ? FEW_UNKNOWNS : MOST_UNKNOWNS);
 }
 
-static mere_status improve(tuner *t, const char *stage) {
+static mere_status improve(descent *t) {
     double first_error = INFINITY;
     double least_error = INFINITY;
     double previous = 0;
     double mark = INFINITY;  // the error at the latest clear gain
     memcpy(t->best, t->now, t->count * sizeof *t->now);
     for (int step = 0, since_gain = 0;; step++) {
-        MERE_TRY(
-            mere_report(t->problem->options.progress, stage, fmin((double)step / USUAL_STEPS, 1)));
+        MERE_TRY(mere_report(t->how->progress, t->how->stage, fmin((double)step / USUAL_STEPS, 1)));
         run(t, t->now, t->tape);
-        const double error = validate(t);
+        double error = 0;
+        MERE_TRY(validate(t, &error));
         first_error = step == 0 ? error : first_error;
         if (error < least_error) {
             least_error = error;
@@ -313,7 +311,7 @@ static mere_status improve(tuner *t, const char *stage) {
     }
 }
 
-static mere_status write_parameters(const tuner *t) {
+static mere_status write_parameters(const descent *t) {
     for (const mere_tunable *tunable = t->tracer.tunables;
          tunable < t->tracer.tunables + t->tracer.tunable_count; tunable++) {
         mere_matrix *tuned = mere_matrix_copy(mere_matrix_view(tunable->matrix));
@@ -326,18 +324,11 @@ static mere_status write_parameters(const tuner *t) {
     return MERE_OK;
 }
 
-mere_status mere_levenberg_marquardt(const mere_problem *problem, const char *stage,
-                                     const mere_model *start, double useful_share,
-                                     mere_candidate *tuned) {
-    tuner t = {.problem = problem,
-               .useful_share = useful_share,
-               .random = mere_random_from(problem->options.seed)};
-    *tuned = MERE_NO_CANDIDATE;
-    mere_status status = mere_model_copy(start, &tuned->model);
-    status = status == MERE_OK ? equip(&t, tuned->model) : status;
-    status = status == MERE_OK ? improve(&t, stage) : status;
+mere_status mere_levenberg_marquardt(mere_model *model, const mere_finetuning *how) {
+    descent t = {.how = how, .random = mere_random_from(how->seed)};
+    mere_status status = equip(&t, model);
+    status = status == MERE_OK ? improve(&t) : status;
     status = status == MERE_OK ? write_parameters(&t) : status;
     unequip(&t);
-    status = status == MERE_OK ? mere_rebuild(tuned->model) : status;
-    return status == MERE_OK ? mere_judge(problem, tuned) : status;
+    return status == MERE_OK ? mere_rebuild(model) : status;
 }

@@ -1,4 +1,5 @@
 // Runs a model over a subset's runs.
+#include "evaluate/tally.h"
 #include "finetune/split.h"
 #include "model/stream.h"
 
@@ -91,14 +92,9 @@ mere_status mere_holdout_complete(mere_holdout *holdout, const mere_model *teach
 }
 
 double mere_subset_error(const mere_subset *subset, const double *predicted) {
-    double sum = 0;
-    for (size_t i = 0; i < subset->count; i++) {
-        for (size_t m = 0, at = i * subset->outputs; m < subset->outputs; m++, at++) {
-            const double error = predicted[at] - subset->targets[at];
-            sum += isnan(subset->targets[at]) ? 0 : subset->shares[m] * error * error;
-        }
-    }
-    return isfinite(sum) ? sqrt(sum) : INFINITY;
+    const double error = mere_error_of(mere_predictions_score(
+        (mere_predictions){subset->count, subset->outputs, subset->targets, predicted}));
+    return isfinite(error) ? error : INFINITY;
 }
 
 mere_status mere_validate(const mere_holdout *holdout, const mere_model *model, double *error) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    FEWEST_BLENDS = 12,
+    FEWEST_COMBINATIONS = 12,
     AFFORDABLE_RESIDUALS = 25000,  // in all, where that allows more combinations
 };
 
@@ -14,7 +14,7 @@ mere_status mere_sketch_init(mere_sketch *sketch, const mere_validation_fit *rid
     const mere_projection *fit = &ridge->fit;
     const size_t length = fit->rows + fit->width;
     const size_t count =
-        mere_min(fit->outputs, mere_max(FEWEST_BLENDS, AFFORDABLE_RESIDUALS / length));
+        mere_min(fit->outputs, mere_max(FEWEST_COMBINATIONS, AFFORDABLE_RESIDUALS / length));
     *sketch = (mere_sketch){fit->outputs, count, length, NULL, NULL, NULL};
     if (count == fit->outputs) {
         return MERE_OK;

@@ -4,7 +4,7 @@
 #define MERE_FINETUNE_SKETCH_H
 
 #include "base/random.h"
-#include "shrink/candidate.h"
+#include "finetune/validation_fit.h"
 
 typedef struct {
     size_t outputs, count;  // if these are equal, nothing is blended

@@ -1,11 +1,11 @@
-// Divides the data into holdout.
 #include "finetune/split.h"
+
+#include "data/folds.h"
 
 #include <string.h>
 
 enum {
     VALIDATION_PARTS = 5,
-    SHORT_SERIES = 100,  // among several, a series of fewer scored rows is not cut
     LEAST_TRAINING_ROWS = 16,
     LEAST_VALIDATION_ROWS = 3,
     LEAST_PIECES = 16,
@@ -13,13 +13,14 @@ enum {
     RUN_LEADS = 8,  // a validation run starts so many leads early, which stands for all the past
 };
 
+static mere_target_rows rows_of(const mere_holdout_options *options) {
+    return (mere_target_rows){options->series, options->count, options->outputs, options->warmup,
+                              false};
+}
+
 static bool is_scored(const mere_holdout_options *options, size_t series, size_t row) {
-    const double *targets = options->series[series].targets + row * options->outputs;
-    bool known = false;
-    for (size_t m = 0; !known && m < options->outputs; m++) {
-        known = !isnan(targets[m]);
-    }
-    return known;
+    const mere_target_rows rows = rows_of(options);
+    return mere_has_target(&rows, series, row);
 }
 
 static size_t count_scored(const mere_holdout_options *options, size_t series, size_t from,
@@ -29,23 +30,6 @@ static size_t count_scored(const mere_holdout_options *options, size_t series, s
         count += is_scored(options, series, row);
     }
     return count;
-}
-
-// Validation takes the end of each series, as a forecast would meet it, or whole short series.
-static void cut_series(const mere_holdout_options *options, mere_series *early) {
-    size_t short_ones = 0;
-    for (size_t s = 0; s < options->count; s++) {
-        early[s] = options->series[s];
-        const size_t scored = count_scored(options, s, options->warmup, early[s].rows);
-        if (scored < SHORT_SERIES && options->count >= VALIDATION_PARTS) {
-            short_ones += scored > 0;
-            early[s].rows = scored > 0 && short_ones % VALIDATION_PARTS == 0 ? 0 : early[s].rows;
-            continue;
-        }
-        for (size_t held = 0; held < scored / VALIDATION_PARTS;) {
-            held += is_scored(options, s, --early[s].rows);
-        }
-    }
 }
 
 typedef struct {
@@ -136,10 +120,8 @@ static mere_status make_subset(mere_subset *subset, const mere_holdout_options *
                             .rows = mere_alloc(rows, sizeof(size_t)),
                             .pieces = {mere_alloc(stretches, sizeof(mere_segment)), 0},
                             .runs = {mere_alloc(stretches, sizeof(mere_segment)), 0},
-                            .targets = mere_alloc(rows * options->outputs, sizeof(double)),
-                            .shares = mere_alloc(options->outputs, sizeof(double))};
-    if (!subset->rows || !subset->pieces.items || !subset->runs.items || !subset->targets ||
-        !subset->shares) {
+                            .targets = mere_alloc(rows * options->outputs, sizeof(double))};
+    if (!subset->rows || !subset->pieces.items || !subset->runs.items || !subset->targets) {
         return MERE_ENOMEM;
     }
     tile(&t, subset, &stretches, &rows);
@@ -168,9 +150,6 @@ static void rescale_column(mere_subset *subset, size_t output, double mean, doub
         double *value = &subset->targets[i * subset->outputs + output];
         *value = (*value - mean) / deviation;
     }
-    const column_sums sums = sum_column(subset, output);
-    const double spread = sums.squares > 0 ? sums.squares : fmax(sums.count, 1);
-    subset->shares[output] = 1 / (spread * (double)subset->outputs);
 }
 
 void mere_holdout_standardise(mere_holdout *holdout) {
@@ -191,7 +170,7 @@ mere_status mere_holdout_init(mere_holdout *holdout, const mere_holdout_options 
     if (!holdout->early || !holdout->scaling) {
         return MERE_ENOMEM;
     }
-    cut_series(options, holdout->early);
+    mere_hold_out(rows_of(options), 1.0 / VALIDATION_PARTS, false, holdout->early);
     MERE_TRY(make_subset(&holdout->training, options, holdout->early, false));
     MERE_TRY(make_subset(&holdout->validation, options, holdout->early, true));
     for (size_t m = 0; m < options->outputs; m++) {
@@ -206,7 +185,6 @@ static void release_subset(mere_subset *subset) {
     free(subset->pieces.items);
     free(subset->runs.items);
     free(subset->targets);
-    free(subset->shares);
 }
 
 void mere_holdout_release(mere_holdout *holdout) {

@@ -27,7 +27,6 @@ typedef struct {
     mere_segments pieces, runs;
 
     double *targets;  // count x outputs, standardised; NaN where missing
-    double *shares;   // what a squared error in each output adds to the square of the NRMSE
 } mere_subset;
 
 typedef struct {

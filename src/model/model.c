@@ -220,3 +220,11 @@ mere_status mere_model_check_ready(const mere_model *model) {
     }
     return MERE_OK;
 }
+
+mere_status mere_rebuild(mere_model *model) {
+    mere_model *rebuilt = NULL;
+    MERE_TRY(mere_model_copy(model, &rebuilt));
+    mere_model_swap(model, rebuilt);
+    mere_model_free(rebuilt);
+    return MERE_OK;
+}

@@ -30,6 +30,9 @@ struct mere_model {
 // Exchanges the contents of two models.
 void mere_model_swap(mere_model *a, mere_model *b);
 
+// Builds a model anew from its spec, which has been edited. On failure it is only fit to be freed.
+mere_status mere_rebuild(mere_model *model);
+
 // Holds 2 x inputs and 2 x outputs matrices, which it owns; NULL means no scaling.
 mere_status mere_model_set_scaling(mere_model *model, mere_matrix *inputs, mere_matrix *outputs);
 

@@ -1,10 +1,12 @@
 // Chooses the ridge penalty of a model with feedback. Fed the targets, a readout may lean on them
 // so heavily that it runs away once it hears its own outputs, which only running it so can show.
-#include "evaluate/score.h"
+#include "data/folds.h"
+#include "evaluate/tally.h"
+#include "readout/path.h"
 #include "readout/solutions.h"
 #include "readout/training.h"
 
-enum { PENALTIES = 33, MOST_RUNS = 16, RUN_BLOCK = 256, MOST_LATE_ROWS = 10000 };
+enum { MOST_RUNS = 16, RUN_BLOCK = 256, MOST_LATE_ROWS = 10000 };
 
 // In NRMSE: the mean scores 1, and a run that is sound but out of phase about 1.4.
 static const double follows = 0.9;
@@ -22,15 +24,16 @@ typedef struct {
     mere_state *state;
     double *out;
     mere_tally tally;
-    double least_penalty, errors[PENALTIES];
+    double least_penalty, errors[MERE_PENALTIES];
 } search;
 
 static size_t series_of(const search *s, size_t run) {
     return run * s->training->count / s->runs;
 }
 
+// The path is climbed from the penalty that was chosen with the targets fed back.
 static double penalty_at(const search *s, size_t index) {
-    return s->least_penalty * pow(10, 0.5 * (double)index);
+    return s->least_penalty * mere_penalty_at(1, 0) / mere_penalty_at(1, index);
 }
 
 static mere_status find_start(search *s, size_t run) {
@@ -61,18 +64,16 @@ static bool varies(const mere_series *series, size_t first, size_t width) {
 
 static mere_status prepare(search *s) {
     const mere_model *model = s->trial;
-    s->cut = mere_clone(s->training->series, s->training->count, sizeof *s->cut);
+    s->cut = mere_alloc(s->training->count, sizeof *s->cut);
     s->out = mere_alloc(RUN_BLOCK * model->outputs + model->features, sizeof *s->out);
-    s->tally = (mere_tally){.columns = mere_alloc(model->outputs, sizeof(mere_tally_column)),
-                            .width = model->outputs};
-    if (!s->cut || !s->out || !s->tally.columns) {
-        return MERE_ENOMEM;
-    }
+    MERE_TRY(s->cut && s->out ? mere_tally_init(&s->tally, model->outputs) : MERE_ENOMEM);
+    const mere_target_rows all = mere_training_rows(s->training, model->outputs);
+    const double each = (double)mere_rows_with_targets(all) / (double)all.count;
+    mere_hold_out(all, fmin(0.25, MOST_LATE_ROWS / each), true, s->cut);
     size_t rows = 0;
     for (size_t i = 0; i < s->training->count; i++) {
         const size_t first = mere_training_first(s->training, i);
-        s->cut[i].rows -= mere_min((s->cut[i].rows - first) / 4, MOST_LATE_ROWS);
-        rows += s->cut[i].rows - first;
+        rows += s->cut[i].rows - mere_min(first, s->cut[i].rows);
         s->driven |= varies(&s->training->series[i], first, model->inputs);
     }
     s->early = *s->training;
@@ -133,7 +134,7 @@ static mere_status judge(search *s, size_t index, bool from_rest) {
 
 static mere_status try_penalty(search *s, size_t index, bool on_all_rows) {
     MERE_TRY(mere_report(s->training->options.progress, "choosing the penalty",
-                         (double)index / PENALTIES));
+                         (double)index / MERE_PENALTIES));
     MERE_TRY(mere_spec_set_real(s->trial->readout->spec, "penalty", penalty_at(s, index)));
     mere_training all = *s->training;
     all.end = NULL;
@@ -168,7 +169,7 @@ static mere_status choose(search *s, size_t *best) {
     do {
         MERE_TRY(try_penalty(s, count++, false));
         *best = best_of(s, count);
-    } while (count < PENALTIES && !(s->errors[*best] <= follows && *best + patience < count));
+    } while (count < MERE_PENALTIES && !(s->errors[*best] <= follows && *best + patience < count));
 
     // more rows give other weights, which must hold up too, and from rest as well
     size_t fitted = SIZE_MAX;

@@ -10,13 +10,9 @@
 #include <math.h>
 #include <string.h>
 
-static double penalty_at(double trace, size_t index) {
-    return (trace > 0 ? trace : 1) * pow(10, 1 - 0.5 * (double)index);
-}
-
 typedef double curve[MERE_PENALTIES];  // one target's error at each penalty
 
-// Scores some solutions on the rows of `test`, or else keeps them.
+// Scores some solutions on the rows of `test`.
 typedef struct {
     const mere_regression *regression;
     const mere_gram_sums *test;
@@ -25,9 +21,8 @@ typedef struct {
     mere_equations equations;
     mere_reduced reduced;
     double *solutions, *affine, *products;
-    double *kept;
 
-    // the latest solutions' guesses at missing targets, which the next are fitted to
+    // the latest solutions' estimates of missing targets, which the next are fitted to
     const mere_imputer *imputer;
     size_t fold;
     double *imputed_sums, *imputed_squares;
@@ -56,7 +51,7 @@ static double squared_error(size_t length, target_sums sums, const double *affin
            8 * DBL_EPSILON * (sums.squares + diagonal);
 }
 
-// Renews the guesses only of targets whose error is still falling, which saves most of the work.
+// Renews the estimates only of targets whose error is still falling, which saves most of the work.
 static void impute_missing(const path *p, size_t index, curve *errors) {
     const size_t width = p->reduced.n + 1;
     for (size_t m = 0; m < p->regression->count; m++) {
@@ -68,8 +63,8 @@ static void impute_missing(const path *p, size_t index, curve *errors) {
         memset(p->imputed_sums + m * width, 0, p->due[m] * width * sizeof(double));
         p->imputed_squares[m] = 0;
     }
-    p->imputer->guess(p->imputer->context, p->fold, p->affine, p->due, p->imputed_sums,
-                      p->imputed_squares);
+    p->imputer->impute(p->imputer->context, p->fold, p->affine, p->due, p->imputed_sums,
+                       p->imputed_squares);
 }
 
 static void score_solutions(const path *p, double rows, size_t first, size_t penalties,
@@ -104,8 +99,8 @@ static void score_solutions(const path *p, double rows, size_t first, size_t pen
     }
 }
 
-// Writes the rotated right-hand sides. A guess is off by the bias of the penalty before, but only
-// on a share of the rows, so its effect fades along the path as fast as that bias does.
+// Writes the rotated right-hand sides. An estimate is off by the bias of the penalty before, but
+// only on a share of the rows, so its effect fades along the path as fast as that bias does.
 static mere_status start_solution(const path *p, double *solution) {
     const size_t n = p->reduced.n;
     const size_t count = p->regression->count;
@@ -131,7 +126,7 @@ static mere_status try_penalties(const path *p, double rows, size_t first, size_
         double *solution = p->solutions + k * size;
         MERE_TRY(start_solution(p, solution));
         const mere_status status =
-            mere_reduced_solve(&p->reduced, penalty_at(p->trace, first + k), count, solution);
+            mere_reduced_solve(&p->reduced, mere_penalty_at(p->trace, first + k), count, solution);
         if (status == MERE_ENOMEM) {
             return status;
         }
@@ -140,11 +135,7 @@ static mere_status try_penalties(const path *p, double rows, size_t first, size_
         }
     }
     MERE_TRY(mere_reduced_rotate(&p->reduced, true, penalties * count, p->solutions));
-    if (p->kept) {
-        memcpy(p->kept + first * size, p->solutions, penalties * size * sizeof *p->kept);
-    } else {
-        score_solutions(p, rows, first, penalties, errors);
-    }
+    score_solutions(p, rows, first, penalties, errors);
     return MERE_OK;
 }
 
@@ -196,37 +187,31 @@ static double pooled_spread(const mere_gram_sums *parts, size_t count, size_t en
     return fmax(centred ? squares - sum / rows * sum : squares, 0);
 }
 
-// Sets the scale of the penalties, and makes each target's error relative to its own variance over
-// `scored` rows. The caller frees p->worth.
-static double *start_path(path *p, const mere_gram_sums *parts, size_t count, double scored) {
-    double *worth = mere_alloc(p->regression->count, sizeof *worth);
+double mere_penalty_scales(const mere_regression *regression, const mere_gram_sums *parts,
+                           size_t count, double scored, double *worth) {
     double rows = 0;
     for (size_t k = 0; k < count; k++) {
         rows += mere_gram_sums_rows(&parts[k]);
     }
-    for (size_t i = 0; i < parts->features; i++) {
-        p->trace += pooled_spread(parts, count, i, p->regression->intercept);
-    }
-    for (size_t m = 0; worth && m < p->regression->count; m++) {
-        const size_t entry = parts->features + 1 + p->regression->outputs[m];
+    for (size_t m = 0; m < regression->count; m++) {
+        const size_t entry = parts->features + 1 + regression->outputs[m];
         const double spread = pooled_spread(parts, count, entry, true);
-        worth[m] = (spread > DBL_MIN && !p->regression->standardised ? rows / spread : 1) /
-                   fmax(scored, 1);
+        worth[m] =
+            (spread > DBL_MIN && !regression->standardised ? rows / spread : 1) / fmax(scored, 1);
     }
-    p->worth = worth;
-    return worth;
+    double trace = 0;
+    for (size_t i = 0; i < parts->features; i++) {
+        trace += pooled_spread(parts, count, i, regression->intercept);
+    }
+    return trace;
 }
 
-size_t mere_best_penalty(const double *errors) {
-    double least = INFINITY;
-    for (size_t k = 0; k < MERE_PENALTIES; k++) {
-        least = fmin(least, errors[k]);
-    }
-    size_t best = 0;
-    while (best + 1 < MERE_PENALTIES && !(errors[best] <= 1.001 * least)) {
-        best++;
-    }
-    return best;
+// The caller frees p->worth, which is returned.
+static double *start_path(path *p, const mere_gram_sums *parts, size_t count, double scored) {
+    double *worth = mere_alloc(p->regression->count, sizeof *worth);
+    p->trace = worth ? mere_penalty_scales(p->regression, parts, count, scored, worth) : 0;
+    p->worth = worth;
+    return worth;
 }
 
 // The best index for some targets together. `errors` holds all `count` curves of each fold in turn.
@@ -241,7 +226,7 @@ static size_t best_for(size_t first, size_t end, size_t count, curve *errors) {
         }
         typical[k] = mere_typical_error(folds);
     }
-    return mere_best_penalty(typical);
+    return mere_best_penalty(typical, MERE_PENALTIES);
 }
 
 // One target's own best owes much to luck, so it must halve the RMSE in every fold that has any.
@@ -282,7 +267,7 @@ mere_status mere_penalty_by_folds(const mere_regression *regression, mere_gram_s
     const size_t shared = validated ? best_for(0, count, count, errors) : mild;
     for (size_t m = 0; status == MERE_OK && m < count; m++) {
         const size_t chosen = validated ? choose(m, shared, count, errors) : mild;
-        choices.penalties[regression->outputs[m]] = penalty_at(p.trace, chosen);
+        choices.penalties[regression->outputs[m]] = mere_penalty_at(p.trace, chosen);
         for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
             choices.errors[regression->outputs[m]][fold] = errors[fold * count + m][chosen];
         }
@@ -297,7 +282,7 @@ static void allow_for_freedom(const path *p, const double *eigenvalues, curve *e
         double freedom = p->regression->intercept;
         for (size_t i = 0; i < p->test->features; i++) {
             const double value = fmax(eigenvalues[i], 0);
-            freedom += value / (value + penalty_at(p->trace, k));
+            freedom += value / (value + mere_penalty_at(p->trace, k));
         }
         // counting each degree 1.4 times curbs its leaning to overfit
         const double left = 1 - 1.4 * freedom / mere_gram_sums_rows(p->test);
@@ -322,25 +307,11 @@ mere_status mere_penalty_by_gcv(const mere_regression *regression, const mere_gr
         const size_t shared = best_for(0, count, count, errors);
         for (size_t m = 0; m < count; m++) {
             penalties[regression->outputs[m]] =
-                penalty_at(p.trace, choose(m, shared, count, errors));
+                mere_penalty_at(p.trace, choose(m, shared, count, errors));
         }
     }
     free(errors);
     free(eigenvalues);
-    free(worth);
-    return status;
-}
-
-mere_status mere_penalty_path(const mere_regression *regression, const mere_gram_sums *moments,
-                              double *penalties, double *weights) {
-    path p = {.regression = regression, .kept = weights};
-    double *worth = start_path(&p, moments, 1, 1);
-    curve *errors = mere_alloc(regression->count, sizeof *errors);
-    const mere_status status = worth && errors ? follow(p, moments, errors, NULL) : MERE_ENOMEM;
-    for (size_t k = 0; status == MERE_OK && k < MERE_PENALTIES; k++) {
-        penalties[k] = errors[0][k] == 0 ? penalty_at(p.trace, k) : NAN;
-    }
-    free(errors);
     free(worth);
     return status;
 }

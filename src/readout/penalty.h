@@ -4,10 +4,7 @@
 
 #include "data/folds.h"
 #include "readout/equations.h"
-
-// The penalties tried fall by half decades, from ten times the equations' trace, where the weights
-// are all but 0, to where rounding takes over.
-enum { MERE_PENALTIES = 33 };
+#include "readout/path.h"
 
 // Both arrays go by the number of the output, and a choice writes only its regression's entries.
 // Those outputs share a penalty, but for any that does clearly better with another.
@@ -17,12 +14,12 @@ typedef struct {
 } mere_choices;
 
 // For sums that hold a 0 in place of some targets. Given each target's weights followed by its
-// bias, `guess` predicts the missing ones, and adds to `squares` the square of each prediction in
+// bias, `impute` predicts the missing ones, and adds to `squares` the square of each prediction in
 // the part after `last`. For a target that is due, it adds to `sums` each earlier row times its
 // prediction.
 typedef struct {
-    void (*guess)(const void *context, size_t last, const double *affine, const bool *due,
-                  double *sums, double *squares);
+    void (*impute)(const void *context, size_t last, const double *affine, const bool *due,
+                   double *sums, double *squares);
     const void *context;
 } mere_imputer;
 
@@ -36,12 +33,9 @@ mere_status mere_penalty_by_folds(const mere_regression *regression, mere_gram_s
 mere_status mere_penalty_by_gcv(const mere_regression *regression, const mere_gram_sums *moments,
                                 double *penalties);
 
-// Writes each penalty, or NaN where rounding leaves no solution, and count x features weights for
-// it.
-mere_status mere_penalty_path(const mere_regression *regression, const mere_gram_sums *moments,
-                              double *penalties, double *weights);
-
-// The index of the largest penalty whose error is the least, to within what cannot matter.
-size_t mere_best_penalty(const double *errors);
+// Gives the trace of the parts' equations, and writes what each target's squared error adds to its
+// NRMSE squared over `scored` rows.
+double mere_penalty_scales(const mere_regression *regression, const mere_gram_sums *parts,
+                           size_t count, double scored, double *worth);
 
 #endif

@@ -1,6 +1,7 @@
 #include "shrink/attempt.h"
 
 #include "base/threads.h"
+#include "evaluate/significance.h"
 #include "finetune/levenberg_marquardt.h"
 #include "shrink/cut.h"
 #include "shrink/stability.h"
@@ -31,9 +32,9 @@ static bool is_within(const mere_problem *problem, const mere_candidate *candida
     return candidate->error <= (1 + problem->options.tolerance) * problem->reference;
 }
 
-// The share by which two validation errors may differ by luck alone.
-static double chance_of(const mere_problem *problem) {
-    return 2 / sqrt((double)problem->holdout.validation.count);
+// The share of a validation NRMSE that another must get below to be better by more than luck.
+static double real_gain(const mere_problem *problem) {
+    return sqrt(mere_real_gain_ratio(problem->holdout.validation.count));
 }
 
 // Cuts a model down to its survivors, and refits it unless its `pull` is 0.
@@ -137,11 +138,19 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
     }
     // Tuning fits noise too, and is stopped where validation happens to look best. So a start that
     // is good enough gives way only to a gain that is more than chance.
-    const double useful_share = is_within(problem, candidate) ? 1 / (1 + chance_of(problem)) : 1;
+    const double useful_share = is_within(problem, candidate) ? real_gain(problem) : 1;
     const double to_beat = useful_share * candidate->error;
-    mere_candidate tuned;
-    const mere_status status =
-        mere_levenberg_marquardt(problem, a->stage, candidate->model, useful_share, &tuned);
+    const mere_finetuning how = {&problem->holdout,
+                                 problem->reference,
+                                 useful_share,
+                                 .wants_margin = problem->options.neurons > 0,
+                                 .seed = problem->options.seed,
+                                 .progress = problem->options.progress,
+                                 .stage = a->stage};
+    mere_candidate tuned = MERE_NO_CANDIDATE;
+    mere_status status = mere_model_copy(candidate->model, &tuned.model);
+    status = status == MERE_OK ? mere_levenberg_marquardt(tuned.model, &how) : status;
+    status = status == MERE_OK ? mere_judge(problem, &tuned) : status;
     mere_candidate_offer(candidate, tuned, status == MERE_OK && tuned.error < to_beat);
     return status;
 }
@@ -227,7 +236,7 @@ static bool worth_retrying(const mere_problem *problem, bool can_tune, const mer
     if (result->neurons == problem->options.neurons) {
         // pruning takes the best of many noisy scores, so a narrow pass may be luck
         return !mere_is_enough(problem, best) ||
-               (!can_tune && best->error * (1 + 2 * chance_of(problem)) > limit);
+               (!can_tune && best->error > pow(real_gain(problem), 2) * limit);
     }
     const double hopeless = 2;
     return !mere_is_enough(problem, best) && result->attempts + 1 < MOST_ATTEMPTS &&

@@ -1,5 +1,6 @@
 #include "shrink/cut.h"
 
+#include "finetune/validation_fit.h"
 #include "weights/weights.h"
 
 mere_survivors *mere_survivors_new(const mere_problem *problem, const mere_model *model,
@@ -14,14 +15,6 @@ mere_survivors *mere_survivors_new(const mere_problem *problem, const mere_model
         room += survivors[r].count;
     }
     return survivors;
-}
-
-void mere_draw_subset(mere_random *random, size_t total, size_t count, size_t *sample) {
-    for (size_t i = 0, taken = 0; taken < count; i++) {
-        if (mere_random_below(random, total - i) < count - taken) {
-            sample[taken++] = i;
-        }
-    }
 }
 
 mere_status mere_redraw_input_weights(mere_spec *spec) {

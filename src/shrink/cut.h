@@ -17,9 +17,6 @@ typedef struct {
 mere_survivors *mere_survivors_new(const mere_problem *problem, const mere_model *model,
                                    size_t neurons);
 
-// Writes `count` distinct numbers below `total`, in order.
-void mere_draw_subset(mere_random *random, size_t total, size_t count, size_t *sample);
-
 typedef struct {
     double floor;  // variance below this share of the mean counts as noise
     double share;  // of the neurons, taken at random, that there are to choose from

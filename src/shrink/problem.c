@@ -19,29 +19,6 @@ enum {
     FULL_ROWS_OUTPUTS = 3,  // with more outputs than this, fewer rows say as much
 };
 
-mere_status mere_rebuild(mere_model *model) {
-    mere_model *rebuilt = NULL;
-    MERE_TRY(mere_model_copy(model, &rebuilt));
-    mere_model_swap(model, rebuilt);
-    mere_model_free(rebuilt);
-    return MERE_OK;
-}
-
-static mere_status outline(const mere_model *model, mere_tracer *tracer) {
-    return mere_trace(model->body, model->feedback ? model->outputs : 0, true, tracer);
-}
-
-mere_status mere_neural_features(const mere_model *model, bool **neural) {
-    mere_tracer tracer;
-    const mere_status status = outline(model, &tracer);
-    *neural = status == MERE_OK ? mere_alloc(model->features, sizeof **neural) : NULL;
-    for (size_t f = 0; *neural && f < model->features; f++) {
-        (*neural)[f] = tracer.circuit.nodes[tracer.outputs[f].node].neural;
-    }
-    mere_tracer_release(&tracer);
-    return *neural ? MERE_OK : MERE_ENOMEM;
-}
-
 static mere_status add_reservoir(mere_problem *problem, const mere_traced *traced) {
     const mere_layer *layer = traced->layer;
     const size_t number = mere_layer_number(problem->original, layer);
@@ -78,7 +55,9 @@ static mere_status check_follower(const mere_problem *problem, const mere_traced
 
 static mere_status find_reservoirs(mere_problem *problem) {
     mere_tracer tracer;
-    mere_status status = outline(problem->original, &tracer);
+    const mere_model *model = problem->original;
+    mere_status status =
+        mere_trace(model->body, model->feedback ? model->outputs : 0, true, &tracer);
     if (status == MERE_OK) {
         problem->reservoirs = mere_alloc(tracer.layer_count, sizeof *problem->reservoirs);
         status = problem->reservoirs ? MERE_OK : MERE_ENOMEM;

@@ -50,10 +50,4 @@ size_t mere_problem_share(const mere_problem *problem, size_t reservoir, size_t 
 // The fewest neurons that a search may end with.
 size_t mere_problem_least(const mere_problem *problem);
 
-// Says for each feature whether it depends on neurons. The caller frees *neural.
-mere_status mere_neural_features(const mere_model *model, bool **neural);
-
-// Builds a model anew from its spec, which has been edited. On failure it is only fit to be freed.
-mere_status mere_rebuild(mere_model *model);
-
 #endif

@@ -1,5 +1,6 @@
 // The public calls: the search for a size, and the report.
 #include "evaluate/score.h"
+#include "evaluate/significance.h"
 #include "shrink/attempt.h"
 
 #include <stdio.h>
@@ -7,6 +8,7 @@
 
 enum {
     USUAL_FACTOR = 8,
+    ALIKE_ROWS = 40,
     LARGEST_FIRST_SIZE = 64,
     SEARCH_PRECISION = 8,  // it ends within one part in so many of the smallest size
 };
@@ -105,15 +107,10 @@ static mere_status describe(const mere_model *model, double validation, const me
     const mere_model_info info = mere_model_about(model);
     *entry = (mere_shrink_entry){info.neurons, info.multiply_adds, info.bytes,
                                  validation,   entry->test,        NAN};
-    const mere_status status =
-        test ? mere_rows_score(model, test, progress, &entry->test) : MERE_OK;
-    if (status == MERE_ENUMERIC) {
-        entry->test = (mere_score){mere_rows_total(test), INFINITY, INFINITY, NAN};
-        return MERE_OK;
-    }
-    return status == MERE_OK && test
+    MERE_TRY(test ? mere_rows_score_any(model, test, progress, &entry->test) : MERE_OK);
+    return test && !isinf(entry->test.rmse)
                ? mere_overall_firing_rate(model, &test->series[0], &entry->firing_rate)
-               : status;
+               : MERE_OK;
 }
 
 static void say(mere_shrink_report *report, const char *text) {
@@ -150,10 +147,10 @@ static void summarise(const mere_problem *problem, double pinned, mere_shrink_re
     const double allowed = (1 + problem->options.tolerance) * before;
     const double after = report->scored == MERE_SCORED_HELD_OUT ? report->shrunk.test.nrmse : 0;
     // A search ends at the edge of the tolerance, so other rows fall beyond it half of the time.
-    // The margin for that is wide, since the errors of neighbouring rows are alike.
-    const bool worse_on_test =
-        after > allowed * (1 + 10 / sqrt((double)report->shrunk.test.rows)) &&
-        !(report->shrunk.test.accuracy >= report->original.test.accuracy);
+    // The errors of neighbouring rows are alike, so it takes many to make one independent sample.
+    const size_t samples = report->shrunk.test.rows / ALIKE_ROWS + 1;
+    const bool worse_on_test = after * sqrt(mere_real_gain_ratio(samples)) > allowed &&
+                               !(report->shrunk.test.accuracy >= report->original.test.accuracy);
     const bool remembers = problem->forgets && !report->forgets;
     report->worse =
         report->outcome == MERE_SHRUNK_WORSE || worse_on_test || remembers || report->loses_loop;

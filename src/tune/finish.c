@@ -43,18 +43,13 @@ static size_t deciding_stage(const mere_tuner *t) {
     return stage;
 }
 
-// The best of many is luckier than one, so it must gain twice the noise, and lose on no fold.
 static bool beats_start(const mere_tuner *t, size_t trial) {
     if (t->baseline == SIZE_MAX || t->outcomes[t->baseline].status != MERE_OK) {
         return !t->search.has_baseline || t->baseline != SIZE_MAX;
     }
     const mere_tune_outcome *next = &t->outcomes[trial];
     const mere_tune_outcome *start = &t->outcomes[t->baseline];
-    const double noise = mere_noise_share(next->rows);
-    bool beats = mere_error_ratio(next->losses, start->losses) < (1 - noise) * (1 - noise);
-    for (size_t fold = 0; fold < MERE_TRIAL_FOLDS; fold++) {
-        beats &= next->losses[fold] <= (1 + noise) * start->losses[fold];
-    }
+    bool beats = mere_gain_is_real(next->losses, start->losses, next->rows);
     // the automatic settings have won a search of their own, which a description has not
     beats &= !t->automatic || mere_gain_is_consistent(next->losses, start->losses);
     return beats && (t->settings.goal != MERE_GOAL_ACCURACY || next->score >= start->score);

@@ -1,7 +1,7 @@
 // What a search starts from, and the ranges that it takes unless it is given others.
 #include "classify/fit.h"
 #include "forecast/task.h"
-#include "tune/holdout.h"
+#include "readout/fast/holdout.h"
 #include "tune/paths.h"
 #include "tune/tuner.h"
 

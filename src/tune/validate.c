@@ -5,8 +5,8 @@
 #include "evaluate/significance.h"
 #include "forecast/sample.h"
 #include "layers/readouts/ridge.h"
+#include "readout/fast/holdout.h"
 #include "readout/training.h"
-#include "tune/holdout.h"
 #include "tune/paths.h"
 
 #include <assert.h>
@@ -18,8 +18,8 @@ static_assert((int)MERE_TRIAL_FOLDS == (int)MERE_MOST_FOLDS, "ridge fills in a t
 
 enum { STARTS_A_FOLD = 10, LOOP_STARTS = 16 };
 
-// A model that is validated by running is fitted to this share of the rows.
-static const double fitted_share = 0.7;
+// A model that is validated by running is fitted without this share of the rows.
+static const double held_out = 0.3;
 
 static mere_status find_noise(mere_spec *layer, void *context) {
     for (const mere_option *o = layer->kind->options; o && o->name; o++) {
@@ -43,22 +43,24 @@ typedef struct {
     const mere_progress *progress;
     mere_sample sample;
     mere_model *model;
-    mere_rows rows;  // some stretch of the sample
+    mere_folds folds;
+    mere_rows rows;  // some parts of the sample
 } trial;
 
-// Makes `rows` the stretch between two shares of each series' rows after the warm-up.
-static void take_stretch(const trial *t, double from, double to) {
+// Makes `rows` those from one part to another. Part 0 is what comes before the folds.
+static void take_parts(const trial *t, size_t first, size_t last) {
     for (size_t s = 0; s < t->rows.count; s++) {
-        const size_t warmup = mere_min(t->request->warmup, t->sample.series[s].rows);
-        const double rest = (double)(t->sample.series[s].rows - warmup);
-        t->rows.series[s] = t->sample.series[s];
-        t->rows.series[s].rows = warmup + (size_t)lround(to * rest);
-        t->rows.first[s] = warmup + (size_t)lround(from * rest);
+        const size_t *borders = t->folds.borders + s * MERE_TRIAL_FOLDS;
+        mere_series *series = &t->rows.series[s];
+        *series = t->sample.series[s];
+        series->rows = last < MERE_TRIAL_FOLDS ? borders[last] : series->rows;
+        t->rows.first[s] =
+            mere_min(mere_max(first ? borders[first - 1] : 0, t->request->warmup), series->rows);
     }
 }
 
-static mere_status fit_stretch(const trial *t, double share, double *losses) {
-    take_stretch(t, 0, share);
+static mere_status fit_up_to(const trial *t, size_t part, double *losses) {
+    take_parts(t, 0, part);
     const mere_training training = {
         .series = t->rows.series,
         .count = t->rows.count,
@@ -67,15 +69,14 @@ static mere_status fit_stretch(const trial *t, double share, double *losses) {
     if (!losses || t->request->fitted_rows == 0) {
         return mere_train(t->model, &training);
     }
-    const mere_holdout plan = {
+    const mere_thinned_fit plan = {
         mere_targets_choose(training.series, training.count, t->model->outputs),
         t->request->fitted_rows, t->request->tries_loop};
-    return mere_holdout_validate(t->model, &training, &plan);
+    return mere_validate_thinned(t->model, &training, &plan);
 }
 
 static mere_status run_fold(const trial *t, size_t fold, mere_tune_outcome *outcome) {
-    const double each = (1 - fitted_share) / MERE_TRIAL_FOLDS;
-    take_stretch(t, fitted_share + each * (double)fold, fitted_share + each * (double)(fold + 1));
+    take_parts(t, fold + 1, fold + 1);
     if (t->goal == MERE_GOAL_VALID_TIME) {
         mere_loop_outcome loop;
         MERE_TRY(mere_try_loop(t->model, &t->rows, STARTS_A_FOLD, MERE_VALID_TIME_STEPS,
@@ -93,7 +94,7 @@ static mere_status run_fold(const trial *t, size_t fold, mere_tune_outcome *outc
 
 static mere_status judge(const trial *t, mere_tune_outcome *outcome) {
     const bool runs = t->request->by_running;
-    MERE_TRY(fit_stretch(t, runs ? fitted_share : 1, runs ? NULL : outcome->losses));
+    MERE_TRY(fit_up_to(t, runs ? 0 : MERE_TRIAL_FOLDS, runs ? NULL : outcome->losses));
     for (size_t fold = 0; runs && fold < MERE_TRIAL_FOLDS; fold++) {
         MERE_TRY(run_fold(t, fold, outcome));
     }
@@ -105,7 +106,7 @@ static mere_status judge(const trial *t, mere_tune_outcome *outcome) {
     outcome->score = t->goal == MERE_GOAL_NRMSE ? sqrt(error) : outcome->score;
     if (t->request->tries_loop) {
         mere_loop_outcome loop;
-        take_stretch(t, 0, 1);
+        take_parts(t, 0, MERE_TRIAL_FOLDS);
         MERE_TRY(
             mere_try_loop(t->model, &t->rows, LOOP_STARTS, MERE_LOOP_STEPS, t->progress, &loop));
         outcome->wild = mere_divergence(&loop) > 1;
@@ -122,6 +123,10 @@ static mere_status attempt(trial *t, const mere_job *job, mere_draws *draws,
     if (!t->rows.series || !t->rows.first) {
         return MERE_ENOMEM;
     }
+    const mere_target_rows all = {t->sample.series, count, job->data->targets, t->request->warmup,
+                                  false};
+    MERE_TRY(mere_folds_init(&t->folds,
+                             (mere_fold_plan){all, MERE_TRIAL_FOLDS, held_out, .in_time = true}));
     outcome->rows = t->sample.rows;
     MERE_TRY(mere_draws_build(draws, t->request->description, &t->model));
     MERE_TRY(mere_data_check_for(t->model, &t->sample.data, true));
@@ -149,6 +154,7 @@ void mere_validate_request(const mere_job *job, mere_goal goal, const mere_trial
     mere_sample_release(&t.sample);
     free(t.rows.series);
     free(t.rows.first);
+    free(t.folds.borders);
 }
 
 void mere_tune_run(const mere_data *data, mere_goal goal, const mere_task_settings *task,

@@ -1,7 +1,7 @@
 // A tuning trial's short cut, beside an ordinary fit and run.
 #include "evaluate/significance.h"
+#include "readout/fast/holdout.h"
 #include "support/fitting.h"
-#include "tune/holdout.h"
 
 #include <math.h>
 #include <string.h>
@@ -74,8 +74,8 @@ static mere_model *held_out(const mere_series *series, size_t count, size_t fitt
     assert_ok(mere_spec_set_flag(ridge, "bounded", true));
     mere_model *model = reservoir(ridge);
     const mere_training training = {series, count, {.warmup = WARMUP}, .validation = losses};
-    const mere_holdout plan = {mere_targets_choose(series, count, OUTPUTS), fitted_rows, true};
-    assert_ok(mere_holdout_validate(model, &training, &plan));
+    const mere_thinned_fit plan = {mere_targets_choose(series, count, OUTPUTS), fitted_rows, true};
+    assert_ok(mere_validate_thinned(model, &training, &plan));
     return model;
 }
 

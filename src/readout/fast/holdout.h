@@ -1,7 +1,7 @@
 // Forward validation of a ridge readout at a fraction of the usual cost. It is fitted once, to rows
 // spread thinly over those before the folds, and each penalty's solution then predicts the folds.
-#ifndef MERE_TUNE_HOLDOUT_H
-#define MERE_TUNE_HOLDOUT_H
+#ifndef MERE_READOUT_FAST_HOLDOUT_H
+#define MERE_READOUT_FAST_HOLDOUT_H
 
 #include "data/target_group.h"
 #include "readout/training.h"
@@ -12,10 +12,10 @@ typedef struct {
     mere_targets scored;
     size_t fitted_rows;  // about so many
     bool installs;       // the best solution is wanted in the model, for all its outputs
-} mere_holdout;
+} mere_thinned_fit;
 
 // Fills in training->validation. A failure may leave the model changed.
-mere_status mere_holdout_validate(mere_model *model, const mere_training *training,
-                                  const mere_holdout *plan);
+mere_status mere_validate_thinned(mere_model *model, const mere_training *training,
+                                  const mere_thinned_fit *plan);
 
 #endif

@@ -1,4 +1,4 @@
-#include "tune/holdout.h"
+#include "readout/fast/holdout.h"
 
 #include "evaluate/significance.h"
 #include "layers/readouts/ridge.h"
@@ -19,7 +19,7 @@ bool mere_suits_holdout(const mere_model *model) {
 typedef struct {
     mere_model *model;
     const mere_training *training;
-    const mere_holdout *plan;
+    const mere_thinned_fit *plan;
     mere_folds folds;
     mere_series *series;  // the part of each that a pass runs
     mere_state *border;   // where a lone series' folds begin; NULL if there are several
@@ -63,12 +63,27 @@ static mere_status gather(holdout *h) {
                : mere_fail(MERE_ENUMERIC, "no rows before the validation have all their targets");
 }
 
+static mere_status solve_path(holdout *h) {
+    const size_t count = h->regression.count;
+    const double trace = mere_penalty_scales(&h->regression, &h->sums, 1, (double)count, h->worth);
+    for (size_t k = 0; k < MERE_PENALTIES; k++) {
+        h->penalties[k] = mere_penalty_at(trace, k);
+    }
+    mere_equations equations;
+    mere_status status = mere_equations_init(&equations, &h->sums, &h->regression);
+    if (status == MERE_OK) {
+        status = mere_solve_path(h->model->features, equations.gram, count, equations.cross,
+                                 MERE_PENALTIES, h->penalties, h->weights);
+    }
+    mere_equations_release(&equations);
+    return status;
+}
+
 // Leaves the solutions as the readout would hold them.
 static mere_status solve(holdout *h) {
     const size_t count = h->regression.count;
     const size_t features = h->model->features;
-    MERE_TRY(mere_penalty_path(&h->regression, &h->sums, h->penalties, h->weights));
-    const double rows = mere_gram_sums_rows(&h->sums);
+    MERE_TRY(solve_path(h));
     double *mean = h->predictions;
     mere_gram_sums_mean(&h->sums, mean);
     for (size_t k = 0; k < MERE_PENALTIES; k++) {
@@ -80,11 +95,6 @@ static mere_status solve(holdout *h) {
                    features * sizeof *weights);
             h->biases[k * count + c] = h->solution.bias->values[output];
         }
-    }
-    for (size_t c = 0; c < count; c++) {
-        const double spread = mere_spread(&h->sums, features + 1 + h->regression.outputs[c], true);
-        h->worth[c] =
-            (h->regression.standardised || spread == 0 ? 1 : rows / spread) / (double)count;
     }
     return MERE_OK;
 }
@@ -179,7 +189,7 @@ static mere_status take_best(holdout *h) {
         const double error = mere_typical_error(h->errors[k]);
         errors[k] = isnan(error + h->penalties[k]) ? INFINITY : error;
     }
-    const size_t best = mere_best_penalty(errors);
+    const size_t best = mere_best_penalty(errors, MERE_PENALTIES);
     if (isinf(errors[best])) {
         return mere_fail(MERE_ENUMERIC, "no penalty gives a finite error");
     }
@@ -211,8 +221,8 @@ static mere_status validate(holdout *h) {
     return take_best(h);
 }
 
-mere_status mere_holdout_validate(mere_model *model, const mere_training *training,
-                                  const mere_holdout *plan) {
+mere_status mere_validate_thinned(mere_model *model, const mere_training *training,
+                                  const mere_thinned_fit *plan) {
     if (!mere_suits_holdout(model)) {
         return mere_fail(MERE_EINVAL, "only a ridge readout that chooses its penalty, and is not "
                                       "fed back, can be fitted to a part of the rows");
