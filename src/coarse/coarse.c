@@ -1,10 +1,10 @@
 // The public calls of coarse-graining: the merged model, its new readout and the comparison.
 #include "coarse/plan.h"
 #include "evaluate/score.h"
+#include "finetune/probe.h"
 #include "linalg/spectral.h"
 #include "readout/training.h"
 #include "shrink/cut.h"
-#include "shrink/probe.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 // Finds the groups, and follows them through the layers to every place where they are read.
 #include "coarse/plan.h"
 
+#include "finetune/probe.h"
 #include "layers/trace.h"
-#include "shrink/probe.h"
 
 // A node's mark is how many places before it its group's first neuron stands. Layers pass neurons
 // on in whole blocks, so that also holds among any later layer's inputs.

@@ -2,8 +2,8 @@
 
 #include "base/random.h"
 #include "base/threads.h"
+#include "finetune/probe.h"
 #include "readout/gather.h"
-#include "shrink/probe.h"
 
 #include <omp.h>
 #include <string.h>

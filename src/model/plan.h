@@ -3,7 +3,7 @@
 #define MERE_MODEL_PLAN_H
 
 #include "model/advance.h"
-#include "model/stream.h"
+#include "model/request.h"
 
 // Rows start to end of a series, of which those from `own` on are this piece's to deliver.
 typedef struct {

@@ -1,4 +1,6 @@
 // Carries out a plan: each worker keeps its lanes busy with the pieces in its queue.
+#include "model/stream.h"
+
 #include "model/plan.h"
 
 enum { MOST_LANES = 32 };

@@ -2,7 +2,7 @@
 #ifndef MERE_SEARCH_ACQUISITION_H
 #define MERE_SEARCH_ACQUISITION_H
 
-#include "search/search.h"
+#include "search/state.h"
 
 // Fits the search's surrogate to its points.
 void mere_search_observe(mere_search *search);

@@ -1,10 +1,10 @@
 // Gives the surviving neurons weights that imitate the drive that they had.
+#include "finetune/probe.h"
 #include "linalg/greedy.h"
 #include "linalg/recursive.h"
 #include "linalg/symmetric.h"
 #include "shrink/covariance.h"
 #include "shrink/cut.h"
-#include "shrink/probe.h"
 
 #include <string.h>
 

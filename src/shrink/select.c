@@ -1,8 +1,9 @@
 // Chooses the neurons to keep, one at a time, by what each adds to a linear fit of the targets.
+#include "finetune/probe.h"
+#include "finetune/validation_fit.h"
 #include "linalg/greedy.h"
 #include "shrink/covariance.h"
 #include "shrink/cut.h"
-#include "shrink/probe.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
 #include "weights/graphs.h"
+#include "weights/weights.h"
 
 #include "base/memory.h"
 

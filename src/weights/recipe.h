@@ -2,7 +2,18 @@
 #ifndef MERE_WEIGHTS_RECIPE_H
 #define MERE_WEIGHTS_RECIPE_H
 
-#include "weights/weights.h"
+#include "base/random.h"
+#include "spec/spec.h"
+
+typedef struct {
+    mere_kind kind;      // first, so that a spec's kind leads back here
+    bool square;         // other shapes are refused
+    bool dense;          // it draws every entry
+    bool scales_itself;  // otherwise an option named "radius" is applied after the draw
+    // What a failure leaves in *matrix is freed by the caller.
+    mere_status (*draw)(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
+                        mere_matrix **matrix);
+} mere_weights_ops;
 
 #define MERE_NOT_NEGATIVE .min = 0, .max = INFINITY
 #define MERE_POSITIVE .min = 0, .max = INFINITY, .above_min = true

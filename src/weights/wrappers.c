@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "weights/pi.h"
 #include "weights/recipe.h"
+#include "weights/weights.h"
 
 static mere_status mark_strides(const mere_signs_options *given, size_t count, mere_random *random,
                                 bool *negated) {

@@ -67,7 +67,7 @@ static void long_data_is_sampled_from_end_to_end(void **unused) {
     free(values);
 }
 
-static void short_series_are_held_out_whole(void **unused) {
+static void many_series_are_held_out_whole(void **unused) {
     (void)unused;
     enum { COUNT = 20, LENGTH = 12 };
     double *values = noise((size_t)COUNT * LENGTH, 1);
@@ -77,10 +77,14 @@ static void short_series_are_held_out_whole(void **unused) {
     }
     mere_holdout holdout;
     assert_ok(mere_holdout_init(&holdout, &(mere_holdout_options){series, COUNT, 1, 2, 100, 5000}));
+    size_t held = 0;
     for (size_t s = 0; s < COUNT; s++) {
-        assert_int_equal(holdout.early[s].rows, s % 5 == 4 ? 0 : LENGTH);
+        const bool out = fmod((double)s * (1 + sqrt(5)) / 2, 1) >= 0.8;
+        assert_int_equal(holdout.early[s].rows, out ? 0 : LENGTH);
+        held += out;
     }
-    assert_int_equal(holdout.validation.count, 4 * (LENGTH - 2));
+    assert_int_equal(held, 3);
+    assert_int_equal(holdout.validation.count, held * (LENGTH - 2));
     mere_holdout_release(&holdout);
     free(values);
 }
@@ -89,7 +93,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(validation_is_the_last_fifth_of_the_known_targets),
         cmocka_unit_test(long_data_is_sampled_from_end_to_end),
-        cmocka_unit_test(short_series_are_held_out_whole),
+        cmocka_unit_test(many_series_are_held_out_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 // Cutting a series into pieces must never change a result: single steps are the truth.
 #include "model/plan.h"
+#include "model/stream.h"
 #include "support/models.h"
 
 #include <string.h>

@@ -2,15 +2,14 @@
 
 import re
 import subprocess
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
-ORDER = [
-    *("base", "kernels", "linalg", "spec", "weights", "layers", "model"),
-    *("train", "analysis", "shrink", "io", "datasets"),
-]
+ARCHITECTURE = (ROOT / "docs/architecture.md").read_text()
+ORDER = re.findall(r"^\| `(\w+)` \|", ARCHITECTURE.split("\n## ")[1], flags=re.MULTILINE)
 
 
 def sources(folder):
@@ -21,6 +20,23 @@ def sources(folder):
 
 def includes(path):
     return re.findall(r'^#include [<"](.+)[>"]', path.read_text(), flags=re.MULTILINE)
+
+
+def test_the_architecture_lists_every_folder():
+    assert sorted(ORDER) == sorted(path.name for path in (ROOT / "src").iterdir())
+
+
+@pytest.mark.parametrize("folder", ["src", "cli", "python/binding", "spires", "include"])
+def test_no_files_include_each_other_in_a_circle(folder):
+    """A .c file and its header count as one."""
+    needs = {}
+    for path in sources(folder):
+        unit = path.parent / path.name.split(".")[0]
+        places = [base / name for name in includes(path) for base in (path.parent, ROOT / folder)]
+        found = {place.with_suffix("") for place in places if place.exists()}
+        needs.setdefault(unit, set()).update(found - {unit})
+    assert any(needs.values())
+    TopologicalSorter(needs).prepare()
 
 
 def test_a_folder_includes_only_those_before_it():

@@ -1,7 +1,7 @@
 // Builds and packs the general cell.
 #include "layers/cells/cell.h"
 
-#include "weights/recipe.h"
+#include "weights/weights.h"
 
 #include <string.h>
 

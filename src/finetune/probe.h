@@ -1,6 +1,6 @@
 // Runs a model one step at a time, and shows what passes through some of its layers.
-#ifndef MERE_SHRINK_PROBE_H
-#define MERE_SHRINK_PROBE_H
+#ifndef MERE_FINETUNE_PROBE_H
+#define MERE_FINETUNE_PROBE_H
 
 #include "finetune/split.h"
 

@@ -1,4 +1,4 @@
-#include "shrink/probe.h"
+#include "finetune/probe.h"
 
 #include "kernels/transfer.h"
 #include "model/advance.h"
