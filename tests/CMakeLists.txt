@@ -26,6 +26,12 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+foreach(library mere mere_static)
+  add_executable(host_${library} programs/host.c)
+  target_link_libraries(host_${library} PRIVATE ${library} OpenMP::OpenMP_C m)
+  set_target_properties(host_${library} PROPERTIES INSTALL_RPATH ${PROJECT_BINARY_DIR})
+endforeach()
+
 add_subdirectory(fuzz)
 
 add_executable(mere_failing ${PROJECT_SOURCE_DIR}/cli/main.c cli/failing_start.c)

@@ -2,6 +2,7 @@
 #ifndef MERE_BASE_ERROR_H
 #define MERE_BASE_ERROR_H
 
+#include "base/c_locale.h"
 #include "mere.h"
 
 enum { MERE_MESSAGE_SIZE = 512 };
