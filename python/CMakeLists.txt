@@ -9,7 +9,7 @@ target_link_libraries(mere_python_core PRIVATE mere_static Python::Module Python
 target_compile_definitions(mere_python_core PRIVATE Py_LIMITED_API=0x030B0000 PY_SSIZE_T_CLEAN)
 # NumPy's headers keep functions in a table of void pointers
 target_compile_options(mere_python_core PRIVATE -Wno-pedantic)
-target_link_options(mere_python_core PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(mere_python_core PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(mere_python_core PROPERTIES OUTPUT_NAME _core PREFIX "" SUFFIX .abi3.so
                                                   LIBRARY_OUTPUT_DIRECTORY ${package})
 

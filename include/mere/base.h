@@ -35,7 +35,8 @@ typedef struct {
 // in the calling thread's later calls. It gives the one that was set before, at first NULL.
 MERE_API const mere_progress *mere_set_build_progress(const mere_progress *progress);
 
-// Sets how many threads the calling thread's later calls may use; 0 means one for each core.
+// Sets how many threads the calling thread's later calls may use; 0 means one for each core, within
+// any CPU quota. OpenMP's limits and ulimit -v may allow fewer, and mere_threads tells how many.
 MERE_API void mere_set_threads(size_t count);
 MERE_API size_t mere_threads(void);
 

@@ -9,9 +9,6 @@ import typing as _typing
 from importlib import import_module as _import_module
 from importlib.util import find_spec as _find_spec
 
-from . import _loading  # noqa: F401
-
-# isort: split
 from . import _core
 from ._capacity import memory_capacity as memory_capacity
 from ._criticality import CriticalityReport as CriticalityReport

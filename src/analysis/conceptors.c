@@ -1,7 +1,7 @@
 // The algebra of conceptors. Most of it keeps a matrix's eigenvectors and maps its eigenvalues.
 #include "base/memory.h"
-#include "linalg/buffers.h"
 #include "linalg/dense.h"
+#include "linalg/openblas.h"
 
 #include <float.h>
 #include <math.h>

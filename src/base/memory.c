@@ -1,6 +1,6 @@
 #include "base/memory.h"
 
-#include "base/available_memory.h"
+#include "base/resources.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -9,10 +9,9 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "kernels/affine.h"
+#include "linalg/lapack.h"
 
-#include <cblas.h>
 #include <complex.h>
-#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 

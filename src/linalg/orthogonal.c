@@ -3,10 +3,8 @@
 #include "linalg/orthogonal.h"
 
 #include "base/memory.h"
-#include "base/threads.h"
+#include "linalg/lapack.h"
 
-#include <lapacke.h>
-#include <omp.h>
 #include <string.h>
 
 // Reflections are applied so many at a time, to so many columns. One thread does each such panel,
@@ -83,11 +81,10 @@ mere_status mere_random_orthogonal(size_t n, mere_random *random, double *values
     double *factors = memory + n * (n + BLOCK);
     const reflections r = {n, memory, memory + n * n, factors, factors + n};
     const int workers = mere_workers_for((double)n * (double)n / 2);
-    const int threads = omp_get_max_threads();
-    omp_set_num_threads(1);
+    const mere_omp_settings earlier = mere_limit_threads(1);
     draw(&r, random);
     const mere_status status = multiply_out(&r, values, workers);
-    omp_set_num_threads(threads);
+    mere_restore_threads(&earlier);
     free(memory);
     return status;
 }

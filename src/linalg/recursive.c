@@ -5,7 +5,6 @@
 #include "linalg/lapack.h"
 
 #include <math.h>
-#include <omp.h>
 #include <string.h>
 
 void mere_add_product(size_t m, size_t n, double factor, const double *w, const double *x,
@@ -195,22 +194,10 @@ static size_t learn(mere_recursive *rls, size_t count, const double *rows, doubl
     return rls->rows;
 }
 
-// Keeps BLAS to the workers, and returns the number of threads to restore.
-static int limit_threads(const mere_recursive *rls) {
-    const int threads = omp_get_max_threads();
-    omp_set_num_threads(rls->workers);
-    return threads;
-}
-
 size_t mere_recursive_learn(mere_recursive *rls, size_t count, const double *rows, double *errors) {
-    const int threads = limit_threads(rls);
-    const size_t taken = learn(rls, count, rows, errors);
-    omp_set_num_threads(threads);
-    return taken;
+    return MERE_ON_THREADS(rls->workers, learn(rls, count, rows, errors));
 }
 
 void mere_recursive_commit(mere_recursive *rls) {
-    const int threads = limit_threads(rls);
-    commit(rls);
-    omp_set_num_threads(threads);
+    MERE_ON_THREADS(rls->workers, commit(rls));
 }

@@ -13,11 +13,9 @@ static size_t reach_for(size_t n) {
 }
 
 // LAPACK's threads would meet for each row. That gains little, and on a busy machine each meeting
-// can cost a time slice. This gives the number of threads to go back to.
-static size_t limit_threads(void) {
-    const size_t threads = mere_threads();
-    mere_set_threads(1);
-    return threads;
+// can cost a time slice.
+static mere_omp_settings limit_threads(void) {
+    return mere_limit_threads(1);
 }
 
 static mere_status to_three_diagonals(const mere_reduced *reduced) {
@@ -27,11 +25,11 @@ static mere_status to_three_diagonals(const mere_reduced *reduced) {
     if (!work) {
         return MERE_ENOMEM;
     }
-    const size_t threads = limit_threads();
+    const mere_omp_settings earlier = limit_threads();
     const lapack_int info =
         LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'L', (int)n, reduced->matrix, (int)n, work, work + n,
                             reduced->factors, work + 2 * n, (int)room);
-    mere_set_threads(threads);
+    mere_restore_threads(&earlier);
     free(work);
     return mere_lapack_status(info, "a reduction to tridiagonal form");
 }
@@ -112,7 +110,7 @@ mere_status mere_reduced_rotate(const mere_reduced *reduced, bool back, size_t c
     if (!work) {
         return MERE_ENOMEM;
     }
-    const size_t threads = limit_threads();
+    const mere_omp_settings earlier = limit_threads();
     lapack_int info = 0;
 #pragma omp parallel for num_threads((int)shares) reduction(min : info)
     for (size_t k = 0; k < shares; k++) {
@@ -123,7 +121,7 @@ mere_status mere_reduced_rotate(const mere_reduced *reduced, bool back, size_t c
             vectors + k * each * reduced->n + reduced->reach, n, work + k * room, (int)room);
         info = own < info ? own : info;
     }
-    mere_set_threads(threads);
+    mere_restore_threads(&earlier);
     free(work);
     return mere_lapack_status(info, "a rotation");
 }
@@ -176,7 +174,7 @@ static lapack_int solve_band(const mere_reduced *reduced, double *band, size_t c
     const int reach = (int)reduced->reach;
     const size_t each = vectors_each(reduced, count);
     const size_t shares = mere_divide_up(count, each);
-    const size_t threads = limit_threads();
+    const mere_omp_settings earlier = limit_threads();
     const lapack_int info =
         LAPACKE_dpbtrf_work(LAPACK_COL_MAJOR, 'L', (int)reduced->n, reach, band, 2 * reach + 1);
 #pragma omp parallel for num_threads((int)shares)
@@ -184,7 +182,7 @@ static lapack_int solve_band(const mere_reduced *reduced, double *band, size_t c
         const size_t first = k * each;
         substitute(reduced, band, (int)mere_min(each, count - first), vectors + first * reduced->n);
     }
-    mere_set_threads(threads);
+    mere_restore_threads(&earlier);
     return info;
 }
 

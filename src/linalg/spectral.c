@@ -3,14 +3,12 @@
 #include "linalg/spectral.h"
 
 #include "base/memory.h"
-#include "base/threads.h"
 #include "linalg/band.h"
 #include "linalg/graph.h"
+#include "linalg/lapack.h"
 #include "linalg/radius_methods.h"
 
-#include <lapacke.h>
 #include <math.h>
-#include <omp.h>
 
 enum { MOST_FOR_LAPACK = 2500 };  // rows; it takes some seconds
 
@@ -140,12 +138,11 @@ mere_status mere_matrix_radius(const mere_matrix *matrix, double *radius) {
         return mere_fail(MERE_EINVAL, "only a square matrix has a spectral radius, not %zu x %zu",
                          matrix->rows, matrix->cols);
     }
+    MERE_TRY(mere_secure_buffers());
     survey found = {.workers = mere_workers_for((double)mere_matrix_entries(matrix))};
     // BLAS's sums depend on how many threads share them
-    const int threads = omp_get_max_threads();
-    omp_set_num_threads(1);
-    const mere_status status = mere_each_component(matrix, include_block, &found);
-    omp_set_num_threads(threads);
+    const mere_status status =
+        MERE_ON_THREADS(1, mere_each_component(matrix, include_block, &found));
     *radius = found.radius;
     return status;
 }

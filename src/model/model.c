@@ -2,7 +2,7 @@
 #include "model/model.h"
 
 #include "layers/readouts/online.h"
-#include "linalg/buffers.h"
+#include "linalg/openblas.h"
 #include "model/needs.h"
 
 static const char *const precisions[] = {"f64", "f32", NULL};

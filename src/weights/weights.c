@@ -1,7 +1,7 @@
 #include "weights/weights.h"
 
 #include "base/memory.h"
-#include "linalg/buffers.h"
+#include "linalg/openblas.h"
 #include "linalg/spectral.h"
 #include "weights/recipe.h"
 
@@ -134,6 +134,7 @@ static mere_status check_and_draw(const mere_spec *weights, size_t rows, size_t 
     if (weights->kind->family != MERE_FAMILY_WEIGHTS) {
         return mere_fail(MERE_EINVAL, "%s is not an initialiser", weights->kind->name);
     }
+    MERE_TRY(mere_secure_buffers());
     return mere_weights_draw(weights, rows, cols, seed, matrix);
 }
 
@@ -148,7 +149,6 @@ mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols
     if (!values) {
         return mere_fail(MERE_EINVAL, "the array for the weights is NULL");
     }
-    MERE_TRY(mere_secure_buffers());
     mere_matrix *matrix = NULL;
     MERE_TRY(check_and_draw(weights, rows, cols, seed, &matrix));
     if (!matrix->starts) {

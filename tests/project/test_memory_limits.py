@@ -39,16 +39,26 @@ def fit(build, tmp_path_factory):
 
 @pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
 @pytest.mark.parametrize("megabytes", [100, 250, 400, 600, 1200])
-def test_a_small_fit_works_under_any_limit_that_lets_it_start(fit, megabytes, limit):
-    done = run([*fit, "--neurons", 50], megabytes, 64, limit)
+@pytest.mark.parametrize("options", [[], ["--neurons", 50]])
+def test_a_small_fit_works_under_any_limit_that_lets_it_start(fit, options, megabytes, limit):
+    done = run([*fit, *options], megabytes, 64, limit)
     assert done.returncode == (megabytes < 400), done.stderr
     assert done.returncode == 0 or re.search(SIZE_NEEDED, done.stderr)
 
 
-def test_more_threads_than_there_is_room_for_are_refused(fit):
+def test_more_threads_than_there_is_room_for_are_not_started(fit):
     done = run([*fit, "--threads", 8], 1000)
-    assert done.returncode == 1
-    assert re.search(f"on 8 threads, OpenBLAS {SIZE_NEEDED}", done.stderr)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("program", ["host_mere", "host_mere_static"])
+@pytest.mark.parametrize(("megabytes", "threads"), [(100, 0), (250, 0), (400, 1), (1300, 2)])
+def test_a_c_program_runs_on_the_threads_that_there_is_room_for(build, program, megabytes, threads):
+    done = run([build / "tests" / program], megabytes, 64)
+    if threads:
+        assert done.stdout.startswith(f"{threads} threads; off by 0.00"), done.stderr
+    else:
+        assert re.search(SIZE_NEEDED, done.stderr)
 
 
 def test_ranges_that_reach_past_the_memory_are_refused(fit):

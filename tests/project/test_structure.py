@@ -10,6 +10,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 ARCHITECTURE = (ROOT / "docs/architecture.md").read_text()
 ORDER = re.findall(r"^\| `(\w+)` \|", ARCHITECTURE.split("\n## ")[1], flags=re.MULTILINE)
+HOOKS = {"__gmon_start__"}  # see src/linalg/openblas.c
 
 
 def sources(folder):
@@ -84,4 +85,29 @@ def test_the_shared_library_exports_just_its_public_names(build):
         text=True,
         check=True,
     )
-    assert {line.split()[-1] for line in listing.stdout.splitlines()} == declared
+    assert {line.split()[-1] for line in listing.stdout.splitlines()} == declared | HOOKS
+
+
+@pytest.mark.parametrize(
+    ("calls", "header", "guard"),
+    [
+        (r"cblas_\w+|LAPACKE_\w+", "linalg/lapack.h", "mere_enter_blas"),
+        (
+            r"v?[adfs]?n?printf|v?[fs]?scanf|strto(d|f|ld)|atof|strerror|str[fp]time|strcoll"
+            r"|strn?case\w+|isw?(al(num|pha)|cntrl|graph|lower|print|punct|space|upper)"
+            r"|tow?(lower|upper)|mbr?towc|mbstowcs|reg(comp|exec)|json_(load|dump|sprintf)\w*",
+            "base/c_locale.h",
+            "mere_enter_c_locale",
+        ),
+    ],
+    ids=["threads", "locale"],
+)
+def test_calls_that_read_the_programs_settings_are_guarded(build, calls, header, guard):
+    guarded = set(re.findall(r"#define (\w+)\(\.\.\.\)", (ROOT / "src" / header).read_text()))
+    listing = subprocess.check_output(["nm", "--undefined-only", build / "libmere.a"], text=True)
+    assert guard in listing
+    for member in listing.strip().split("\n\n"):
+        name, *symbols = member.split()
+        plain = {re.sub(r"^__(isoc\d+_)?|_chk$", "", symbol) for symbol in symbols}
+        used = {symbol for symbol in plain if re.fullmatch(calls, symbol)}
+        assert used <= (guarded if guard in symbols else set()), f"{name} see {header}"

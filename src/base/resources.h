@@ -1,6 +1,7 @@
-// How much more memory this process can have. Linux grants more than there is, and kills later.
-#ifndef MERE_BASE_AVAILABLE_MEMORY_H
-#define MERE_BASE_AVAILABLE_MEMORY_H
+// How much more memory this process can have, since Linux grants more than there is and kills
+// later, and how much processor time.
+#ifndef MERE_BASE_RESOURCES_H
+#define MERE_BASE_RESOURCES_H
 
 #include <stdbool.h>
 
@@ -15,5 +16,11 @@ mere_memory_left mere_available_memory(const char *root);
 
 // Whether memory counts against a limit as soon as it is mapped, as under ulimit -v or -d.
 bool mere_mapping_is_limited(void);
+
+// The bytes that those limits leave; NaN without any.
+double mere_mappable_memory(void);
+
+// The cores' worth of time that the control group allows; NaN without a quota.
+double mere_cpu_quota(const char *root);
 
 #endif
