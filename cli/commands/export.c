@@ -76,6 +76,8 @@ static bool run(const arguments *given) {
         .precision = precision && strcmp(precision, "f32") == 0 ? MERE_F32 : MERE_F64,
         .has_precision = precision != NULL,
         .progress = terminal_progress(),
+        .missing = option_text(given, "missing"),
+        .force = option_given(given, "force"),
     };
     bool ok = job_open_on(given, path, WITH_TARGETS, &work);
     if (ok) {
@@ -98,9 +100,10 @@ const command export_command = {
     .details =
         "Writes NAME.c and NAME.h in C99, with constant weights, no heap and only libm. They offer "
         "NAME_state, NAME_reset and NAME_step, in the data's own units. Single precision that "
-        "would be less accurate than the model is refused unless --check gives data to refit it "
-        "on.",
+        "would be less accurate than the model is refused, unless --check gives data on which a "
+        "refit mends it, or --force is given.",
     .operands = {"MODEL"},
-    .options = {options, matching_options, reading_options, json_option, threads_option},
+    .options = {options, force_option, matching_options, reading_options, json_option,
+                threads_option},
     .run = run,
 };

@@ -14,6 +14,8 @@ typedef struct {
     const mere_data *check;
     size_t warmup;  // rows of each series that are not scored, for a model without a task
     const mere_progress *progress;
+    const char *missing;  // the mark of a missing input, in place of the task's; may be NULL
+    bool force;           // write the code even if it is worse than the model
 } mere_export_options;
 
 typedef struct {
@@ -28,12 +30,12 @@ typedef struct {
     double firing_rate;             // of a spiking model on that data; otherwise NaN
     bool refitted;
     bool worse;         // the code's error is over 5% above the model's, or without data may be
-    char summary[320];  // all that in words; show it at least when `worse` is set
+    char summary[320];  // all that in words
 } mere_export_report;
 
-// Writes NAME.c, which `path` names, and NAME.h beside it: both or neither. Without check data, it
-// refuses with MERE_ENUMERIC a single precision that would be noticeably worse than the model.
-// `options` and `report` may be NULL.
+// Writes NAME.c, which `path` names, and NAME.h beside it: both or neither. It replaces only an
+// earlier export. Code that is worse than the model fails with MERE_EWORSE, or with MERE_ENUMERIC
+// if there is no check data on which to repair it. `options` and `report` may be NULL.
 MERE_API mere_status mere_export(const mere_model *model, const char *path,
                                  const mere_export_options *options, mere_export_report *report);
 

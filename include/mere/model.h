@@ -1,7 +1,8 @@
 // Models and their states: building, stepping, running and the closed loop.
 //
 // Arrays are row-major with time along the rows, in the data's own units, and must not overlap. A
-// NaN input is a missing value and takes the last known one; an infinite input is refused.
+// NaN input is a missing value and takes the last known one, as does the number that the model's
+// task has as `missing`. An infinite input is refused.
 #ifndef MERE_MODEL_H
 #define MERE_MODEL_H
 

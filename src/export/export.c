@@ -2,6 +2,8 @@
 #include "evaluate/closed_loop.h"
 #include "export/rounding.h"
 #include "export/source.h"
+#include "layers/readouts/ridge.h"
+#include "model/missing.h"
 #include "readout/training.h"
 
 #include <stdio.h>
@@ -12,8 +14,7 @@ static const double worth_refitting = 1.01;
 static const double tolerated = 1.05;
 
 // Rounding as a share of the outputs' deviation, for a model whose own error is not known.
-static const double negligible = 1e-5;
-static const double ruinous = 1e-2;
+static const double negligible = 1e-3;
 
 static const double held_out = 0.2;
 enum { LEAST_ROWS = 10 };
@@ -22,10 +23,22 @@ enum { LEAST_ROWS = 10 };
 // These powers of ten lie on both sides of that.
 enum { LEAST_POWER = -16, GREATEST_POWER = -6 };
 
-static mere_status copy_in(const mere_model *model, mere_precision precision, mere_model **copy) {
+static mere_status set_mark(mere_spec *network, const char *missing) {
+    if (!((const mere_network_options *)network->options)->task) {
+        MERE_TRY(mere_spec_set_spec(network, "task", mere_spec_of_kind(&mere_task_kind)));
+    }
+    return mere_spec_set_text(((const mere_network_options *)network->options)->task, "missing",
+                              missing);
+}
+
+static mere_status copy_in(const mere_model *model, mere_precision precision, const char *missing,
+                           mere_model **copy) {
     mere_spec *spec = mere_spec_copy(model->spec);
-    const mere_status status =
+    mere_status status =
         mere_spec_set_text(spec, "precision", precision == MERE_F32 ? "f32" : "f64");
+    if (status == MERE_OK && !isnan(mere_mark_of(missing))) {
+        status = set_mark(spec, missing);
+    }
     return mere_model_new(status == MERE_OK ? spec : mere_spec_failed(spec, status), copy);
 }
 
@@ -44,7 +57,9 @@ typedef struct {
 } check;
 
 static mere_spec *with_ridge(const mere_model *model, double penalty) {
-    mere_spec *readout = mere_ridge(.penalty = penalty, .outputs = model->outputs);
+    const bool bounded = mere_ridge_limits(model->readout) != NULL;
+    mere_spec *readout =
+        mere_ridge(.penalty = penalty, .outputs = model->outputs, .bounded = bounded);
     if (!readout->kind) {
         return readout;
     }
@@ -64,6 +79,11 @@ static mere_spec *with_ridge(const mere_model *model, double penalty) {
 static mere_status refit(const check *c, const mere_rows *rows, int power, mere_model **refitted) {
     const double penalty = (double)mere_rows_total(rows) * pow(10, power);
     MERE_TRY(mere_model_new(with_ridge(c->exported, penalty), refitted));
+    const mere_matrix *limits = mere_spec_held(c->exported->readout->spec, "limits");
+    if (limits) {
+        MERE_TRY(mere_spec_hold((*refitted)->readout->spec, "limits",
+                                mere_matrix_copy_dense(mere_matrix_view(limits))));
+    }
     mere_series *series = mere_clone(c->echo.rows.series, rows->count, sizeof *series);
     if (!series) {
         return MERE_ENOMEM;
@@ -146,15 +166,15 @@ static mere_status repair(const check *c, mere_export_report *report) {
 }
 
 // Unless the model remembers a split of this data, its last rows are held out from any refit.
-static mere_status divide(check *c, const mere_export_options *options) {
-    MERE_TRY(mere_split_for(&c->split, c->original, options->check));
+static mere_status divide(check *c, const mere_data *data, size_t asked_warmup) {
+    MERE_TRY(mere_split_for(&c->split, c->original, data));
     if (c->split.scored == MERE_SCORED_HELD_OUT || mere_takes_sequences(c->original)) {
         return MERE_OK;
     }
     const size_t horizon = c->split.horizon;
-    const size_t warmup = mere_model_task(c->original) ? c->split.warmup : options->warmup;
+    const size_t warmup = mere_model_task(c->original) ? c->split.warmup : asked_warmup;
     mere_split_release(&c->split);
-    MERE_TRY(mere_split_init(&c->split, options->check, horizon, held_out));
+    MERE_TRY(mere_split_init(&c->split, data, horizon, held_out));
     mere_split_set_warmup(&c->split, warmup);
 
     // the large errors of the warm-up would hide any rounding
@@ -191,7 +211,7 @@ static mere_status measure(check *c, mere_export_report *report) {
     mere_score apart;
     MERE_TRY(mere_exported_score(c->exported, &c->echo.rows, c->progress, &apart));
     report->rounding = error_of(apart);
-    report->worse = error_of(report->exported) > tolerated * original;
+    report->worse = !(error_of(report->exported) <= tolerated * original);
     return MERE_OK;
 }
 
@@ -218,10 +238,16 @@ static const char *offset_advice(const mere_model *model, double rounding) {
 static mere_status check_on_data(const mere_model *model, mere_model *exported,
                                  const mere_export_options *options, mere_export_report *report) {
     check c = {.original = model, .exported = exported, .progress = options->progress};
-    mere_status status = divide(&c, options);
+    mere_data data = *options->check;
+    void *unmarked = NULL;
+    mere_status status = mere_data_check_for(model, &data, true);
+    status = status == MERE_OK ? mere_unmark(mere_model_mark(exported), false, &data, &unmarked)
+                               : status;
+    status = status == MERE_OK ? divide(&c, &data, options->warmup) : status;
     status = status == MERE_OK ? measure(&c, report) : status;
     mere_echo_release(&c.echo);
     mere_split_release(&c.split);
+    free(unmarked);
     const mere_score before = report->original;
     const bool classifies = !isnan(before.accuracy);
     snprintf(report->summary, sizeof report->summary,
@@ -235,16 +261,19 @@ static mere_status check_on_data(const mere_model *model, mere_model *exported,
              classifies ? report->exported.accuracy : error_of(report->exported),
              classifies ? before.accuracy : error_of(before),
              report->worse ? offset_advice(model, report->rounding) : "");
-    return status;
+    return status == MERE_OK && report->worse && !options->force ? mere_fail_worse(report->summary)
+                                                                 : status;
 }
 
 static mere_status check_without_data(const mere_model *model, const mere_model *exported,
-                                      mere_export_report *report) {
+                                      bool force, mere_export_report *report) {
     MERE_TRY(mere_estimate_rounding(model, exported, &report->rounding));
     const mere_task_options *task = mere_model_task(model);
     const double rounding = report->rounding;
     const double error = task ? task->fitted_nrmse : 0;
-    report->worse = error > 0 ? hypot(error, rounding) > tolerated * error : rounding > negligible;
+    // a model that is in single precision already has as much rounding in its own error
+    const double most = model->target.precision == MERE_F32 ? 2 : tolerated;
+    report->worse = error > 0 ? hypot(error, rounding) > most * error : rounding > negligible;
     char beside[64] = "";
     if (error > 0) {
         snprintf(beside, sizeof beside, ", beside the model's NRMSE of %.2g", error);
@@ -253,10 +282,11 @@ static mere_status check_without_data(const mere_model *model, const mere_model 
              "%sOn generated inputs, rounding moves the outputs by %.1g of their deviation%s.%s",
              report->worse ? "Single precision may be less accurate than the model. " : "",
              rounding, beside, report->worse ? offset_advice(model, rounding) : "");
-    // a model that is in single precision already has its rounding in its own error
-    if (report->worse && model->target.precision == MERE_F64 && (error > 0 || rounding > ruinous)) {
-        return mere_fail(MERE_ENUMERIC, "%s It needs check data on which to refit it.",
-                         report->summary);
+    if (report->worse && !force) {
+        return mere_fail(
+            MERE_ENUMERIC,
+            "%s It needs check data on which to refit it, or force (--force, force=True).",
+            report->summary);
     }
     return MERE_OK;
 }
@@ -274,12 +304,12 @@ mere_status mere_export(const mere_model *model, const char *path,
     MERE_TRY(mere_source_name(path, &made));
     MERE_TRY(mere_source_check(model, path));
     mere_model *exported = NULL;
-    MERE_TRY(copy_in(model, precision, &exported));
+    MERE_TRY(copy_in(model, precision, options->missing, &exported));
     mere_status status = MERE_OK;
     if (options->check) {
         status = check_on_data(model, exported, options, &made);
     } else if (precision == MERE_F32) {
-        status = check_without_data(model, exported, &made);
+        status = check_without_data(model, exported, options->force, &made);
     }
     if (status == MERE_OK) {
         status = mere_source_write(exported, path, &made);

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "layers/code/code.h"
 #include "layers/readouts/linear.h"
+#include "layers/readouts/ridge.h"
 #include "model/stream.h"
 
 enum { PROBE_ROWS = 600, PROBE_WARMUP = 100, BATCH_ROWS = 256 };
@@ -41,6 +42,7 @@ typedef struct {
     const mere_model *model;
     const mere_rows *rows;
     const mere_matrix *weights, *bias;  // of a readout that is computed here; else NULL
+    const double *limits;               // of that readout; may be NULL
     double *output;
     mere_tally *tally;
 } emulation;
@@ -53,9 +55,12 @@ static void read_out(const emulation *run, const double *values) {
             run->output[m] = (float)values[m];
             continue;
         }
-        const double sum = mere_code_dense_sum(run->bias ? (float)run->bias->values[m] : 0,
-                                               run->weights->values + m * model->features, values,
-                                               model->features);
+        double sum = mere_code_dense_sum(run->bias ? (float)run->bias->values[m] : 0,
+                                         run->weights->values + m * model->features, values,
+                                         model->features);
+        if (run->limits) {
+            sum = fmin(fmax(sum, run->limits[m]), run->limits[model->outputs + m]);
+        }
         run->output[m] = (float)(scaling ? sum * scaling[model->outputs + m] + scaling[m] : sum);
     }
 }
@@ -82,9 +87,10 @@ static mere_status emulate(const mere_model *model, const mere_rows *rows,
                      .rows = rows,
                      .output = mere_alloc(model->outputs, sizeof(double)),
                      .tally = tally};
-    if (model->readout && model->readout->ops->write == mere_linear_write &&
+    if (model->readout && model->readout->ops->pack == mere_linear_pack &&
         !mere_spec_held(model->readout->spec, "weights")->starts) {
         run.weights = mere_spec_held(model->readout->spec, "weights");
+        run.limits = mere_ridge_limits(model->readout);
         run.bias = mere_spec_held(model->readout->spec, "bias");
     }
     const mere_stream stream = {.series = rows->series,

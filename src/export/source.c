@@ -2,9 +2,11 @@
 #include "export/source.h"
 
 #include "base/file.h"
+#include "export/target.h"
 #include "io/replace.h"
-#include "layers/code/code.h"
+#include "model/missing.h"
 
+#include <float.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
@@ -135,6 +137,25 @@ static scaling_code write_scaling(mere_code *code, const char *side, const doubl
     return written;
 }
 
+// Any larger mark would come as an infinity.
+static bool has_mark(const mere_model *model) {
+    return fabs(mere_model_mark(model)) <=
+           (model->target.precision == MERE_F32 ? FLT_MAX : DBL_MAX);
+}
+
+// The marks are variables, since a constant may be compared with more precision than its type has.
+static const char *write_marks(mere_code *code, const mere_model *model) {
+    if (!has_mark(model)) {
+        return "";
+    }
+    const double mark = mere_model_mark(model);
+    const double marks[] = {mark, (float)mark};
+    const bool both = code->precision == MERE_F64 && isfinite(marks[1]) && marks[1] != mark;
+    mere_code_reals(code, "missing", marks, both ? 2 : 1);
+    return both ? " && input[i] != missing[0] && input[i] != missing[1]"
+                : " && input[i] != missing[0]";
+}
+
 static void write_input(mere_code *code, const mere_model *model) {
     mere_code_state(code, "input", model->inputs, NULL);
     mere_code_add(code, "// a missing input keeps its last known value");
@@ -147,7 +168,8 @@ static void write_input(mere_code *code, const mere_model *model) {
     } else {
         mere_code_add(code, "const real value = input[i];");
     }
-    mere_code_add(code, "if (isfinite(value)) {\n state->input[i] = value;\n}");
+    mere_code_add(code, "if (isfinite(value)%s) {\n state->input[i] = value;\n}",
+                  write_marks(code, model));
     mere_code_end(code);
 }
 
@@ -191,12 +213,17 @@ static void add_columns(mere_text *to, const char *array, const char *const *nam
     }
 }
 
-static void add_step_comment(mere_text *to, const mere_task_options *task) {
+static void add_step_comment(mere_text *to, const mere_model *model) {
+    const mere_task_options *task = mere_model_task(model);
     mere_text_add(to, "// Feeds one row and writes the output, both in the data's own units. An "
                       "input that is NaN or\n"
                       "// infinite counts as missing, and takes the last known value.\n");
     if (!task) {
         return;
+    }
+    if (has_mark(model)) {
+        mere_text_add(to, "// So does one that is %s.\n",
+                      mere_shortest(mere_model_mark(model), MERE_F64).text);
     }
     if (task->horizon > 0) {
         mere_text_add(to, "// The output estimates the targets %zu %s ahead.\n", task->horizon,
@@ -243,7 +270,7 @@ static void compose_header(mere_text *to, const mere_code *code, const mere_mode
                   "// Puts a state at rest. Call it before the first step.\nvoid %s_reset(%s_state "
                   "*state);\n\n",
                   name, name);
-    add_step_comment(to, task);
+    add_step_comment(to, model);
     mere_text_add(to, "void %s_step(%s_state *state, const %s_real *input, %s_real *output);\n\n",
                   name, name, name, name);
     if (task && task->classes) {
@@ -269,8 +296,9 @@ static void compose_source(mere_text *to, const mere_code *code, const char *hea
     const char *name = code->name;
     mere_text_add(to, "// %s%s %s.\n#include \"%s\"\n\n", name, MERE_SOURCE_SIGNATURE,
                   mere_version(), file_name(header_path));
-    mere_text_add(to, "#include <math.h>\n#include <string.h>\n\ntypedef %s_real real;\n\n%s", name,
-                  mere_text_chars(&code->helpers));
+    mere_text_add(to, "#include <float.h>\n#include <math.h>\n#include <string.h>\n\n");
+    mere_add_target_checks(to, code);
+    mere_text_add(to, "typedef %s_real real;\n\n%s", name, mere_text_chars(&code->helpers));
     mere_text_append(to, mere_text_chars(&code->definitions), code->definitions.length);
     mere_text_add(to,
                   "void %s_reset(%s_state *state) {\n    memset(state, 0, sizeof *state);\n%s}\n\n",

@@ -5,12 +5,18 @@
 #include "kernels/target.h"
 #include "kernels/view.h"
 
+// Data that was stored as floats has the mark of a missing value as a float.
+static inline bool mere_is_mark(double value, double mark) {
+    return value == mark || value == (double)(float)mark;
+}
+
 // `scaling` is NULL, or each feature's mean followed by each feature's deviation.
 typedef struct {
-    // Scales rows into a lane. A NaN takes the value in `known`, one step that is kept up to date.
-    // Returns the index of the first value that is infinite or too large, or SIZE_MAX.
+    // Scales rows into a lane. A NaN, or the mark unless that is NaN, takes the value in `known`,
+    // one step that is kept up to date. Returns the index of the first value that is infinite or
+    // too large, or SIZE_MAX.
     size_t (*load)(const mere_view *to, size_t lane, const double *rows, const double *scaling,
-                   const mere_view *known);
+                   double mark, const mere_view *known);
 
     // Unscales a lane into rows. Returns the first step that is not finite, or SIZE_MAX.
     size_t (*store)(double *rows, const mere_view *from, size_t lane, const double *scaling);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 static size_t load_lane(const mere_view *to, size_t lane, const double *rows, const double *scaling,
-                        const mere_view *known) {
+                        double mark, const mere_view *known) {
     const double largest = MERE_BITS == 64 ? DBL_MAX : FLT_MAX;
     const size_t width = to->width;
     const size_t lanes = to->lanes;
@@ -14,10 +14,11 @@ static size_t load_lane(const mere_view *to, size_t lane, const double *rows, co
         real *step = (real *)mere_view_step(to, t) + lane;
         for (size_t i = 0; i < width; i++) {
             const double value = scaling ? (rows[i] - scaling[i]) / scaling[width + i] : rows[i];
-            if (fabs(value) <= largest) {
+            if (!isnan(value) && !mere_is_mark(rows[i], mark)) {
+                if (fabs(value) > largest) {
+                    return t * width + i;
+                }
                 last[i * lanes] = (real)value;
-            } else if (!isnan(value)) {
-                return t * width + i;
             }
             step[i * lanes] = last[i * lanes];
         }

@@ -1,6 +1,7 @@
 #include "model/advance.h"
 
 #include "kernels/transfer.h"
+#include "model/missing.h"
 
 #include <stdio.h>
 
@@ -26,7 +27,8 @@ static bool load(const mere_model *model, const mere_view *to, size_t lane, cons
                  size_t row, bool targets, const mere_view *known, mere_fault *fault) {
     rows += row * to->width;
     const double *scaling = targets ? model->output_scaling : model->input_scaling;
-    const size_t bad = mere_transfer_for(model->target)->load(to, lane, rows, scaling, known);
+    const size_t bad = mere_transfer_for(model->target)
+                           ->load(to, lane, rows, scaling, mere_model_mark(model), known);
     if (bad != SIZE_MAX) {
         *fault = (mere_fault){targets ? MERE_BAD_TARGET : MERE_BAD_INPUT, row + bad / to->width,
                               bad % to->width, rows[bad], NULL};

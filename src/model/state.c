@@ -179,7 +179,7 @@ double mere_state_distance(const mere_model *model, const mere_state *a, const m
 mere_status mere_state_set_output(const mere_model *model, mere_state *state, const double *row) {
     const mere_view last = mere_model_state(&state->memory, model->last_output, model->outputs);
     const size_t bad =
-        mere_transfer_for(model->target)->load(&last, 0, row, model->output_scaling, &last);
+        mere_transfer_for(model->target)->load(&last, 0, row, model->output_scaling, NAN, &last);
     return bad == SIZE_MAX ? MERE_OK
                            : mere_fail(MERE_EINVAL, "target column %zu holds %g", bad, row[bad]);
 }

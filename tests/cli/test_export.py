@@ -31,9 +31,8 @@ def test_the_code_predicts_as_the_command_does(mere, series):
 
 
 def test_the_check_reports_the_error_of_the_compiled_code(mere, series):
-    report = mere.json(
-        "export", "lorenz.mere", "--precision", "f32", "--check", "lorenz.csv", "-o", "model.c"
-    )
+    words = ("--precision", "f32", "--check", "lorenz.csv", "--force", "-o", "model.c")
+    report = mere.json("export", "lorenz.mere", *words)
     truth = series[1200:]
     errors = (run_exported(series)[1199:-1] - truth) / truth.std(axis=0)
     assert report["test"]["nrmse"] == pytest.approx(np.sqrt(np.mean(errors**2)), rel=0.05)
@@ -42,13 +41,33 @@ def test_the_check_reports_the_error_of_the_compiled_code(mere, series):
     assert report["worse"] == (report["test"]["nrmse"] > 1.05 * report["original"]["nrmse"])
 
 
+@pytest.mark.parametrize("precision", ["f64", "f32"])
+@pytest.mark.parametrize("known_to_fit", [True, False])
+def test_the_code_knows_the_mark_of_missing_values(mere, precision, known_to_fit):
+    clean = np.sin(np.arange(600) / 5) + np.random.default_rng(0).normal(0, 0.05, 600)
+    marked = np.where(np.arange(600) % 37 == 5, -99.9, clean)
+    np.savetxt("clean.csv", clean)
+    np.savetxt("marked.csv", marked)
+    Path("net.json").write_text('{"layers": [{"type": "esn", "neurons": 20}, "ridge"]}')
+    mark = ("--missing", "-99.9")
+    fitted = ("marked.csv", *mark) if known_to_fit else ("clean.csv",)
+    mere("fit", *fitted, "--model", "net.json", "-o", "m.mere")
+    words = ("--precision", precision, "--check", "marked.csv", *(() if known_to_fit else mark))
+    report = mere.json("export", "m.mere", *words, "-o", "model.c")
+    known = marked[480:] != -99.9
+    errors = (run_exported(marked)[479:-1, 0] - marked[480:])[known]
+    assert report["test"]["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-3)
+
+
 def test_data_that_a_float_cannot_hold_is_never_exported_silently(mere):
     np.savetxt("far.csv", 1e6 + np.sin(np.arange(600) / 5))
     mere("fit", "far.csv", "--neurons", 20, "-o", "far.mere")
     export = ["export", "far.mere", "--precision", "f32", "-o", "far.c"]
     assert "--check DATA" in mere.refusal(*export)
     assert not Path("far.c").exists()
-    done = mere.run(*export, "--check", "far.csv")
+    assert "--force" in mere.refusal(*export, "--check", "far.csv")
+    assert not list(Path().glob("far.[ch]"))
+    done = mere.run(*export, "--check", "far.csv", "--force")
     assert done.returncode == 0
     assert "less accurate" in done.stderr
 

@@ -41,6 +41,7 @@ static void release(fitted *job) {
 
 static mere_export_report checked(const fitted *job) {
     mere_export_options options = single;
+    options.force = true;
     options.check = &job->data;
     mere_export_report report;
     assert_ok(mere_export(job->model, "model.c", &options, &report));
@@ -106,7 +107,33 @@ static void cancelling_weights_are_refused_without_data_and_refitted_with_it(voi
     release(&job);
 }
 
-static void what_no_refit_can_cure_is_measured_and_said(void **unused) {
+static void a_refit_keeps_the_bounds(void **unused) {
+    (void)unused;
+    fitted job;
+    fit(&job, 0.01, 0, 1e-4);
+    mere_layer *readout = job.model->readout;
+    mere_spec_held(readout->spec, "weights")->values[readout->inputs - 1] += 1e7;
+    mere_spec_held(readout->spec, "bias")->values[0] -= 1e7;
+    assert_ok(mere_layer_repack(readout));
+    const double limits[] = {-2, 1.4};
+    ((mere_ridge_options *)readout->spec->options)->bounded = true;
+    assert_ok(mere_spec_hold(readout->spec, "limits",
+                             mere_matrix_copy_dense((mere_array){2, 1, limits, NULL, NULL})));
+    assert_true(checked(&job).refitted);
+    double *wild = noise(ROWS, 1);
+    double *outputs = run_exported("gcc " EXPORT_DRIVER " && ./a.out", job.model, ROWS, wild);
+    const double *scaling = job.model->output_scaling;
+    double most = -INFINITY;
+    for (size_t t = 0; t < ROWS; t++) {
+        most = fmax(most, outputs[t]);
+    }
+    assert_close(most, limits[1] * scaling[1] + scaling[0], 1e-6);
+    free(outputs);
+    free(wild);
+    release(&job);
+}
+
+static void what_no_refit_can_cure_fails_unless_it_is_forced(void **unused) {
     (void)unused;
     static const struct {
         double offset;
@@ -117,6 +144,11 @@ static void what_no_refit_can_cure_is_measured_and_said(void **unused) {
         fit(&job, 0, cases[i].offset, 1e-15);
         assert_refused(mere_export(job.model, "model.c", &single, NULL), MERE_ENUMERIC,
                        cases[i].words);
+        mere_export_options unforced = single;
+        unforced.check = &job.data;
+        assert_refused(mere_export(job.model, "other.c", &unforced, NULL), MERE_EWORSE,
+                       cases[i].words);
+        assert_int_equal(shell("test ! -e other.c && test ! -e other.h"), 0);
         const mere_export_report report = checked(&job);
         assert_true(report.worse && strstr(report.summary, cases[i].words));
         assert_int_equal(shell("grep -q 'less accurate' model.h"), 0);
@@ -189,7 +221,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(a_sound_readout_is_left_alone),
         test_in_folder(cancelling_weights_are_refused_without_data_and_refitted_with_it),
-        test_in_folder(what_no_refit_can_cure_is_measured_and_said),
+        test_in_folder(a_refit_keeps_the_bounds),
+        test_in_folder(what_no_refit_can_cure_fails_unless_it_is_forced),
         test_in_folder(file_names_become_identifiers),
         test_in_folder(names_and_labels_stay_text),
         test_in_folder(a_refusal_writes_nothing),

@@ -88,6 +88,53 @@ static void a_large_mean_costs_single_precision_nothing_more(void **unused) {
     mere_model_free(model);
 }
 
+static void the_mark_of_a_missing_value_holds_in_the_library_and_the_code(void **unused) {
+    (void)unused;
+    const double inputs[] = {1, -99.9, 2, (float)-99.9, -99.8};
+    const double wanted[] = {1, 1, 2, 2, -99.8};
+    const char *const spellings[] = {"-99.9", "-9,990e1"};
+    for (mere_precision precision = MERE_F64; precision <= MERE_F32; precision++) {
+        mere_model *model =
+            built(mere_network(mere_list(mere_identity()), .inputs = 1, .precision = precision));
+        mere_spec *task = mere_spec_of_kind(&mere_task_kind);
+        assert_ok(mere_spec_set_text(task, "missing", spellings[precision]));
+        assert_ok(mere_spec_set_spec(model->spec, "task", task));
+        double *got = outputs_of(model, NULL, MERE_LENGTH(inputs), inputs);
+        assert_all_close(got, wanted, MERE_LENGTH(wanted), 1e-7);
+        assert_export_matches(model, MERE_LENGTH(inputs), inputs, 1e-7);
+        free(got);
+        mere_model_free(model);
+    }
+}
+
+static void what_would_give_wrong_numbers_does_not_compile(void **unused) {
+    (void)unused;
+    // clang's AVR has a 32-bit double, and needs no C library to say so
+    assert_int_equal(shell("mkdir avr && touch avr/math.h avr/string.h"), 0);
+    static const struct {
+        const char *compiler, *words;
+        bool suits_f32;
+    } cases[] = {{"gcc -ffast-math", "IEEE arithmetic", false},
+                 {"clang -Ofast", "IEEE arithmetic", false},
+                 {"gcc -ffinite-math-only", "IEEE arithmetic", false},
+                 {"gcc -funsafe-math-optimizations", "IEEE arithmetic", false},
+                 {"gcc -fsingle-precision-constant", "single_precision_constants", true},
+                 {"clang --target=avr -ffreestanding -Iavr -E", "64-bit IEEE double", true}};
+    mere_model *model = built(mere_network(mere_list(mere_esn(5)), .inputs = 1));
+    assert_ok(mere_export(model, "wide.c", NULL, NULL));
+    assert_ok(mere_export(model, "narrow.c",
+                          &(mere_export_options){.precision = MERE_F32, .has_precision = true},
+                          NULL));
+    for (size_t i = 0; i < MERE_LENGTH(cases); i++) {
+        assert_int_equal(shell("! %s -c wide.c -o out 2> said && grep -q '%s' said",
+                               cases[i].compiler, cases[i].words),
+                         0);
+        assert_int_equal(shell("%s -c narrow.c -o out 2> said", cases[i].compiler) == 0,
+                         cases[i].suits_f32);
+    }
+    mere_model_free(model);
+}
+
 static size_t number_in(const char *path) {
     char line[32] = "";
     FILE *file = fopen(path, "r");
@@ -150,6 +197,8 @@ int main(void) {
         cmocka_unit_test(every_form_of_matrix_is_written_rightly),
         cmocka_unit_test(double_precision_matches_over_ten_thousand_steps),
         cmocka_unit_test(a_large_mean_costs_single_precision_nothing_more),
+        cmocka_unit_test(the_mark_of_a_missing_value_holds_in_the_library_and_the_code),
+        test_in_folder(what_would_give_wrong_numbers_does_not_compile),
         test_in_folder(a_small_model_fits_and_runs_on_a_cortex_m4),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,7 +58,7 @@ static void check_round_trip(kernel_build build, size_t width, const double *sca
     double *rows = noise(STEPS * width, 3);
     double *back = zeros(STEPS * width);
     rows[last] = NAN;
-    assert_that(kernels->load(&view, lane, rows, scaling, &known) == SIZE_MAX);
+    assert_that(kernels->load(&view, lane, rows, scaling, NAN, &known) == SIZE_MAX);
     rows[last] = rows[last - width];
     for (size_t k = 0; k <= last; k++) {
         const size_t i = k % width;
@@ -71,7 +71,7 @@ static void check_round_trip(kernel_build build, size_t width, const double *sca
     mere_real_set(build.target, mere_view_step(&view, 1), (width - 1) * build.lanes + lane, NAN);
     assert_that(kernels->store(back, &view, lane, scaling) == 1);
     rows[last] = -INFINITY;
-    assert_that(kernels->load(&view, lane, rows, scaling, &known) == last);
+    assert_that(kernels->load(&view, lane, rows, scaling, NAN, &known) == last);
     free(rows);
     free(back);
 }
