@@ -211,10 +211,11 @@ spires_status spires_reservoir_create_sized(const spires_reservoir_config *confi
     }
     mere_spec *readout = mere_ridge(.intercept = false, .weights = mere_uniform(.scale = 1));
     mere_model *model = NULL;
-    TRY(spires_status_of(mere_model_new(
-        mere_network(.layers = mere_list(layer, readout), .inputs = config->num_inputs,
-                     .outputs = config->num_outputs, .seed = narrowed(config->seed)),
-        &model)));
+    TRY(spires_status_of(
+        mere_model_new(mere_network(.layers = mere_list(layer, readout),
+                                    .inputs = config->num_inputs, .outputs = config->num_outputs,
+                                    .seed = narrowed(config->seed), .standardise = false),
+                       &model)));
     return spires_wrap(model, config->use_washout ? config->washout : 0, reservoir);
 }
 

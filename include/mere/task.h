@@ -53,7 +53,7 @@ typedef struct {
     bool has_seed;  // `seed` overrides the description's own
 
     const char *const *input_names, *const *target_names;  // these lists end with NULL; may be NULL
-    const char *missing;                                   // only remembered; may be NULL
+    const char *missing;                                   // marks a missing value; may be NULL
     const mere_progress *progress;
 } mere_task_settings;
 #define MERE_TASK_DEFAULTS .horizon = 1, .test_fraction = 0.2

@@ -25,8 +25,9 @@ FUNCTION(export) {
     PyObject *single = NULL, *inputs = NULL, *targets = NULL, *progress = NULL;
     mere_export_options options = {0};
     series_list list = {0};
-    if (!PyArg_ParseTuple(args, "O&yOOOO&O", as_engine, &self, &path, &single, &inputs, &targets,
-                          as_size, &options.warmup, &progress) ||
+    int force = false;
+    if (!PyArg_ParseTuple(args, "O&yOOOO&pO", as_engine, &self, &path, &single, &inputs, &targets,
+                          as_size, &options.warmup, &force, &progress) ||
         (inputs != Py_None && !series_for(self, inputs, targets, false, &list))) {
         return NULL;
     }
@@ -35,6 +36,7 @@ FUNCTION(export) {
     options.has_precision = single != Py_None;
     options.precision = single == Py_True ? MERE_F32 : MERE_F64;
     options.check = inputs == Py_None ? NULL : &data;
+    options.force = force;
     options.progress = &c.progress;
     mere_export_report report;
     const bool ok = call_begin(&c, &self->calls, READS, progress) &&

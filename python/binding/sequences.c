@@ -120,7 +120,9 @@ FUNCTION(sequences_export) {
     const char *path = NULL;
     PyObject *single = NULL, *inputs = NULL, *answers = NULL;
     sequences given = {0};
-    if (!PyArg_ParseTuple(args, "O&yOOO", as_engine, &self, &path, &single, &inputs, &answers) ||
+    int force = false;
+    if (!PyArg_ParseTuple(args, "O&yOOOp", as_engine, &self, &path, &single, &inputs, &answers,
+                          &force) ||
         (inputs != Py_None && !read_sequences(inputs, answers, &given))) {
         return NULL;
     }
@@ -128,7 +130,8 @@ FUNCTION(sequences_export) {
     const mere_export_options options = {.precision = single == Py_True ? MERE_F32 : MERE_F64,
                                          .has_precision = single != Py_None,
                                          .check = inputs == Py_None ? NULL : &given.data,
-                                         .progress = &c.progress};
+                                         .progress = &c.progress,
+                                         .force = force};
     mere_export_report report;
     const bool ok = call_begin(&c, &self->calls, READS, Py_None) &&
                     call_end(&c, mere_export(self->model, path, &options, &report));

@@ -242,6 +242,7 @@ def sequences_export(
     single: bool | None,
     inputs: Series | None,
     answers: tuple[str, ...] | Array | None,
+    force: bool,
     /,
 ) -> dict[str, Any]: ...
 
@@ -296,6 +297,7 @@ def export(
     inputs: Series | None,
     targets: Series | None,
     warmup: int,
+    force: bool,
     report: Report,
     /,
 ) -> dict[str, Any]: ...

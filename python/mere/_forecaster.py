@@ -264,12 +264,13 @@ class Forecaster:
         data: Data | None = None,
         *,
         precision: Literal["f64", "f32"] | None = None,
+        force: bool = False,
         progress: Progress = False,
     ) -> ExportReport:
         """Writes the model as C, checked on the data if there is any, as Model.export does."""
         engine = self._fitted()
         inputs, targets = (None, None) if data is None else self._examples(data)
-        return export(engine, path, inputs, targets, precision, 0, progress)
+        return export(engine, path, inputs, targets, precision, 0, force, progress)
 
     def save(self, path: FilePath) -> None:
         """Writes the model file that the command reads. It holds none of the data."""

@@ -192,15 +192,16 @@ class Model(Trainable):
         *,
         precision: Literal["f64", "f32"] | None = None,
         warmup: int = 0,
+        force: bool = False,
         progress: Progress = False,
     ) -> ExportReport:
         """Writes the model as NAME.c, which `path` names, and NAME.h: C99 that needs only libm.
 
         Given data, it measures what single precision costs, and refits the exported readout if
-        that helps. Without data, it refuses a precision that would be noticeably worse.
+        that helps. Code that would be worse than the model is refused, unless `force`.
         """
         series, wanted = self._any_examples(inputs, targets)
-        return export(self._built(), path, series, wanted, precision, warmup, progress)
+        return export(self._built(), path, series, wanted, precision, warmup, force, progress)
 
 
 def load(path: FilePath) -> Model:

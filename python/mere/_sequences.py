@@ -173,13 +173,14 @@ class _SequenceEstimator(Automatic):
         y: Any = None,
         *,
         precision: Literal["f64", "f32"] | None = None,
+        force: bool = False,
     ) -> ExportReport:
         """Writes the model as C, checked on X and y if they are given, as Model.export does."""
         if (X is None) != (y is None):
             raise ValueError("checking the code needs both X and y")
         target = (self._engine(), os.fsencode(path), is_single(precision))
         data = (None, None) if X is None else (self._sequences(X), self._answers(y))
-        return warned_export(_core.sequences_export(*target, *data), stacklevel=3)
+        return warned_export(_core.sequences_export(*target, *data, force), stacklevel=3)
 
     def save(self, path: FilePath) -> None:
         """Writes the model file that the command reads. It holds none of the data."""

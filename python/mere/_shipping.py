@@ -93,12 +93,14 @@ def export(
     targets: tuple[Array, ...] | None,
     precision: str | None,
     warmup: int,
+    force: bool,
     progress: Progress,
 ) -> ExportReport:
     single = is_single(precision)
     warmup = as_count(warmup, "warmup")
     with Reporting(progress) as callback:
-        fields = _core.export(engine, os.fsencode(path), single, inputs, targets, warmup, callback)
+        settings = (single, inputs, targets, warmup, force)
+        fields = _core.export(engine, os.fsencode(path), *settings, callback)
     return warned_export(fields, stacklevel=4)
 
 

@@ -2,6 +2,7 @@
 
 #include "data/examples.h"
 #include "data/folds.h"
+#include "model/missing.h"
 
 #include <string.h>
 
@@ -69,6 +70,7 @@ void mere_split_release(mere_split *split) {
     free(split->training.series);
     free(split->training.first);
     free(split->answers);
+    free(split->unmarked);
     *split = (mere_split){0};
 }
 
@@ -124,8 +126,8 @@ static mere_status split_examples(mere_split *split, const mere_examples *exampl
     return MERE_OK;
 }
 
-mere_status mere_split_for(mere_split *split, const mere_model *model, const mere_data *data) {
-    *split = (mere_split){0};
+static mere_status split_as_fitted(mere_split *split, const mere_model *model,
+                                   const mere_data *data) {
     if (mere_takes_sequences(model)) {
         mere_examples examples;
         mere_status status = mere_examples_for(&examples, model, data);
@@ -141,6 +143,15 @@ mere_status mere_split_for(mere_split *split, const mere_model *model, const mer
     split->scored = fitted ? split->scored : MERE_SCORED_OTHER;
     mere_split_set_warmup(split, task ? task->warmup : 0);
     return MERE_OK;
+}
+
+mere_status mere_split_for(mere_split *split, const mere_model *model, const mere_data *data) {
+    *split = (mere_split){0};
+    void *unmarked = NULL;
+    MERE_TRY(model ? mere_unmark(mere_model_mark(model), &data, &unmarked) : MERE_OK);
+    const mere_status status = split_as_fitted(split, model, data);
+    split->unmarked = unmarked;
+    return status;
 }
 
 size_t mere_rows_total(const mere_rows *rows) {

@@ -21,6 +21,7 @@ typedef struct {
     size_t outputs, horizon, warmup;
     mere_scored scored;  // what `test` is
     double *answers;     // holds the targets of sequences
+    void *unmarked;      // holds the data, if that had the mark of a missing value
 } mere_split;
 
 // Splits checked data that has targets for its rows, with no warm-up. Release the split even after

@@ -238,12 +238,11 @@ static const char *offset_advice(const mere_model *model, double rounding) {
 static mere_status check_on_data(const mere_model *model, mere_model *exported,
                                  const mere_export_options *options, mere_export_report *report) {
     check c = {.original = model, .exported = exported, .progress = options->progress};
-    mere_data data = *options->check;
+    const mere_data *data = options->check;
     void *unmarked = NULL;
-    mere_status status = mere_data_check_for(model, &data, true);
-    status = status == MERE_OK ? mere_unmark(mere_model_mark(exported), false, &data, &unmarked)
-                               : status;
-    status = status == MERE_OK ? divide(&c, &data, options->warmup) : status;
+    mere_status status = mere_data_check_for(model, data, true);
+    status = status == MERE_OK ? mere_unmark(mere_model_mark(exported), &data, &unmarked) : status;
+    status = status == MERE_OK ? divide(&c, data, options->warmup) : status;
     status = status == MERE_OK ? measure(&c, report) : status;
     mere_echo_release(&c.echo);
     mere_split_release(&c.split);

@@ -17,7 +17,7 @@ double mere_mark_of(const char *missing) {
     char *end = NULL;
     if (whole < digits) {
         const long power = digits < length ? strtol(missing + digits + 1, &end, 10) : 0;
-        if ((end && *end) || power < -999 || power > 999) {
+        if ((end && *end) || strpbrk(missing + whole + 1, ".,") || power < -999 || power > 999) {
             return NAN;
         }
         const int decimals = (int)(digits - whole - 1);
@@ -38,7 +38,7 @@ static bool holds(const double *values, size_t count, double mark) {
 }
 
 static void replace(const double **values, size_t count, double mark, double **room) {
-    if (!*values) {
+    if (!*values || count == 0) {
         return;
     }
     for (size_t k = 0; k < count; k++) {
@@ -48,33 +48,51 @@ static void replace(const double **values, size_t count, double mark, double **r
     *room += count;
 }
 
-mere_status mere_unmark(double mark, bool last_only, mere_data *data, void **copy) {
+typedef struct {
+    mere_data data;
+    mere_series series[];  // followed by their values
+} unmarked;
+
+mere_status mere_unmark(double mark, const mere_data **data, void **copy) {
     *copy = NULL;
-    const size_t targets = last_only || data->labels || data->values ? 0 : data->targets;
+    const mere_data *given = *data;
+    if (isnan(mark) || !given || !given->series) {
+        return MERE_OK;
+    }
+    const size_t targets = given->labels || given->values ? 0 : given->targets;
     bool found = false;
     size_t total = 0;
-    for (size_t s = 0; !isnan(mark) && data->series && s < data->count; s++) {
-        const mere_series *one = &data->series[s];
-        found |= holds(one->inputs, one->rows * data->inputs, mark) ||
+    for (const mere_series *one = given->series; one < given->series + given->count; one++) {
+        found |= holds(one->inputs, one->rows * given->inputs, mark) ||
                  holds(one->targets, one->rows * targets, mark);
-        total += one->rows * (data->inputs + (one->targets ? targets : 0));
+        total += one->rows * (given->inputs + (one->targets ? targets : 0));
     }
     if (!found) {
         return MERE_OK;
     }
-    mere_series *series = *copy =
-        mere_alloc(1, data->count * sizeof *series + total * sizeof(double));
-    if (!series) {
+    unmarked *made = *copy =
+        mere_alloc(1, sizeof *made + given->count * sizeof(mere_series) + total * sizeof(double));
+    if (!made) {
         return MERE_ENOMEM;
     }
-    double *room = (double *)(series + data->count);
-    for (size_t s = 0; s < data->count; s++) {
-        series[s] = data->series[s];
-        replace(&series[s].inputs, series[s].rows * data->inputs, mark, &room);
-        if (targets > 0) {
-            replace(&series[s].targets, series[s].rows * targets, mark, &room);
-        }
+    double *room = (double *)(made->series + given->count);
+    for (size_t s = 0; s < given->count; s++) {
+        mere_series *one = &made->series[s];
+        *one = given->series[s];
+        replace(&one->inputs, one->rows * given->inputs, mark, &room);
+        replace(&one->targets, one->rows * targets, mark, &room);
     }
-    data->series = series;
+    made->data = *given;
+    made->data.series = made->series;
+    *data = &made->data;
     return MERE_OK;
+}
+
+mere_status mere_unmark_series(const mere_model *model, bool last_only, const mere_series **series,
+                               size_t count, void **copy) {
+    const mere_data *data =
+        &(mere_data){*series, count, model->inputs, .targets = last_only ? 0 : model->outputs};
+    const mere_status status = mere_unmark(mere_model_mark(model), &data, copy);
+    *series = data->series;
+    return status;
 }

@@ -14,7 +14,11 @@ static inline double mere_model_mark(const mere_model *model) {
 
 // A running model knows its mark, but statistics and targets need NaN there. If the data holds the
 // mark, this points `data` at a copy that has NaN instead, and which the caller releases with
-// free(*copy). The targets of sequences and of `last_only` series are left as they are.
-mere_status mere_unmark(double mark, bool last_only, mere_data *data, void **copy);
+// free(*copy). The answers of whole sequences are left as they are.
+mere_status mere_unmark(double mark, const mere_data **data, void **copy);
+
+// The same for the series of a fit, by the model's own mark.
+mere_status mere_unmark_series(const mere_model *model, bool last_only, const mere_series **series,
+                               size_t count, void **copy);
 
 #endif

@@ -1,7 +1,9 @@
 // Hands a model to its readout's trainer, and keeps the outcome only if all went well.
 #include "readout/training.h"
 
+#include "model/missing.h"
 #include "model/needs.h"
+#include "readout/viability.h"
 
 #include <string.h>
 
@@ -18,7 +20,8 @@ static const struct {
 mere_status mere_train_up_to_readout(mere_model *model, const mere_training *training) {
     MERE_TRY(mere_training_check(model, training));
     MERE_TRY(mere_train_scaling(model, training));
-    return mere_train_plasticity(model, training, NULL);
+    MERE_TRY(mere_train_plasticity(model, training, NULL));
+    return mere_check_viable(model, training);
 }
 
 mere_status mere_train(mere_model *model, const mere_training *training) {
@@ -67,6 +70,9 @@ static mere_status on_a_copy(mere_trainer *work, mere_model *model, mere_state *
         .series = series, .count = count, .options = options ? *options : (mere_fit_options){0}};
     MERE_TRY(mere_training_check_each(&training));
     mere_model *copy = NULL;
+    void *unmarked = NULL;
+    MERE_TRY(
+        mere_unmark_series(model, training.options.last_only, &training.series, count, &unmarked));
     mere_status status = mere_model_copy(model, &copy);
     status = status == MERE_OK && state ? mere_state_new(copy, &training.end) : status;
     status = status == MERE_OK ? work(copy, &training) : status;
@@ -77,6 +83,7 @@ static mere_status on_a_copy(mere_trainer *work, mere_model *model, mere_state *
     }
     mere_state_free(training.end);
     mere_model_free(copy);
+    free(unmarked);
     return status;
 }
 

@@ -1,8 +1,10 @@
 // Runs a model while its readout learns online.
 #include "layers/readouts/online.h"
 #include "model/advance.h"
+#include "model/missing.h"
 #include "readout/learner.h"
 #include "readout/training.h"
+#include "readout/viability.h"
 
 typedef struct {
     mere_learner learner;
@@ -132,16 +134,22 @@ static mere_status adopt(mere_model *model, mere_model *pupil, mere_status statu
 
 mere_status mere_learn(mere_model *model, mere_state *state, const mere_series *series,
                        const mere_fit_options *options, double *predictions) {
-    const mere_training training = {.series = series,
-                                    .count = 1,
-                                    .options = options ? *options : (mere_fit_options){0},
-                                    .start = state,
-                                    .end = state};
+    mere_training training = {.series = series,
+                              .count = 1,
+                              .options = options ? *options : (mere_fit_options){0},
+                              .start = state,
+                              .end = state};
     MERE_TRY(mere_training_check(model, &training));
     MERE_TRY(state ? mere_state_check(model, state) : MERE_OK);
     mere_model *pupil = NULL;
     MERE_TRY(choose_pupil(model, series->rows, &pupil));
-    return adopt(model, pupil, learn(pupil, &training, predictions));
+    void *unmarked = NULL;
+    mere_status status =
+        mere_unmark_series(model, training.options.last_only, &training.series, 1, &unmarked);
+    status = status == MERE_OK ? mere_check_viable(model, &training) : status;
+    status = status == MERE_OK ? learn(pupil, &training, predictions) : status;
+    free(unmarked);
+    return adopt(model, pupil, status);
 }
 
 mere_status mere_learn_features(mere_model *model, const mere_series *features,

@@ -1,8 +1,10 @@
 // Sums that the caller keeps, adds to, merges and sends elsewhere.
 #include "layers/readouts/ridge.h"
+#include "model/missing.h"
 #include "readout/gather.h"
 #include "readout/penalty.h"
 #include "readout/solutions.h"
+#include "readout/viability.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -186,6 +188,10 @@ mere_status mere_sums_add(mere_sums *sums, const mere_model *model, mere_state *
     MERE_TRY(check_model(sums, model));
     MERE_TRY(mere_training_check(model, &training));
     MERE_TRY(mere_training_check_each(&training));
+    MERE_TRY(mere_check_viable(model, &training));
+    void *unmarked = NULL;
+    MERE_TRY(
+        mere_unmark_series(model, training.options.last_only, &training.series, count, &unmarked));
     mere_sums *added = NULL;
     mere_status status = create(sums->fingerprint, sums->features, sums->outputs, &added);
     status = status == MERE_OK && state ? mere_state_new(model, &training.end) : status;
@@ -194,6 +200,7 @@ mere_status mere_sums_add(mere_sums *sums, const mere_model *model, mere_state *
     status = status == MERE_OK && state ? mere_state_copy(state, training.end) : status;
     mere_state_free(training.end);
     mere_sums_free(added);
+    free(unmarked);
     return status;
 }
 

@@ -1,6 +1,7 @@
 #include "task/job.h"
 
 #include "evaluate/score.h"
+#include "model/missing.h"
 #include "model/needs.h"
 #include "readout/training.h"
 
@@ -102,7 +103,9 @@ size_t mere_job_rows_to_fit(const mere_job *job) {
 
 mere_status mere_job_init(mere_job *job, const mere_data *data,
                           const mere_task_settings *settings) {
-    *job = (mere_job){.data = data, .settings = settings};
+    *job = (mere_job){.settings = settings};
+    MERE_TRY(mere_unmark(mere_mark_of(settings->missing), &data, &job->unmarked));
+    job->data = data;
     MERE_TRY(mere_data_check(data));
     job->autoregressive = !mere_has_answers(data) && is_autoregressive(data);
     MERE_TRY(check_settings(job));
@@ -130,6 +133,7 @@ mere_status mere_job_init(mere_job *job, const mere_data *data,
 void mere_job_release(mere_job *job) {
     mere_split_release(&job->split);
     mere_examples_release(&job->examples);
+    free(job->unmarked);
 }
 
 static mere_status set_width(mere_spec *network, const char *name, size_t stated, size_t columns) {
