@@ -16,6 +16,9 @@ static const double tolerated = 1.05;
 // Rounding as a share of the outputs' deviation, for a model whose own error is not known.
 static const double negligible = 1e-3;
 
+// An NRMSE of a few roundings of a float, which is all that one who asks for floats can expect.
+static const double float_limit = 16 * 0x1p-24;
+
 static const double held_out = 0.2;
 enum { LEAST_ROWS = 10 };
 
@@ -211,7 +214,8 @@ static mere_status measure(check *c, mere_export_report *report) {
     mere_score apart;
     MERE_TRY(mere_exported_score(c->exported, &c->echo.rows, c->progress, &apart));
     report->rounding = error_of(apart);
-    report->worse = !(error_of(report->exported) <= tolerated * original);
+    report->worse = !(error_of(report->exported) <= tolerated * original) &&
+                    !(report->exported.nrmse <= float_limit);
     return MERE_OK;
 }
 
@@ -272,7 +276,8 @@ static mere_status check_without_data(const mere_model *model, const mere_model 
     const double error = task ? task->fitted_nrmse : 0;
     // a model that is in single precision already has as much rounding in its own error
     const double most = model->target.precision == MERE_F32 ? 2 : tolerated;
-    report->worse = error > 0 ? hypot(error, rounding) > most * error : rounding > negligible;
+    report->worse = error > 0 ? hypot(error, rounding) > fmax(most * error, float_limit)
+                              : rounding > negligible;
     char beside[64] = "";
     if (error > 0) {
         snprintf(beside, sizeof beside, ", beside the model's NRMSE of %.2g", error);
