@@ -1,6 +1,8 @@
 // Recognises the time among a table's numeric columns.
 #include "mere.h"
 
+#include "base/c_locale.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
