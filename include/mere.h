@@ -10,7 +10,6 @@ extern "C" {
 #include "mere/capacity.h"
 #include "mere/cells.h"
 #include "mere/coarse.h"
-#include "mere/columns.h"
 #include "mere/conceptors.h"
 #include "mere/criticality.h"
 #include "mere/data.h"

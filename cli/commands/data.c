@@ -69,8 +69,8 @@ static bool run(const arguments *given) {
     mere_dataset *made = NULL;
     const bool ok =
         generate(given, &made) &&
-        plot_columns(option_text(given, "plot"), made->names, made->cols, made->values,
-                     made->rows) &&
+        plot_matrix(option_text(given, "plot"), made->names, made->cols, made->values,
+                    made->rows) &&
         write_csv(option_text(given, "output"), made->names, made->cols, made->values, made->rows);
     mere_dataset_free(made);
     return ok;

@@ -2,6 +2,7 @@
 #include "shared/common_options.h"
 #include "shared/job.h"
 #include "shared/pictures.h"
+#include "shared/results.h"
 #include "support/failure.h"
 #include "support/memory.h"
 #include "support/terminal.h"
@@ -18,14 +19,25 @@ static const option options[] = {
 };
 
 static bool forecast(const arguments *given, const job *work) {
+    if (takes_sequences(work->model)) {
+        return fail("a model of whole sequences cannot forecast; use mere predict");
+    }
     note_missing_inputs(&work->data);
     const size_t steps = option_count(given, "steps", 0);
-    double *outputs = resize(NULL, steps, mere_model_about(work->model).outputs * sizeof *outputs);
-    const bool ok =
-        check(mere_task_forecast(work->model, &work->data.data, steps, terminal_progress(),
-                                 outputs)) &&
-        plot_forecast(option_text(given, "plot"), work->model, &work->data, outputs, steps) &&
-        write_outputs(given, work->model, outputs, steps);
+    const mere_data *latest = &work->data.arranged->latest;
+    const size_t size = steps * mere_model_about(work->model).outputs;
+    double *outputs = resize(NULL, latest->count, size * sizeof *outputs);
+    bool ok = true;
+    for (size_t k = 0; ok && k < latest->count; k++) {
+        const mere_data one = {&latest->series[k], 1, latest->inputs, .targets = latest->targets};
+        ok = check(
+            mere_task_forecast(work->model, &one, steps, terminal_progress(), outputs + k * size));
+    }
+    const char **names = output_names(work->model);
+    ok = ok &&
+         plot_forecast(option_text(given, "plot"), work->model, &work->data, outputs, steps) &&
+         write_following(option_text(given, "output"), &work->data, names, outputs, steps);
+    free_names(names);
     free(outputs);
     return ok;
 }

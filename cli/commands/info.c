@@ -23,14 +23,6 @@ static void print_known(const char *label, const char *const *names, size_t coun
     }
 }
 
-static size_t count_names(const char *const *names) {
-    size_t count = 0;
-    while (names[count]) {
-        count++;
-    }
-    return count;
-}
-
 static void print_task(const mere_model *model) {
     const mere_model_info about = mere_model_about(model);
     const mere_task_options *task = mere_model_task(model);

@@ -2,6 +2,7 @@
 #include "shared/common_options.h"
 #include "shared/job.h"
 #include "shared/pictures.h"
+#include "shared/results.h"
 #include "shared/sequence_answers.h"
 #include "support/failure.h"
 
@@ -24,10 +25,13 @@ static bool predict(const arguments *given, const job *work) {
     }
     note_missing_inputs(&work->data);
     double *outputs = predict_rows(work->model, &work->data);
+    const char **names = output_names(work->model);
     const bool ok =
         outputs &&
         plot_predictions(option_text(given, "plot"), work->model, &work->data, outputs, 0) &&
-        write_outputs(given, work->model, outputs, work->data.series.rows);
+        write_rows(option_text(given, "output"), &work->data, names, outputs,
+                   horizon_of(work->model), false);
+    free_names(names);
     free(outputs);
     return ok;
 }
@@ -45,7 +49,8 @@ const command predict_command = {
     .summary = "print a model's output for each row, or for each sequence",
     .details = "Runs MODEL over DATA from rest, and prints CSV with a row for each row of DATA, in "
                "time order. Row t estimates the target of row t + H, where H is the model's "
-               "horizon. Columns are found by name, in any order. A model of whole sequences "
+               "horizon, and starts with the id and the time of that target. Columns are found by "
+               "name, in any order. A model of whole sequences "
                "prints a label or an estimate for each.",
     .operands = {"MODEL", "DATA"},
     .options = {options, csv_option, matching_options, reading_options, plot_option,

@@ -1,7 +1,10 @@
 #include "output/axis.h"
 
+#include "support/memory.h"
+
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const double LARGEST_SHOWN = 1e300;
 
@@ -61,14 +64,81 @@ static void decade_ticks(axis *line, int ticks) {
     }
 }
 
+static void add_date_tick(axis *line, double time, double step) {
+    if (time < line->low || time > line->high || line->tick_count == MOST_TICKS) {
+        return;
+    }
+    const bool midnight = fmod(time, MERE_DAY) == 0 && !line->clock_only;
+    const mere_date_form form = {step >= MERE_MEAN_MONTH ? MERE_TO_MONTH
+                                 : midnight              ? MERE_TO_DAY
+                                 : step >= 1             ? MERE_TO_SECOND
+                                                         : MERE_TO_MILLISECOND,
+                                 .clock_only = line->clock_only || (!midnight && line->tick_count)};
+    char *label = line->ticks[line->tick_count].label;
+    line->ticks[line->tick_count++].value = time;
+    const size_t length = mere_format_date((mere_moment){.time = time}, form, label);
+    // whole years need no month, and whole minutes no seconds
+    if (step >= MERE_MEAN_YEAR || (form.detail == MERE_TO_SECOND && step >= MERE_MINUTE)) {
+        label[length - strlen("-01")] = '\0';
+    }
+}
+
+// Ticks fall on the starts of years, months, weeks, days, hours ...
+static void date_ticks(axis *line, int ticks) {
+    static const double steps[] = {1,
+                                   2,
+                                   5,
+                                   15,
+                                   30,
+                                   MERE_MINUTE,
+                                   2 * MERE_MINUTE,
+                                   5 * MERE_MINUTE,
+                                   15 * MERE_MINUTE,
+                                   30 * MERE_MINUTE,
+                                   MERE_HOUR,
+                                   3 * MERE_HOUR,
+                                   6 * MERE_HOUR,
+                                   12 * MERE_HOUR,
+                                   MERE_DAY,
+                                   2 * MERE_DAY,
+                                   MERE_WEEK,
+                                   2 * MERE_WEEK,
+                                   MERE_MEAN_MONTH,
+                                   3 * MERE_MEAN_MONTH,
+                                   6 * MERE_MEAN_MONTH,
+                                   MERE_MEAN_YEAR};
+    const double least = (line->high - line->low) / ticks;
+    double step = least < 1 ? round_step(fmax(least, 1e-3))
+                            : MERE_MEAN_YEAR * round_step(least / MERE_MEAN_YEAR);
+    for (size_t i = LENGTH(steps); least >= 1 && i-- > 0 && steps[i] >= least;) {
+        step = steps[i];
+    }
+    const int64_t months = (int64_t)(step / MERE_MEAN_MONTH);
+    const mere_date start = mere_date_of(line->low);
+    const double monday = step >= MERE_WEEK ? 4 * MERE_DAY : 0;
+    for (int i = 0; i <= MOST_TICKS; i++) {
+        const int64_t month =
+            months ? ((12 * start.year + start.month - 1) / months + i) * months : 0;
+        add_date_tick(line,
+                      months ? mere_seconds_of((mere_date){0, month + 1, 1, 0})
+                             : (floor((line->low - monday) / step) + i) * step + monday,
+                      step);
+    }
+}
+
 void axis_settle(axis *line, double margin, int ticks) {
     const double size = fmax(fabs(line->low), fabs(line->high));
     const double range = line->high - line->low;
     const bool flat = range <= fmax(1e-13 * size, 1 / LARGEST_SHOWN);
-    const double widening = !flat ? margin * range : size > 1 / LARGEST_SHOWN ? size / 10 : 1;
+    const double widening = !flat                      ? margin * range
+                            : line->dates              ? MERE_DAY
+                            : size > 1 / LARGEST_SHOWN ? size / 10
+                                                       : 1;
     line->low -= widening;
     line->high += widening;
-    if (!line->logarithmic) {
+    if (line->dates) {
+        date_ticks(line, ticks);
+    } else if (!line->logarithmic) {
         even_ticks(line, line->low, line->high, ticks);
     } else if (line->high - line->low < 1 && size < log10(LARGEST_SHOWN)) {
         even_ticks(line, pow(10, line->low), pow(10, line->high), ticks);

@@ -2,23 +2,23 @@
 #ifndef CLI_OUTPUT_AXIS_H
 #define CLI_OUTPUT_AXIS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "internal/dates.h"
 
 enum { MOST_TICKS = 16 };
 
-// Set `logarithmic`, `whole`, `from` and `to`, include every value, then settle it.
+// Set the first group of fields, include every value, then settle it.
 typedef struct {
     bool logarithmic;
-    bool whole;       // ticks fall on whole numbers only
-    double from, to;  // pixels of its low and high ends
+    bool dates, clock_only;  // values are seconds from 1970, or from midnight
+    bool whole;              // ticks fall on whole numbers only
+    double from, to;         // pixels of its low and high ends
 
     bool started;
     double low, high;  // as logarithms on a logarithmic axis
     size_t tick_count;
     struct {
         double value;
-        char label[24];
+        char label[MERE_DATE_SIZE];
     } ticks[MOST_TICKS];
 } axis;
 

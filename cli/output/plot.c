@@ -135,7 +135,12 @@ static void draw_bars(const canvas *on, const plot_series *series, const char *c
 }
 
 static void fit_axes(canvas *on, const plot_panel *panel) {
-    on->x = (axis){.logarithmic = panel->log_x, .whole = true, .from = LEFT, .to = WIDTH - RIGHT};
+    on->x = (axis){.logarithmic = panel->log_x,
+                   .dates = panel->dates,
+                   .clock_only = panel->clock_only,
+                   .whole = true,
+                   .from = LEFT,
+                   .to = WIDTH - RIGHT};
     on->y = (axis){.logarithmic = panel->log_y, .from = HEIGHT - BOTTOM, .to = TOP};
     double margin = 0;
     for (const plot_series *each = panel->series; each < panel->series + MOST_PLOT_SERIES; each++) {

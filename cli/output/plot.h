@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     const char *title, *x_label, *y_label;
     bool log_x, log_y;
+    bool dates, clock_only;                // x is in seconds from 1970, or from midnight
     const char *const *categories;         // names for x = 0, 1 ..., one for each point of series 0
     plot_series series[MOST_PLOT_SERIES];  // those with no points are passed over
 } plot_panel;

@@ -13,6 +13,11 @@ const option reading_options[] = {
      .type = OPTION_TEXT,
      .value = "COLUMN|none",
      .help = "the column that orders the rows (default: the first with dates or times)"},
+    {.name = "id",
+     .type = OPTION_TEXT,
+     .value = "COLS|none",
+     .help = "the columns that tell the series of a long table apart (default: found where they "
+             "are evident)"},
     {0},
 };
 

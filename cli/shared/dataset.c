@@ -1,90 +1,106 @@
+// Columns that are asked for by name are marked before the rows are arranged, so that they are not
+// taken for times or ids. The others are chosen afterwards, from what is left.
 #include "shared/dataset.h"
 
+#include "output/csv.h"
+#include "shared/reading.h"
 #include "support/failure.h"
 #include "support/memory.h"
 #include "support/terminal.h"
-#include "table/source.h"
+#include "table/read.h"
 #include "table/strays.h"
 
-bool read_table(const arguments *given, const char *path, const char *missing, table *read) {
-    const char *decimal = option_text(given, "decimal");
-    const table_options options = {
-        .missing = option_given(given, "missing") ? option_text(given, "missing") : missing,
-        .decimal = (char)(!decimal                        ? '\0'
-                          : strcmp(decimal, "comma") == 0 ? ','
-                                                          : '.'),
-        .time = option_text(given, "time"),
-    };
-    if (!table_read(path, &options, read)) {
+#include <math.h>
+
+static bool arrange(dataset *read) {
+    mere_column *columns = read->table.cells.columns;
+    for (size_t i = 0; i < read->inputs.count; i++) {
+        columns[read->inputs.indices[i]].input = true;
+    }
+    for (size_t i = 0; i < read->targets.count; i++) {
+        columns[read->targets.indices[i]].target = true;
+    }
+    read->table.cells.no_known = true;
+    return table_arrange(&read->table, &read->arranged);
+}
+
+static void copy_ids(dataset *read) {
+    select_role(&read->table, MERE_ROLE_ID, &read->ids);
+    read->id_cells = allocate(read->data.count + 1, sizeof *read->id_cells);
+    for (size_t s = 0; read->ids.count > 0 && s < read->data.count; s++) {
+        const size_t row = read->arranged->origins[s].first_row;
+        for (size_t i = 0; i < read->ids.count; i++) {
+            char text[MERE_DATE_SIZE];
+            const mere_column *column = &read->table.cells.columns[read->ids.indices[i]];
+            char *before = read->id_cells[s];
+            char *cell = text_cell(mere_cell_text(column, row, text));
+            read->id_cells[s] = format_text("%s%s,", before ? before : "", cell);
+            free(cell);
+            free(before);
+        }
+    }
+}
+
+static bool fill(dataset *read) {
+    const mere_selection chosen = {.inputs = read->inputs.indices,
+                                   .input_count = read->inputs.count,
+                                   .targets = read->targets.indices,
+                                   .target_count = read->targets.count,
+                                   .input_names = read->inputs.names};
+    if (!require_numbers(&read->table, &read->targets) ||
+        !require_numbers(&read->table, &read->inputs) ||
+        !check(mere_arranged_fill(read->arranged, &read->table.cells, &chosen))) {
         return false;
     }
-    if (read->order != ORDER_KEPT) {
-        note("%s %s; its rows are taken in time order", source_name(path),
-             read->order == ORDER_REVERSED ? "has the newest row first" : "is not sorted");
-    }
-    if (read->shared_time) {
-        note("%s: many rows share a time in column %s, and are taken as steps of one series; if "
-             "they are several, give each its own column",
-             source_name(path), read->shared_time->name);
-    }
-    if (read->unread_time) {
-        note("%s: the times in column %s are in no known spelling; the first row is taken as the "
-             "oldest",
-             source_name(path), read->unread_time->name);
-    }
+    note_lines(read->name, read->arranged->notes);
+    read->data = read->arranged->data;
+    read->series = read->data.series[0];
+    copy_ids(read);
     return true;
 }
 
-static void gather_series(dataset *read) {
-    const bool own_targets =
-        read->targets.count > 0 && !same_selection(&read->inputs, &read->targets);
-    read->series = (mere_series){
-        .rows = read->table.rows,
-        .inputs = gather(&read->table, &read->inputs),
-        .targets = own_targets ? gather(&read->table, &read->targets) : NULL,
-    };
-    read->data = (mere_data){
-        .series = &read->series,
-        .count = 1,
-        .inputs = read->inputs.count,
-        .targets = own_targets ? read->targets.count : read->inputs.count,
-    };
+static bool finish(dataset *read, source *file, bool ok) {
+    source_close(file);
+    ok = ok && fill(read);
     table_drop_values(&read->table);
+    return ok || fail_in(read->name);
 }
 
-// At horizon 0 a model would only have to copy a target that is also an input.
-static bool keep_targets_apart(dataset *read, bool listed) {
+// Nothing is selected for a list of NULL.
+static bool select_listed(const table *from, const char *list, selection *chosen) {
+    return !list || select_columns(from, list, chosen);
+}
+
+// With no targets named, they are the numeric columns; at horizon 0, those that are no inputs.
+static bool choose_the_rest(dataset *read, size_t horizon) {
     selection *targets = &read->targets;
-    for (size_t i = targets->count; i-- > 0;) {
-        if (!is_selected(&read->inputs, targets->indices[i])) {
-            continue;
-        }
-        if (listed || targets->count == 1) {
+    const bool listed = targets->count > 0;
+    if (!listed && !select_numeric(&read->table, targets)) {
+        return false;
+    }
+    for (size_t i = targets->count; horizon == 0 && i-- > 0;) {
+        const bool both = is_selected(&read->inputs, targets->indices[i]);
+        if (both && (listed || targets->count == 1)) {
             return misuse("at horizon 0, column %s cannot be both an input and a target",
                           targets->names[i]);
         }
-        deselect(targets, i, 1);
+        deselect(targets, i, both);
+    }
+    if (read->inputs.count == 0) {
+        selection_copy(targets, &read->inputs);
     }
     return true;
 }
 
-static bool choose_columns(const arguments *given, size_t horizon, dataset *read) {
-    const char *targets = option_text(given, "target");
-    const char *inputs = option_given(given, "inputs") ? option_text(given, "inputs") : targets;
-    return select_columns(&read->table, targets, &read->targets) &&
-           select_columns(&read->table, inputs, &read->inputs) &&
-           (horizon > 0 || keep_targets_apart(read, targets != NULL));
-}
-
 static void note_stray_value(const dataset *read) {
-    for (size_t i = 0; i < read->table.width; i++) {
-        const column *each = &read->table.columns[i];
+    for (size_t i = 0; i < read->table.cells.width; i++) {
+        const mere_column *each = &read->table.cells.columns[i];
         const bool used = is_selected(&read->inputs, i) || is_selected(&read->targets, i);
         double stray = 0;
-        if (used && find_stray(each->values, read->table.rows, &stray)) {
+        if (used && each->values && find_stray(each->values, read->table.cells.rows, &stray)) {
             note("%s: in column %s, %.15g lies far from all other values; if it marks missing "
                  "ones, give --missing %.15g",
-                 read->name, each->name, stray, stray);
+                 read->name, read->table.about[i].name, stray, stray);
             return;
         }
     }
@@ -96,34 +112,33 @@ bool dataset_choose(const arguments *given, const char *path, size_t horizon, da
         return misuse("--horizon 0 estimates a row's targets from its other columns; name those "
                       "with --inputs");
     }
-    if (!read_table(given, path, NULL, &read->table)) {
-        return false;
+    source file;
+    const bool ok = open_table(given, path, NULL, &file, &read->table) &&
+                    select_listed(&read->table, option_text(given, "target"), &read->targets) &&
+                    select_listed(&read->table, option_text(given, "inputs"), &read->inputs) &&
+                    arrange(read) && choose_the_rest(read, horizon);
+    if (ok) {
+        note_stray_value(read);
     }
-    if (!choose_columns(given, horizon, read)) {
-        return fail_in(read->name);
-    }
-    note_stray_value(read);
-    gather_series(read);
-    return true;
+    return finish(read, &file, ok);
 }
 
-// With no names to go by, the numeric columns must be the inputs alone, or the inputs and then the
-// targets.
-static bool select_in_order(const table *from, const column_needs *needs, bool targets,
-                            selection *chosen) {
-    if (!select_numeric(from, chosen)) {
-        return false;
-    }
-    if (!needs->input_names && chosen->count == needs->inputs + needs->targets) {
-        deselect(chosen, targets ? 0 : needs->inputs, targets ? needs->inputs : needs->targets);
-        return true;
-    }
-    return (chosen->count == needs->inputs && (!targets || needs->autoregressive)) ||
-           fail("its %zu numeric column%s cannot be matched to the model's by name; give --%s COLS",
-                chosen->count, plural(chosen->count), targets ? "target" : "inputs");
+bool dataset_list(const arguments *given, const char *path, const char *list, dataset *read) {
+    *read = (dataset){.name = source_name(path)};
+    source file;
+    return finish(read, &file,
+                  open_table(given, path, NULL, &file, &read->table) &&
+                      select_listed(&read->table, list, &read->inputs) && arrange(read) &&
+                      (list || select_numeric(&read->table, &read->inputs)));
 }
 
-static bool match_columns(const char *list, const column_needs *needs, bool targets,
+static bool suggest_listing(const column_needs *needs, bool targets) {
+    return !needs->names_only && fail("%s (--%s names other columns for the model)",
+                                      failure_message(), targets ? "target" : "inputs");
+}
+
+// Selects the columns of a list, or those with the model's names if the table has names.
+static bool match_by_name(const char *list, const column_needs *needs, bool targets,
                           dataset *read) {
     const table *from = &read->table;
     selection *chosen = targets ? &read->targets : &read->inputs;
@@ -139,47 +154,118 @@ static bool match_columns(const char *list, const column_needs *needs, bool targ
         selection_copy(&read->inputs, chosen);
         return true;
     }
-    // columns that had no names were given their numbers
-    const bool by_name = names && (has_header(from) || is_digits(names[0]));
-    if (!by_name) {
-        return select_in_order(from, needs, targets, chosen);
+    return !names || is_digits(names[0]) || !has_header(from) ||
+           select_named(from, names, count, chosen) || suggest_listing(needs, targets);
+}
+
+// Columns that had no names were given their numbers.
+static bool select_numbered(const table *from, const char *const *names, size_t count,
+                            selection *chosen) {
+    bool ok = select_named(from, names, count, chosen);
+    for (size_t i = 0; ok && i < count && has_header(from); i++) {
+        ok = from->cells.columns[chosen->indices[i]].role == MERE_ROLE_DATA ||
+             fail("column %s is the time axis or an id", names[i]);
     }
-    return select_named(from, names, count, chosen) ||
-           (!needs->names_only && fail("%s (--%s names other columns for the model)",
-                                       failure_message(), targets ? "target" : "inputs"));
+    return ok;
+}
+
+// With no names to go by, the numeric columns must be the inputs alone, or the inputs and then the
+// targets.
+static bool match_by_place(const column_needs *needs, bool targets, dataset *read) {
+    selection *chosen = targets ? &read->targets : &read->inputs;
+    const char *const *names = targets ? needs->target_names : needs->input_names;
+    if (chosen->count > 0) {
+        return true;
+    }
+    selection_free(chosen);
+    if (targets && needs->autoregressive) {
+        selection_copy(&read->inputs, chosen);
+        return true;
+    }
+    if (names && is_digits(names[0])) {
+        return select_numbered(&read->table, names, targets ? needs->targets : needs->inputs,
+                               chosen) ||
+               suggest_listing(needs, targets);
+    }
+    if (!select_numeric(&read->table, chosen)) {
+        return false;
+    }
+    if (!needs->input_names && chosen->count == needs->inputs + needs->targets) {
+        deselect(chosen, targets ? 0 : needs->inputs, targets ? needs->inputs : needs->targets);
+        return true;
+    }
+    return (chosen->count == needs->inputs && !targets) ||
+           fail("its %zu numeric column%s cannot be matched to the model's by name; give --%s COLS",
+                chosen->count, plural(chosen->count), targets ? "target" : "inputs");
+}
+
+static bool match(const arguments *given, const column_needs *needs, target_need need,
+                  dataset *read) {
+    const char *inputs = needs->names_only ? NULL : option_text(given, "inputs");
+    const char *targets = needs->names_only ? NULL : option_text(given, "target");
+    const bool required = need == WITH_TARGETS || (need == WITH_ANY_TARGETS && targets);
+    if (!match_by_name(inputs || !needs->autoregressive ? inputs : targets, needs, false, read)) {
+        return false;
+    }
+    bool found = need != WITHOUT_TARGETS && match_by_name(targets, needs, true, read);
+    if (!found) {
+        selection_free(&read->targets);
+    }
+    if ((required && !found) || !arrange(read) || !match_by_place(needs, false, read)) {
+        return false;
+    }
+    found =
+        found && match_by_place(needs, true, read) && require_numbers(&read->table, &read->targets);
+    if (!found) {
+        selection_free(&read->targets);
+    }
+    return found || !required;
 }
 
 bool dataset_match(const arguments *given, const char *path, const column_needs *needs,
                    target_need need, dataset *read) {
     *read = (dataset){.name = source_name(path)};
-    if (!read_table(given, path, needs->missing, &read->table)) {
-        return false;
-    }
-    const char *inputs = needs->names_only ? NULL : option_text(given, "inputs");
-    const char *targets = needs->names_only ? NULL : option_text(given, "target");
-    if (!match_columns(inputs || !needs->autoregressive ? inputs : targets, needs, false, read)) {
-        return fail_in(read->name);
-    }
-    if (need != WITHOUT_TARGETS && !match_columns(targets, needs, true, read)) {
-        if (need == WITH_TARGETS || targets) {
-            return fail_in(read->name);
-        }
-        selection_free(&read->targets);
-    }
-    gather_series(read);
-    return true;
+    source file;
+    return finish(read, &file,
+                  open_table(given, path, needs->missing, &file, &read->table) &&
+                      match(given, needs, need, read));
 }
 
 void dataset_free(dataset *read) {
-    free((void *)read->series.inputs);
-    free((void *)read->series.targets);
+    for (size_t s = 0; read->id_cells && read->id_cells[s]; s++) {
+        free(read->id_cells[s]);
+    }
+    free(read->id_cells);
+    mere_arranged_free(read->arranged);
     selection_free(&read->inputs);
     selection_free(&read->targets);
+    selection_free(&read->ids);
     table_free(&read->table);
 }
 
+size_t total_rows(const mere_data *data) {
+    size_t rows = 0;
+    for (size_t s = 0; s < data->count; s++) {
+        rows += data->series[s].rows;
+    }
+    return rows;
+}
+
+size_t count_missing(const dataset *read, bool targets) {
+    const size_t width = targets ? read->targets.count : read->data.inputs;
+    size_t count = 0;
+    for (size_t s = 0; s < read->data.count; s++) {
+        const mere_series *each = &read->data.series[s];
+        const double *values = targets ? target_values(each) : each->inputs;
+        for (size_t k = 0; k < each->rows * width; k++) {
+            count += isnan(values[k]) != 0;
+        }
+    }
+    return count;
+}
+
 void note_missing_inputs(const dataset *read) {
-    const size_t count = count_missing(&read->table, &read->inputs);
+    const size_t count = count_missing(read, false);
     if (count > 0) {
         note("%s: %zu missing input%s took the last known value", read->name, count, plural(count));
     }

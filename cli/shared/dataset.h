@@ -6,13 +6,15 @@
 #include "support/options.h"
 #include "table/selection.h"
 
-// It points into itself, so it must not be copied. Free it whether or not it was read.
+// Free it whether or not it was read.
 typedef struct {
-    const char *name;           // for messages
-    table table;                // names and kinds; the values have moved to `series`
-    selection inputs, targets;  // no targets if none were needed or found
-    mere_series series;         // its targets are NULL if they are the inputs, or there are none
-    mere_data data;
+    const char *name;                // for messages
+    table table;                     // names, kinds and roles; the values have moved to `data`
+    selection inputs, targets, ids;  // no targets if none were needed or found
+    mere_arranged *arranged;         // where each row came from, and its time
+    char **id_cells;                 // for each series, its ids as CSV with a comma after each
+    mere_data data;                  // its targets are NULL if they are the inputs, or are none
+    mere_series series;              // the first, for what takes only one
 } dataset;
 
 // The columns that a model works on. Names are NULL for a model that has none.
@@ -26,10 +28,6 @@ typedef struct {
 
 typedef enum { WITHOUT_TARGETS, WITH_ANY_TARGETS, WITH_TARGETS } target_need;
 
-// Reads a table as the reading options say, and notes any change to the order of its rows.
-// `missing` stands in for --missing, and may be NULL.
-bool read_table(const arguments *given, const char *path, const char *missing, table *read);
-
 // Reads the columns that --target and --inputs choose for a new model.
 bool dataset_choose(const arguments *given, const char *path, size_t horizon, dataset *read);
 
@@ -37,14 +35,20 @@ bool dataset_choose(const arguments *given, const char *path, size_t horizon, da
 bool dataset_match(const arguments *given, const char *path, const column_needs *needs,
                    target_need need, dataset *read);
 
+// Reads a list of columns, or all the numeric ones for NULL, as inputs.
+bool dataset_list(const arguments *given, const char *path, const char *list, dataset *read);
+
 void dataset_free(dataset *read);
+
+size_t total_rows(const mere_data *data);
+size_t count_missing(const dataset *read, bool targets);
 
 // For commands whose standard output has no room for the count.
 void note_missing_inputs(const dataset *read);
 
 // The targets, row-major, wherever they are kept.
-static inline const double *target_values(const dataset *read) {
-    return read->series.targets ? read->series.targets : read->series.inputs;
+static inline const double *target_values(const mere_series *series) {
+    return series->targets ? series->targets : series->inputs;
 }
 
 #endif

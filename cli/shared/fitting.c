@@ -12,7 +12,8 @@ const option fitting_options[] = {
     {.name = "target",
      .type = OPTION_TEXT,
      .value = "COLS",
-     .help = "the columns to predict: names, or numbers from 1, with commas between them "
+     .help = "the columns to predict: names, numbers from 1 or ranges such as 2-9, with commas "
+             "between them "
              "(default: the numeric columns that are not the time axis)"},
     {.name = "inputs",
      .type = OPTION_TEXT,

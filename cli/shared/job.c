@@ -73,7 +73,10 @@ bool job_open_on(const arguments *given, const char *path, target_need need, job
         return false;
     }
     const mere_task_options *task = mere_model_task(opened->model);
-    const size_t rows = opened->data.series.rows;
+    size_t rows = 0;
+    for (size_t s = 0; s < opened->data.data.count; s++) {
+        rows = larger(rows, opened->data.data.series[s].rows);
+    }
     if (path && task && rows <= task->warmup) {
         note("%s has %zu row%s, and the model takes %zu to warm up: its outputs may be far off",
              opened->data.name, rows, plural(rows), task->warmup);
@@ -115,7 +118,7 @@ void free_names(const char **names) {
 
 double *predict_rows(const mere_model *model, const dataset *data) {
     double *outputs =
-        resize(NULL, data->series.rows, mere_model_about(model).outputs * sizeof *outputs);
+        resize(NULL, total_rows(&data->data), mere_model_about(model).outputs * sizeof *outputs);
     if (!check(mere_task_predict(model, &data->data, terminal_progress(), outputs))) {
         free(outputs);
         return NULL;

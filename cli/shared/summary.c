@@ -23,25 +23,31 @@ void print_columns(const char *label, const char *const *names, size_t count) {
 
 static void print_unused(const dataset *data) {
     const table *read = &data->table;
-    const char **names = allocate(read->width, sizeof *names);
-    bool *used = allocate(read->width, sizeof *used);
+    const char **names = allocate(read->cells.width, sizeof *names);
+    bool *used = allocate(read->cells.width, sizeof *used);
     for (size_t i = 0; i < data->inputs.count; i++) {
         used[data->inputs.indices[i]] = true;
     }
     for (size_t i = 0; i < data->targets.count; i++) {
         used[data->targets.indices[i]] = true;
     }
-    for (int timely = 1; timely >= 0; timely--) {
+    static const struct {
+        const char *label;
+        mere_column_role least, most;
+    } lines[] = {{"Series by", MERE_ROLE_ID, MERE_ROLE_ID},
+                 {"Time axis", MERE_ROLE_TIME, MERE_ROLE_POSITION},
+                 {"Not used", MERE_ROLE_DATA, MERE_ROLE_DATA}};
+    for (size_t line = 0; line < LENGTH(lines); line++) {
         size_t count = 0;
-        for (size_t i = 0; i < read->width; i++) {
-            const column *each = &read->columns[i];
-            if (!used[i] && each->is_time == timely &&
-                (each->named || each->kind != COLUMN_EMPTY)) {
-                names[count++] = each->name;
+        for (size_t i = 0; i < read->cells.width; i++) {
+            const mere_column_role role = read->cells.columns[i].role;
+            if (!used[i] && role >= lines[line].least && role <= lines[line].most &&
+                is_present(read, i)) {
+                names[count++] = read->about[i].name;
             }
         }
         if (count > 0) {
-            print_columns(timely ? "Time axis" : "Not used", names, count);
+            print_columns(lines[line].label, names, count);
         }
     }
     free(used);
@@ -49,15 +55,17 @@ static void print_unused(const dataset *data) {
 }
 
 void print_data(const dataset *data, size_t horizon) {
-    print_field("Data", "%s, %zu rows", data->name, data->series.rows);
+    const size_t series = data->arranged->latest.count;
+    print_field("Data", series > 1 ? "%s, %zu rows in %zu series" : "%s, %zu rows", data->name,
+                total_rows(&data->data), series);
     print_columns(data->targets.count > 1 ? "Targets" : "Target", data->targets.names,
                   data->targets.count);
     print_columns(data->inputs.count > 1 ? "Inputs" : "Input", data->inputs.names,
                   data->inputs.count);
     print_unused(data);
     print_field("Horizon", "%zu row%s ahead", horizon, plural(horizon));
-    const size_t inputs = count_missing(&data->table, &data->inputs);
-    const size_t targets = count_missing(&data->table, &data->targets);
+    const size_t inputs = count_missing(data, false);
+    const size_t targets = count_missing(data, true);
     if (inputs + targets > 0) {
         print_field("Missing",
                     "%zu input%s (the last known value is used), %zu target%s (left out)", inputs,
@@ -67,12 +75,13 @@ void print_data(const dataset *data, size_t horizon) {
 
 json_t *data_json(const dataset *data, size_t horizon) {
     json_t *object = json_object();
-    json_put(object, "rows", json_count(data->series.rows));
+    json_put(object, "rows", json_count(total_rows(&data->data)));
+    json_put(object, "series", json_count(data->arranged->latest.count));
     json_put(object, "targets", json_names(data->targets.names, data->targets.count));
     json_put(object, "inputs", json_names(data->inputs.names, data->inputs.count));
     json_put(object, "horizon", json_count(horizon));
-    json_put(object, "missing_inputs", json_count(count_missing(&data->table, &data->inputs)));
-    json_put(object, "missing_targets", json_count(count_missing(&data->table, &data->targets)));
+    json_put(object, "missing_inputs", json_count(count_missing(data, false)));
+    json_put(object, "missing_targets", json_count(count_missing(data, true)));
     return object;
 }
 
@@ -124,6 +133,11 @@ void print_scored(mere_scored which, size_t first_row, const dataset *scored) {
         [MERE_SCORED_FITTED] = "the fitted rows: expect worse on new data",
         [MERE_SCORED_OTHER] = "not the same data as in the fit",
     };
+    if (scored->data.count > 1) {
+        print_field("Scored", "the later rows of each series of %s, %s", scored->name,
+                    remarks[which]);
+        return;
+    }
     print_field("Scored", "rows %zu to %zu of %s, %s", first_row + 1, scored->series.rows,
                 scored->name, remarks[which]);
 }

@@ -52,6 +52,10 @@ static bool copy_printable(span text, char *copy, size_t room) {
     size_t length = 0;
     while (text.start < text.end) {
         const char *start = text.start;
+        if (*start >= ' ' && *start <= '~' && length < room) {
+            copy[length++] = *text.start++;
+            continue;
+        }
         const wint_t character = next_character(&text);
         const bool control = character != WEOF && (iswcntrl(character) || character == 0xa0);
         const span shown = character == WEOF ? span_of("?")

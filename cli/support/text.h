@@ -76,6 +76,14 @@ void offer_name(name_guess *guess, const char *prefix, const char *name);
 // Joins names with commas, and gives a count in place of all but the first few. Free the result.
 char *list_names(const char *const *names, size_t count);
 
+static inline size_t count_names(const char *const *names) {
+    size_t count = 0;
+    while (names && names[count]) {
+        count++;
+    }
+    return count;
+}
+
 static inline const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }

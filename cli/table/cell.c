@@ -1,7 +1,7 @@
 #include "table/cell.h"
 
+#include "support/memory.h"
 #include "support/number.h"
-#include "table/date.h"
 
 #include <math.h>
 
@@ -30,51 +30,55 @@ static bool read_plain(span text, const cell_style *style, double *value, unsign
         *clues |= decimal_clue(*mark);
     } else if (span_length(text) == 3 && *value >= 100) {
         *clues |= HAS_HUNDREDS;
+    } else if ((*text.start == '0' && span_length(text) > 1) || fabs(*value) >= 0x1p53) {
+        *clues |= IS_CODE;
     }
     return !mark || *mark == '.' || mark + 1 < text.end;
 }
 
-// Takes a mark that three digits follow, and gives a space for every kind of space or apostrophe.
-static char take_group_mark(span *text) {
-    span rest = *text;
-    char mark = ' ';
-    if (skip_prefix(&rest, ",") || skip_prefix(&rest, ".")) {
-        mark = *text->start;
-    } else if (!skip_prefix(&rest, " ") && !skip_prefix(&rest, "'") &&
-               !skip_prefix(&rest, "\u00a0") && !skip_prefix(&rest, "\u202f")) {
-        return 0;
-    }
+static size_t count_digits(span text) {
     size_t digits = 0;
-    while (digits < span_length(rest) && is_digit(rest.start[digits])) {
+    while (digits < span_length(text) && is_digit(text.start[digits])) {
         digits++;
     }
-    if (digits != 3) {
-        return 0;
-    }
-    *text = rest;
-    return mark;
+    return digits;
 }
 
-// Copies the whole part of 1,234,567.8 without its marks, and gives the mark, if there was one.
-static char copy_groups(span *text, char **copy) {
-    const span start = *text;
-    while (text->start < text->end && is_digit(*text->start)) {
-        *(*copy)++ = *text->start++;
+// Gives a space for every kind of space or apostrophe, and 0 if there is no mark.
+static char take_group_mark(span *text) {
+    static const char *const spaces[] = {" ", "'", "\u2019", "\u00a0", "\u2009", "\u202f"};
+    for (size_t i = 0; i < LENGTH(spaces); i++) {
+        if (skip_prefix(text, spaces[i])) {
+            return ' ';
+        }
     }
-    const ptrdiff_t digits = text->start - start.start;
+    return (char)(skip_prefix(text, ",") ? ',' : skip_prefix(text, ".") ? '.' : 0);
+}
+
+// Copies the whole part of 1,234,567.8, or of India's 12,34,567.8, without its marks. Gives the
+// mark, if there was one.
+static char copy_groups(span *text, char **copy) {
+    size_t digits = count_digits(*text);
     char grouping = 0;
-    while (digits >= 1 && digits <= 3 && *start.start != '0') {
-        span rest = *text;
+    char *end = *copy;
+    for (span rest = *text; digits <= 3 && (end > *copy || grouping || *rest.start != '0');) {
+        memcpy(end, rest.start, digits);
+        end += digits;
+        rest.start += digits;
+        if (grouping && digits == 3) {
+            *text = rest;
+            *copy = end;
+        }
         const char mark = take_group_mark(&rest);
-        if (!mark || (grouping && mark != grouping)) {
-            break;
+        const size_t next = count_digits(rest);
+        if (!mark || (grouping && mark != grouping) ||
+            !(next == 3 || (next == 2 && digits <= 2 && mark == ','))) {
+            return (char)(*copy == end ? grouping : 0);
         }
         grouping = mark;
-        memcpy(*copy, rest.start, 3);
-        *copy += 3;
-        text->start = rest.start + 3;
+        digits = next;
     }
-    return grouping;
+    return 0;
 }
 
 // Reads a number as it is typeset: with a true minus sign, or with its thousands grouped.
@@ -113,28 +117,37 @@ static bool is_missing(span text, const cell_style *style) {
                            is_one_of(text, "NA NaN N/A #N/A <NA> -NaN null None missing ? - --"));
 }
 
-cell_kind read_cell(span text, const cell_style *style, double *value, unsigned *clues) {
-    unsigned found = 0;
-    if (read_plain(text, style, value, &found)) {
-        *clues |= found;
+cell_kind read_moment(span text, const cell_style *style, mere_moment *read) {
+    *read = (mere_moment){0};
+    if (read_plain(text, style, &read->time, &read->clues)) {
         return CELL_NUMBER;
     }
+    const size_t length = span_length(text);
+    *read = (mere_moment){.time = NAN};
     if (is_missing(text, style)) {
-        *value = NAN;
         return CELL_MISSING;
     }
-    if (style->clock && parse_clock(text, value)) {
+    if (style->clock && mere_parse_clock(text.start, length, read)) {
         return CELL_CLOCK;
     }
-    if (parse_date(text, style->month_first, value, clues)) {
+    if (mere_parse_date(text.start, length, style->month_first, read)) {
         return CELL_DATE;
     }
-    if (parse_clock(text, value)) {
-        return CELL_CLOCK;
-    }
-    if (read_typeset(text, style, value, clues)) {
+    *read = (mere_moment){0};
+    if (read_typeset(text, style, &read->time, &read->clues)) {
         return CELL_NUMBER;
     }
-    *value = NAN;
+    if (mere_parse_clock(text.start, length, read)) {
+        return CELL_CLOCK;
+    }
+    *read = (mere_moment){.time = NAN};
     return CELL_TEXT;
+}
+
+cell_kind read_cell(span text, const cell_style *style, double *value, unsigned *clues) {
+    mere_moment read;
+    const cell_kind kind = read_moment(text, style, &read);
+    *value = read.time;
+    *clues |= read.clues;
+    return kind;
 }

@@ -3,9 +3,7 @@
 
 #include "support/failure.h"
 #include "support/memory.h"
-#include "table/date.h"
 #include "table/rows.h"
-#include "table/time_axis.h"
 
 enum { DECIMAL_CLUES = POINT_IS_DECIMAL | COMMA_IS_DECIMAL };
 
@@ -64,19 +62,24 @@ static bool settle_styles(layout *found, const table *parsed, const tally *talli
         if (mark && clues & (mark == '.' ? COMMA_IS_UNSURE : POINT_IS_UNSURE)) {
             style->thousands = mark == '.' ? ',' : '.';
         }
-        if (clues & DATE_EITHER_FIRST && !(clues & DATE_DAY_FIRST)) {
-            style->month_first = clues & DATE_MONTH_FIRST ||
-                                 !mere_is_monotonic(parsed->columns[i].values, parsed->rows);
-        }
-        changed |= style->thousands || style->month_first;
+        style->month_first =
+            mere_is_month_first(parsed->cells.columns[i].values, parsed->cells.rows, clues);
+        // codes such as 007, or 12 beside A3, may turn out to be ids or categories
+        const cell_kind kind = usual_kind(&tallies[i]);
+        const bool labels =
+            kind == CELL_TEXT ||
+            (kind == CELL_NUMBER && (clues & IS_CODE || tallies[i].counts[CELL_TEXT] > 0));
+        changed |= style->thousands || style->month_first || (labels && !style->labels);
+        style->labels = labels;
     }
     return changed;
 }
 
-static char *describe(const witness *seen, size_t index, const column *about, const char *fault) {
+static char *describe(const witness *seen, size_t index, const mere_column *about,
+                      const char *fault) {
     return format_text("line %zu, column %zu%s%s%s: \"%s\" %s", seen->line, index + 1,
-                       about->named ? " (" : "", about->named ? about->name : "",
-                       about->named ? ")" : "", seen->cell.text, fault);
+                       about->name ? " (" : "", about->name ? about->name : "",
+                       about->name ? ")" : "", seen->cell.text, fault);
 }
 
 // The first cell that is not missing and not of the expected kind.
@@ -91,16 +94,16 @@ static const witness *first_stranger(const tally *counted, cell_kind expected) {
     return first;
 }
 
-static char *find_problem(const tally *counted, size_t index, const column *about, char mark) {
-    const bool timely = about->kind == COLUMN_DATES || about->kind == COLUMN_CLOCK;
+static char *find_problem(const tally *counted, size_t index, const mere_column *about, char mark) {
+    const bool timely = about->kind == MERE_COLUMN_DATES || about->kind == MERE_COLUMN_CLOCK;
     const witness *stranger = first_stranger(counted, timely ? usual_kind(counted) : CELL_NUMBER);
     if (stranger) {
         return describe(stranger, index, about,
-                        about->kind == COLUMN_NUMBERS
+                        about->kind == MERE_COLUMN_NUMBERS
                             ? "is not a number; if it marks a missing value, name it with --missing"
-                        : about->kind == COLUMN_DATES ? "is not a date"
-                        : about->kind == COLUMN_CLOCK ? "is not a time of day"
-                                                      : "is not a number");
+                        : about->kind == MERE_COLUMN_DATES ? "is not a date"
+                        : about->kind == MERE_COLUMN_CLOCK ? "is not a time of day"
+                                                           : "is not a number");
     }
     if (counted->point.line > 0 && counted->comma.line > 0) {
         return counted->point.line > counted->comma.line
@@ -117,23 +120,24 @@ static char *find_problem(const tally *counted, size_t index, const column *abou
 }
 
 static void describe_columns(layout *found, table *parsed, const tally *tallies, char decimal) {
-    static const column_kind kinds[CELL_KINDS] = {
-        [CELL_MISSING] = COLUMN_EMPTY, [CELL_NUMBER] = COLUMN_NUMBERS, [CELL_DATE] = COLUMN_DATES,
-        [CELL_CLOCK] = COLUMN_CLOCK,   [CELL_TEXT] = COLUMN_TEXT,
+    static const mere_column_kind kinds[CELL_KINDS] = {
+        [CELL_MISSING] = MERE_COLUMN_EMPTY, [CELL_NUMBER] = MERE_COLUMN_NUMBERS,
+        [CELL_DATE] = MERE_COLUMN_DATES,    [CELL_CLOCK] = MERE_COLUMN_CLOCK,
+        [CELL_TEXT] = MERE_COLUMN_TEXT,
     };
     const decimal_evidence file = gather_evidence(found, tallies, decimal);
     for (size_t i = 0; i < found->width; i++) {
-        column *each = &parsed->columns[i];
+        mere_column *each = &parsed->cells.columns[i];
+        column_notes *about = &parsed->about[i];
         if (found->names[i]) {
-            free(each->name);
-            each->name = found->names[i];
-            each->named = true;
+            free(about->name);
+            about->name = each->name = found->names[i];
             found->names[i] = NULL;
         }
         each->kind = kinds[usual_kind(&tallies[i])];
-        each->missing = tallies[i].counts[CELL_MISSING];
-        each->clues = tallies[i].clues;
-        each->problem = find_problem(&tallies[i], i, each, decimal_mark(each->clues, &file));
+        each->clues = tallies[i].clues & MERE_DATE_CLUES;
+        each->values = each->kind == MERE_COLUMN_TEXT ? NULL : each->values;
+        about->problem = find_problem(&tallies[i], i, each, decimal_mark(tallies[i].clues, &file));
     }
 }
 
@@ -147,7 +151,8 @@ bool parse_delimited(span text, const table_options *options, table *parsed) {
     }
     if (ok) {
         describe_columns(&found, parsed, tallies, options->decimal);
-        ok = put_in_time_order(parsed, options->time, &found);
+        parsed->data = found.data;
+        parsed->separator = found.separator;
     }
     free(tallies);
     layout_free(&found);

@@ -201,7 +201,10 @@ bool find_layout(span text, const table_options *options, layout *found) {
     }
     for (size_t i = 0; i < found->width; i++) {
         found->styles[i].missing = options->missing;
-        found->styles[i].clock = i < taken->width && taken->kinds[i] == CELL_CLOCK;
+        const cell_kind kind = i < taken->width ? taken->kinds[i] : CELL_MISSING;
+        found->styles[i].clock = kind == CELL_CLOCK;
+        found->styles[i].offsets = kind == CELL_DATE;
+        found->styles[i].labels = kind == CELL_TEXT;
     }
     sample_free(taken);
     return ok;
@@ -213,13 +216,4 @@ void layout_free(layout *found) {
     }
     free(found->names);
     free(found->styles);
-}
-
-size_t line_of_row(const layout *found, size_t row) {
-    record_reader reader = {.next = found->data, .separator = found->separator};
-    for (size_t seen = 0; seen <= row && has_records(&reader) && read_record(&reader);) {
-        seen += !is_filler(&reader);
-    }
-    record_reader_free(&reader);
-    return reader.line;
 }

@@ -19,7 +19,4 @@ typedef struct {
 bool find_layout(span text, const table_options *options, layout *found);
 void layout_free(layout *found);
 
-// The line of the file that holds a row of the data.
-size_t line_of_row(const layout *found, size_t row);
-
 #endif

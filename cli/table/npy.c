@@ -116,17 +116,18 @@ static bool take_header(span *bytes, array_header *header) {
 }
 
 static void read_block(const char *items, const array_header *header, size_t index, size_t first,
-                       column *filled) {
+                       table *parsed) {
+    mere_column *filled = &parsed->cells.columns[index];
+    char **problem = &parsed->about[index].problem;
     for (size_t row = first; row < smaller(first + BLOCK_ROWS, header->rows); row++) {
         const size_t item =
             header->by_columns ? index * header->rows + row : row * header->width + index;
         const double value = filled->values[row] = read_item(items + item * header->size, header);
-        filled->missing += isnan(value) != 0;
-        if (isinf(value) && !filled->problem) {
-            filled->problem = format_text("row %zu, column %zu is infinite", row + 1, index + 1);
+        filled->kind = isnan(value) ? filled->kind : MERE_COLUMN_NUMBERS;
+        if (isinf(value) && !*problem) {
+            *problem = format_text("row %zu, column %zu is infinite", row + 1, index + 1);
         }
     }
-    filled->kind = filled->missing == header->rows ? COLUMN_EMPTY : COLUMN_NUMBERS;
 }
 
 bool parse_npy(span bytes, table *parsed) {
@@ -141,10 +142,10 @@ bool parse_npy(span bytes, table *parsed) {
     if (!table_create(parsed, header.width, header.rows)) {
         return false;
     }
-    parsed->rows = header.rows;
+    parsed->cells.rows = header.rows;
     for (size_t first = 0; first < header.rows; first += BLOCK_ROWS) {
         for (size_t i = 0; i < header.width; i++) {
-            read_block(bytes.start, &header, i, first, &parsed->columns[i]);
+            read_block(bytes.start, &header, i, first, parsed);
         }
     }
     return true;

@@ -3,6 +3,7 @@
 #include "support/failure.h"
 #include "support/memory.h"
 #include "support/terminal.h"
+#include "table/labels.h"
 
 #include <omp.h>
 
@@ -13,7 +14,8 @@ typedef struct {
     position start;
     size_t first_row, capacity, rows;
     tally *tallies;
-    witness total;  // a word like "Total" in its last row
+    label_set *labels;  // for each column
+    witness total;      // a word like "Total" in its last row
 } piece;
 
 static void witness_cell(witness *seen, size_t line, span cell) {
@@ -40,9 +42,19 @@ static void convert_record(const layout *found, const record_reader *reader, tab
     for (size_t i = 0; i < found->width; i++) {
         const span cell = i < reader->count ? reader->cells[i] : span_of("");
         tally *counted = &part->tallies[i];
-        unsigned clues = 0;
-        const cell_kind kind =
-            read_cell(cell, &found->styles[i], &parsed->columns[i].values[row], &clues);
+        const mere_column *column = &parsed->cells.columns[i];
+        mere_moment read;
+        const cell_kind kind = read_moment(cell, &found->styles[i], &read);
+        const unsigned clues = read.clues;
+        column->values[row] = read.time;
+        if (read.offset && column->offsets) {
+            column->offsets[row] = read.offset;
+            counted->offsets = true;
+        }
+        if (column->codes) {
+            // NA is also Namibia, and None a category
+            column->codes[row] = label_code(&part->labels[i], cell);
+        }
         if (counted->counts[kind]++ == 0) {
             witness_cell(&counted->first[kind], reader->line, cell);
         }
@@ -121,24 +133,59 @@ static void add_tally(tally *sum, const tally *later) {
         keep_first(&sum->first[kind], &later->first[kind]);
     }
     sum->clues |= later->clues;
+    sum->offsets |= later->offsets;
     keep_first(&sum->point, &later->point);
     keep_first(&sum->comma, &later->comma);
     keep_first(&sum->unsure, &later->unsure);
 }
 
+// Closes up the pieces of a column, and numbers its labels alike in all of them.
+static void join_column(const piece *pieces, size_t count, size_t index, mere_column *column,
+                        tally *sum) {
+    label_set labels = {0};
+    *sum = (tally){0};
+    size_t rows = 0;
+    for (const piece *part = pieces; part < pieces + count; rows += part++->rows) {
+        add_tally(sum, &part->tallies[index]);
+        if (rows < part->first_row) {
+            memmove(column->values + rows, column->values + part->first_row,
+                    part->rows * sizeof *column->values);
+        }
+        if (rows < part->first_row && column->offsets && sum->offsets) {
+            memmove(column->offsets + rows, column->offsets + part->first_row,
+                    part->rows * sizeof *column->offsets);
+        }
+        if (column->codes) {
+            const label_set *own = &part->labels[index];
+            uint32_t *codes = allocate(own->count, sizeof *codes);
+            for (size_t code = 0; code < own->count; code++) {
+                codes[code] = label_code(&labels, label_text(own, code));
+            }
+            for (size_t row = 0; row < part->rows; row++) {
+                column->codes[rows + row] = codes[column->codes[part->first_row + row]];
+            }
+            free(codes);
+        }
+    }
+    column->labels = column->codes ? allocate(labels.count, sizeof *column->labels) : NULL;
+    for (; column->codes && column->label_count < labels.count; column->label_count++) {
+        column->labels[column->label_count] =
+            printable_copy(label_text(&labels, column->label_count));
+    }
+    label_set_free(&labels);
+    if (!sum->offsets) {
+        free(column->offsets);
+        column->offsets = NULL;
+    }
+}
+
 static bool join_pieces(const piece *pieces, size_t count, table *parsed, tally *tallies) {
     witness total = {0};
-    memset(tallies, 0, parsed->width * sizeof *tallies);
+    for (size_t i = 0; i < parsed->cells.width; i++) {
+        join_column(pieces, count, i, &parsed->cells.columns[i], &tallies[i]);
+    }
     for (const piece *part = pieces; part < pieces + count; part++) {
-        for (size_t i = 0; i < parsed->width; i++) {
-            double *values = parsed->columns[i].values;
-            if (parsed->rows < part->first_row) {
-                memmove(values + parsed->rows, values + part->first_row,
-                        part->rows * sizeof *values);
-            }
-            add_tally(&tallies[i], &part->tallies[i]);
-        }
-        parsed->rows += part->rows;
+        parsed->cells.rows += part->rows;
         total = part->rows > 0 ? part->total : total;
     }
     return total.line == 0 ||
@@ -149,9 +196,15 @@ static bool join_pieces(const piece *pieces, size_t count, table *parsed, tally 
 static bool read_pieces(const layout *found, size_t count, table *parsed, tally *tallies) {
     piece *pieces = allocate(count, sizeof *pieces);
     table_free(parsed);
-    if (!table_create(parsed, found->width, cut_pieces(found, pieces, count))) {
+    const size_t capacity = cut_pieces(found, pieces, count);
+    if (!table_create(parsed, found->width, capacity)) {
         free(pieces);
         return false;
+    }
+    for (size_t i = 0; i < found->width; i++) {
+        mere_column *each = &parsed->cells.columns[i];
+        each->codes = found->styles[i].labels ? allocate(capacity, sizeof *each->codes) : NULL;
+        each->offsets = found->styles[i].offsets ? allocate(capacity, sizeof *each->offsets) : NULL;
     }
     bool ok = true;
 #pragma omp parallel for schedule(dynamic) reduction(&& : ok)                                      \
@@ -159,6 +212,7 @@ static bool read_pieces(const layout *found, size_t count, table *parsed, tally 
     for (size_t i = 0; i < count; i++) {
         piece part = pieces[i];  // off the cache lines of its neighbours
         part.tallies = allocate(found->width, sizeof(tally));
+        part.labels = allocate(found->width, sizeof(label_set));
         ok = ok && convert_piece(found, parsed, &part);
         pieces[i] = part;
         if (omp_get_thread_num() == 0) {
@@ -167,6 +221,10 @@ static bool read_pieces(const layout *found, size_t count, table *parsed, tally 
     }
     ok = ok && join_pieces(pieces, count, parsed, tallies);
     for (size_t i = 0; i < count; i++) {
+        for (size_t column = 0; column < found->width; column++) {
+            label_set_free(&pieces[i].labels[column]);
+        }
+        free(pieces[i].labels);
         free(pieces[i].tallies);
     }
     free(pieces);

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     size_t counts[CELL_KINDS];
     unsigned clues;
+    bool offsets;  // some date is not in UTC
     witness first[CELL_KINDS];
     witness point, comma, unsure;  // the first number with each of these clues
 } tally;

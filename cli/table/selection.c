@@ -3,16 +3,14 @@
 #include "support/failure.h"
 #include "support/memory.h"
 
-enum { GATHER_ROWS = 64 };
-
 static bool refuse_name(const table *from, const char *name) {
     name_guess guess = {.typed = name};
-    const char **names = allocate(from->width, sizeof *names);
+    const char **names = allocate(from->cells.width, sizeof *names);
     size_t count = 0;
-    for (const column *each = from->columns; each < from->columns + from->width; each++) {
-        if (each->named || each->kind != COLUMN_EMPTY) {
-            names[count++] = each->name;
-            offer_name(&guess, "", each->name);
+    for (size_t i = 0; i < from->cells.width; i++) {
+        if (is_present(from, i)) {
+            names[count++] = from->about[i].name;
+            offer_name(&guess, "", from->about[i].name);
         }
     }
     char *list = list_names(names, count);
@@ -25,10 +23,9 @@ static bool refuse_name(const table *from, const char *name) {
 // Counts the columns of this name, and gives the first two.
 static size_t match_name(const table *from, const char *name, bool exactly, size_t found[2]) {
     size_t count = 0;
-    for (size_t i = 0; i < from->width && count < 2; i++) {
-        const column *each = &from->columns[i];
-        if (each->named &&
-            (exactly ? strcmp(each->name, name) == 0 : similar_names(each->name, name))) {
+    for (size_t i = 0; i < from->cells.width && count < 2; i++) {
+        const char *own = from->cells.columns[i].name;
+        if (own && (exactly ? strcmp(own, name) == 0 : similar_names(own, name))) {
             found[count++] = i;
         }
     }
@@ -44,16 +41,14 @@ bool find_column(const table *from, const char *name, size_t *index) {
         return count == 1 || fail("columns %zu and %zu are both called \"%s\"; rename one",
                                   found[0] + 1, found[1] + 1, name);
     }
-    char *end = NULL;
-    const unsigned long number = strtoul(name, &end, 10);
-    *index = number - 1;
-    return (is_digit(name[0]) && !*end && *index < from->width) || refuse_name(from, name);
+    *index = strtoul(name, NULL, 10) - 1;
+    return (is_digits(name) && *index < from->cells.width) || refuse_name(from, name);
 }
 
 bool has_header(const table *read) {
     bool named = false;
-    for (size_t i = 0; i < read->width; i++) {
-        named |= read->columns[i].named;
+    for (size_t i = 0; i < read->cells.width; i++) {
+        named |= read->cells.columns[i].name != NULL;
     }
     return named;
 }
@@ -63,37 +58,48 @@ static void start_selection(selection *chosen, size_t capacity) {
                           .names = allocate(capacity + 1, sizeof *chosen->names)};
 }
 
-static bool add_column(const table *from, size_t index, selection *chosen) {
-    const column *added = &from->columns[index];
-    if (added->problem) {
-        return fail("%s", added->problem);
-    }
-    if (added->kind != COLUMN_NUMBERS) {
-        return fail("column %zu (%s) holds %s", index + 1, added->name,
-                    added->kind == COLUMN_EMPTY ? "no values" : "dates or times, not numbers");
-    }
-    chosen->names[chosen->count] = added->name;
+static void add_column(const table *from, size_t index, selection *chosen) {
+    chosen->names[chosen->count] = from->about[index].name;
     chosen->indices[chosen->count++] = index;
+}
+
+static bool add_once(const table *from, size_t index, selection *chosen) {
+    if (is_selected(chosen, index)) {
+        return fail("column \"%s\" is listed twice", from->about[index].name);
+    }
+    add_column(from, index, chosen);
     return true;
 }
 
-static bool add_named(const table *from, const char *name, selection *chosen) {
-    size_t index = 0;
-    if (!find_column(from, name, &index)) {
+// Adds one column or, unless a column has that very name, a range of numbers such as 1-50.
+static bool add_listed(const table *from, const char *name, selection *chosen) {
+    size_t first = 0;
+    if (find_column(from, name, &first)) {
+        return add_once(from, first, chosen);
+    }
+    char *dash = NULL;
+    first = strtoul(name, &dash, 10);
+    if (!is_digit(*name) || *dash != '-' || !is_digits(dash + 1)) {
         return false;
     }
-    return is_selected(chosen, index) ? fail("column \"%s\" is listed twice", name)
-                                      : add_column(from, index, chosen);
+    const size_t last = strtoul(dash + 1, NULL, 10);
+    bool ok = (first >= 1 && first <= last && last <= from->cells.width) ||
+              fail("the range %s must rise, within the columns 1-%zu", name, from->cells.width);
+    for (size_t number = first; ok && number <= last; number++) {
+        ok = add_once(from, number - 1, chosen);
+    }
+    return ok;
 }
 
 // Takes the next name off a list. A name may hold commas itself, so the longest that fits is taken.
 static char *take_name(const table *from, span *rest) {
     size_t longest = 0;
-    for (const column *each = from->columns; each < from->columns + from->width; each++) {
+    for (size_t i = 0; i < from->cells.width; i++) {
+        const char *name = from->about[i].name;
         span after = *rest;
-        if (strchr(each->name, ',') && skip_prefix(&after, each->name) &&
+        if (strchr(name, ',') && skip_prefix(&after, name) &&
             (after.start == after.end || *after.start == ',')) {
-            longest = larger(longest, strlen(each->name));
+            longest = larger(longest, strlen(name));
         }
     }
     const char *start = rest->start;
@@ -102,51 +108,63 @@ static char *take_name(const table *from, span *rest) {
 }
 
 bool select_columns(const table *from, const char *list, selection *chosen) {
-    if (!list) {
-        return select_numeric(from, chosen);
-    }
-    start_selection(chosen, from->width);
+    start_selection(chosen, from->cells.width);
     bool ok = true;
     for (span rest = span_of(list); ok && rest.start;) {
         char *name = take_name(from, &rest);
-        ok = add_named(from, name, chosen);
+        ok = add_listed(from, name, chosen);
         free(name);
     }
     return ok;
 }
 
-// A model knows a column that had no name by its number, which is no column's name here either.
-static bool add_numbered(const table *from, const char *name, selection *chosen) {
-    const size_t index = strtoul(name, NULL, 10) - 1;
-    if (index >= from->width) {
-        return refuse_name(from, name);
-    }
-    return from->columns[index].is_time && has_header(from)
-               ? fail("column %s is the time axis", name)
-               : add_column(from, index, chosen);
-}
-
 bool select_named(const table *from, const char *const *names, size_t count, selection *chosen) {
     start_selection(chosen, count);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = (is_digits(names[i]) ? add_numbered : add_named)(from, names[i], chosen);
+    for (size_t i = 0; i < count; i++) {
+        // a model knows a column that had no name by its number, which is no name here either
+        size_t index = strtoul(names[i], NULL, 10) - 1;
+        if (!(is_digits(names[i]) ? index < from->cells.width || refuse_name(from, names[i])
+                                  : find_column(from, names[i], &index))) {
+            return false;
+        }
+        add_column(from, index, chosen);
     }
-    return ok;
+    return true;
+}
+
+void select_role(const table *from, mere_column_role role, selection *chosen) {
+    start_selection(chosen, from->cells.width);
+    for (size_t i = 0; i < from->cells.width; i++) {
+        const mere_column *each = &from->cells.columns[i];
+        if (each->role == role && (role != MERE_ROLE_DATA || each->kind == MERE_COLUMN_NUMBERS)) {
+            add_column(from, i, chosen);
+        }
+    }
 }
 
 bool select_numeric(const table *from, selection *chosen) {
-    start_selection(chosen, from->width);
+    select_role(from, MERE_ROLE_DATA, chosen);
     const char *problem = NULL;
-    for (size_t i = 0; i < from->width; i++) {
-        const column *each = &from->columns[i];
-        if (each->kind == COLUMN_NUMBERS && !each->is_time && !add_column(from, i, chosen)) {
-            return false;
-        }
-        problem = each->problem ? each->problem : problem;
+    for (size_t i = 0; i < from->cells.width; i++) {
+        problem = from->about[i].problem ? from->about[i].problem : problem;
     }
     return chosen->count > 0 ||
            fail("no column holds numbers%s%s", problem ? ": " : "", problem ? problem : "");
+}
+
+bool require_numbers(const table *from, const selection *chosen) {
+    for (size_t i = 0; i < chosen->count; i++) {
+        const size_t index = chosen->indices[i];
+        const mere_column_kind kind = from->cells.columns[index].kind;
+        if (from->about[index].problem) {
+            return fail("%s", from->about[index].problem);
+        }
+        if (kind != MERE_COLUMN_NUMBERS) {
+            return fail("column %zu (%s) holds %s", index + 1, chosen->names[i],
+                        kind == MERE_COLUMN_EMPTY ? "no values" : "dates or times, not numbers");
+        }
+    }
+    return true;
 }
 
 void selection_copy(const selection *from, selection *copy) {
@@ -178,31 +196,4 @@ bool is_selected(const selection *chosen, size_t index) {
         }
     }
     return false;
-}
-
-bool same_selection(const selection *a, const selection *b) {
-    return a->count == b->count &&
-           memcmp(a->indices, b->indices, a->count * sizeof *a->indices) == 0;
-}
-
-size_t count_missing(const table *from, const selection *chosen) {
-    size_t count = 0;
-    for (size_t i = 0; i < chosen->count; i++) {
-        count += from->columns[chosen->indices[i]].missing;
-    }
-    return count;
-}
-
-double *gather(const table *from, const selection *chosen) {
-    double *matrix = resize(NULL, from->rows, chosen->count * sizeof *matrix);
-    for (size_t first = 0; first < from->rows; first += GATHER_ROWS) {
-        const size_t last = smaller(first + GATHER_ROWS, from->rows);
-        for (size_t i = 0; i < chosen->count; i++) {
-            const double *values = from->columns[chosen->indices[i]].values;
-            for (size_t row = first; row < last; row++) {
-                matrix[row * chosen->count + i] = values[row];
-            }
-        }
-    }
-    return matrix;
 }

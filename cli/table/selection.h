@@ -1,10 +1,10 @@
-// Choosing a table's columns, and laying them out for the library.
+// Choosing a table's columns.
 #ifndef CLI_TABLE_SELECTION_H
 #define CLI_TABLE_SELECTION_H
 
 #include "table/table.h"
 
-// Columns that hold nothing but numbers and gaps. Free it whether or not it was made.
+// Free it whether or not it was made.
 typedef struct {
     size_t count;
     size_t *indices;
@@ -15,21 +15,22 @@ typedef struct {
 bool find_column(const table *from, const char *name, size_t *index);
 bool has_header(const table *read);
 
-// Selects a list that a user typed, with commas between the columns; NULL selects as below.
+// Selects a list that a user typed: columns, or ranges such as 1-50, with commas between them.
 bool select_columns(const table *from, const char *list, selection *chosen);
 bool select_named(const table *from, const char *const *names, size_t count, selection *chosen);
 
-// Selects the numeric columns that are not the time axis.
+// Of the columns that are data, only the numeric ones count.
+void select_role(const table *from, mere_column_role role, selection *chosen);
+
+// Selects those, and fails if there are none.
 bool select_numeric(const table *from, selection *chosen);
+
+// Refuses a column that holds anything but numbers and gaps.
+bool require_numbers(const table *from, const selection *chosen);
 
 void selection_copy(const selection *from, selection *copy);
 void deselect(selection *chosen, size_t first, size_t count);
 void selection_free(selection *chosen);
 bool is_selected(const selection *chosen, size_t index);
-bool same_selection(const selection *a, const selection *b);
-size_t count_missing(const table *from, const selection *chosen);
-
-// A new row-major matrix of the columns.
-double *gather(const table *from, const selection *chosen);
 
 #endif

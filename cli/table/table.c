@@ -2,84 +2,56 @@
 
 #include "support/failure.h"
 #include "support/memory.h"
-#include "support/number.h"
-#include "table/delimited.h"
-#include "table/npy.h"
-#include "table/sequences.h"
-#include "table/source.h"
-#include "table/time_axis.h"
-
-#include <math.h>
 
 bool table_create(table *created, size_t width, size_t capacity) {
     if (width > MOST_COLUMNS) {
         return fail("it has %zu columns, and the limit is %d; time must run down the rows", width,
                     MOST_COLUMNS);
     }
-    *created = (table){.width = width, .columns = allocate(width, sizeof(column))};
-    double *values = resize(NULL, capacity, width * sizeof *values);
+    *created = (table){.cells = {allocate(width, sizeof(mere_column)), .width = width},
+                       .about = allocate(width, sizeof(column_notes)),
+                       .values = resize(NULL, capacity, width * sizeof(double))};
     for (size_t i = 0; i < width; i++) {
-        created->columns[i].name = format_text("%zu", i + 1);
-        created->columns[i].values = values + i * capacity;
+        created->about[i].name = format_text("%zu", i + 1);
+        created->cells.columns[i].values = created->values + i * capacity;
     }
     return true;
 }
 
 void table_drop_values(table *parsed) {
-    if (parsed->width > 0) {
-        free(parsed->columns[0].values);  // the columns share one block
-    }
-    for (size_t i = 0; i < parsed->width; i++) {
-        parsed->columns[i].values = NULL;
+    free(parsed->values);
+    parsed->values = NULL;
+    for (size_t i = 0; i < parsed->cells.width; i++) {
+        mere_column *each = &parsed->cells.columns[i];
+        for (size_t code = 0; code < each->label_count; code++) {
+            free(each->labels[code]);
+        }
+        free(each->labels);
+        free(each->codes);
+        free(each->offsets);
+        *each = (mere_column){each->name, each->kind, .role = each->role};
     }
 }
 
 void table_free(table *parsed) {
-    for (size_t i = 0; i < parsed->width; i++) {
-        free(parsed->columns[i].name);
-        free(parsed->columns[i].problem);
-    }
     table_drop_values(parsed);
-    free(parsed->columns);
+    for (size_t i = 0; i < parsed->cells.width; i++) {
+        free(parsed->about[i].name);
+        free(parsed->about[i].problem);
+    }
+    free(parsed->about);
+    free(parsed->cells.columns);
     *parsed = (table){0};
 }
 
-static void mark_missing(table *parsed, const char *spelling) {
-    double marker = NAN;
-    const char *mark = NULL;
-    if (!spelling || !parse_decimal(span_of(spelling), &marker, &mark)) {
-        return;
+size_t line_of_row(const table *parsed, size_t row) {
+    if (!parsed->separator) {
+        return row + 1;
     }
-    for (column *each = parsed->columns; each < parsed->columns + parsed->width; each++) {
-        for (size_t row = 0; each->kind == COLUMN_NUMBERS && !each->is_time && row < parsed->rows;
-             row++) {
-            if (each->values[row] == marker) {
-                each->values[row] = NAN;
-                each->missing++;
-            }
-        }
-        each->kind = each->missing == parsed->rows ? COLUMN_EMPTY : each->kind;
+    record_reader reader = {.next = parsed->data, .separator = parsed->separator};
+    for (size_t seen = 0; seen <= row && has_records(&reader) && read_record(&reader);) {
+        seen += !is_filler(&reader);
     }
-}
-
-bool table_parse(span bytes, const table_options *options, table *parsed) {
-    *parsed = (table){0};
-    if (is_ts(bytes)) {
-        return fail("it holds sequences in the .ts format, not a table");
-    }
-    const bool ok = is_npy(bytes)
-                        ? parse_npy(bytes, parsed) && put_in_time_order(parsed, options->time, NULL)
-                        : require_text(&bytes) && parse_delimited(bytes, options, parsed);
-    if (ok) {
-        mark_missing(parsed, options->missing);
-    }
-    return ok;
-}
-
-bool table_read(const char *path, const table_options *options, table *parsed) {
-    *parsed = (table){0};
-    source file;
-    const bool ok = source_open(path, &file) && table_parse(file.bytes, options, parsed);
-    source_close(&file);
-    return ok || fail_in(source_name(path));
+    record_reader_free(&reader);
+    return reader.line;
 }

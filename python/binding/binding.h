@@ -51,7 +51,7 @@
     topic(weights)                                                                                 \
     topic(datasets)                                                                                \
     topic(metrics)                                                                                 \
-    topic(columns)                                                                                 \
+    topic(table)                                                                                   \
     topic(task)                                                                                    \
     topic(coarse)                                                                                  \
     topic(tune)                                                                                    \

@@ -42,6 +42,7 @@ __version__ = _core.version()
 _LAZY = {
     "EstimatorModel": ("._estimator", "sklearn"),
     "Classifier": ("._sequences", "sklearn"),
+    "DataNote": ("._table", None),
     "Forecaster": ("._forecaster", None),
     "Regressor": ("._regressor", "sklearn"),
     "Tuning": ("._tuning", None),
@@ -65,6 +66,7 @@ if _typing.TYPE_CHECKING:
     from ._regressor import Regressor as Regressor
     from ._sequences import Classifier as Classifier
     from ._sequences import SequenceRegressor as SequenceRegressor
+    from ._table import DataNote as DataNote
     from ._tuning import Tuning as Tuning
     from ._tuning import tune as tune
 else:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -16,23 +17,15 @@ from ._model import Model, load
 from ._progress import Progress, Reporting
 from ._reports import CoarseReport, ExportReport, Report, ShrinkReport, with_scores
 from ._shipping import coarse_grain, export, shrink
-from ._table import Columns, Table, label_of, listed
+from ._table import Columns, DataNote, Request, Table, labels_of, listed, read_table
 from ._task import fit_task, task_of
-
-
-class _History(NamedTuple):
-    """The series that a forecast goes on from."""
-
-    inputs: Array
-    index: Any
-    flat: bool
 
 
 class Forecaster:
     """Forecasts a series, with settings that it chooses from the data as `mere fit` does.
 
-    Data is an array, a pandas object or a list of either, in its own units, with NaN for missing
-    values. Results keep pandas's column names and dates.
+    Data is an array, a frame of pandas, Polars or Arrow, or a list of them, in its own units, with
+    NaN for missing values. Results keep a frame's names and dates.
 
     Parameters
     ----------
@@ -62,7 +55,8 @@ class Forecaster:
     shrink_report: ShrinkReport | None = None  # of a forecaster that shrink made
     coarse_report: CoarseReport | None = None  # of one that coarse_grain made
 
-    _history: _History | None = None
+    _history: Table | None = None  # what forecasts go on from
+    _request = Request()
     _labels: list[Any] | None = None  # of the targets
 
     def __init__(
@@ -86,35 +80,31 @@ class Forecaster:
         *,
         target: Columns = None,
         inputs: Columns = None,
+        id: Columns = None,
+        time: Hashable = None,
         progress: Progress = False,
     ) -> Self:
         """Chooses the settings and fits.
 
         `target` and `inputs` pick columns: by name in a DataFrame, and otherwise by number. The
         targets are by default all columns but those that tell the time, and the inputs the targets.
+        `id` names the columns that tell the series of a long table apart, and `time` the one that
+        orders the rows. Both are found where they are evident, unless they are False.
         """
         settings = {name: getattr(self, name) for name in vars(Forecaster())}
-        return self._fit_with(
-            partial(fit_task, **settings, progress=progress), data, target, inputs
-        )
+        request = Request(listed(inputs), listed(target), listed(id), listed(time))
+        return self._fit_with(partial(fit_task, **settings, progress=progress), data, request)
 
     def _fit_with(
-        self, job: Callable[..., tuple[Model, Report]], data: Data, target: Columns, inputs: Columns
+        self, job: Callable[..., tuple[Model, Report]], data: Data, request: Request
     ) -> Self:
         """`job` takes the inputs, the targets and their names, as fit_task does."""
-        columns = (listed(target if inputs is None else inputs), listed(target))
-        table = Table(data, [*(columns[0] or ()), *(columns[1] or ())])
-        # a time column that is named as an input is still no target
-        wanted = (Table(data) if target is None and inputs is not None else table).select(
-            columns[1]
-        )
-        given = wanted if columns[0] == columns[1] else table.select(columns[0])
-        targets = None if given is wanted else wanted.series
-        self.model_, self.report_ = job(given.series, targets, (given.names, wanted.names))
-        self._labels = wanted.labels
-        self._history = _History(given.series[-1].copy(), table.index(), table.flat)
+        table = _noted(read_table(data, replace(request, horizon=self.horizon)))
+        self.model_, self.report_ = job(table.inputs, table.targets, table.names)
+        table.keep()
+        self._history, self._labels, self._request = table, table.labels, request
         self.shrink_report = self.coarse_report = None
-        self._warn_of_short(given.series)
+        self._warn_of_short(table.inputs)
         return self
 
     def _warn_of_short(self, series: tuple[Array, ...]) -> None:
@@ -138,74 +128,56 @@ class Forecaster:
     def chosen_(self) -> str | None:
         return task_of(self.model_).get("chosen")
 
-    def _table(self, data: Data) -> Table:
-        task = task_of(self.model_)
-        return Table(
-            data, _labels(task.get("input_names", []) + task.get("target_names", [])) or ()
-        )
-
-    def _read(self, table: Table, role: Literal["input", "target"]) -> tuple[Array, ...]:
+    def _table(self, data: Data, scoring: bool = False) -> Table:
         """Finds the model's columns in new data. If they have lost their names, all are meant."""
+        self._fitted()
         task = task_of(self.model_)
-        names = task.get(f"{role}_names")
-        wanted = table.positions(names) or (_labels(names) if table.has_names else None)
-        if role == "target" and names and wanted is None:
-            raise ValueError(f"the data has no columns {_labels(names)}, which are the targets")
-        series = table.select(wanted).series
+        own_targets = scoring and not task.get("autoregressive")
         try:
-            marker = float(task["missing"])
+            mark = float(task["missing"])
         except (KeyError, ValueError):
-            return series
-        return tuple(np.where(one == marker, np.nan, one) for one in series)
+            mark = np.nan
+        request = replace(
+            self._request,
+            inputs=labels_of(task.get("input_names")),
+            targets=labels_of(task.get("target_names")) if own_targets else None,
+            mark=mark,
+            purpose="score" if own_targets else "run",
+        )
+        return _noted(read_table(data, request))
 
     def _examples(self, data: Data) -> tuple[tuple[Array, ...], tuple[Array, ...] | None]:
-        table = self._table(data)
-        same = task_of(self.model_).get("autoregressive")
-        return self._read(table, "input"), None if same else self._read(table, "target")
-
-    def _shaped(self, rows: Array, index: Any, flat: bool) -> Any:
-        flat = flat and rows.shape[1] == 1
-        if index is None:
-            return rows[:, 0] if flat else rows
-        from ._times import labelled
-
-        return labelled(rows, index, self._labels, flat)
+        table = self._table(data, scoring=True)
+        return table.inputs, table.targets
 
     def forecast(self, steps: int, data: Data | None = None, *, progress: Progress = False) -> Any:
-        """Gives the `steps` rows after the last row of `data`, or of the data that was fitted."""
-        engine, history = self._fitted(), self._history
-        if data is not None:
-            table = self._table(data)
-            history = _History(self._read(table, "input")[-1], table.index(), table.flat)
-        if history is None:
+        """Gives the `steps` rows after each series of `data`, or of the data that was fitted."""
+        engine = self._fitted()
+        table = self._history if data is None else self._table(data)
+        if table is None:
             raise ValueError("a model file holds no data: pass the series to forecast from")
-        if len(history.inputs) <= (warmup := task_of(self.model_).get("warmup", 0)):
+        series = [table.inputs[s] for s in table.latest]
+        if (rows := min(map(len, series))) <= (warmup := task_of(self.model_).get("warmup", 0)):
             warnings.warn(
-                f"the series has {len(history.inputs)} rows, and the model takes {warmup} to warm "
+                f"the series has {rows} rows, and the model takes {warmup} to warm "
                 "up: the forecast may be far off",
                 RuntimeWarning,
                 stacklevel=2,
             )
+        count = as_count(steps, "steps")
         with Reporting(progress) as callback:
-            rows = _core.task_run(engine, (history.inputs,), callback, as_count(steps, "steps"))
-        return self._shaped(rows, _shifted(history.index, len(history.inputs), steps), history.flat)
+            values = [_core.task_run(engine, (one,), callback, count) for one in series]
+        return table.following(np.array(values), self._labels)
 
     def predict(self, data: Data, *, progress: Progress = False) -> Any:
         """Runs from rest, and gives for each row the estimate of the target `horizon` rows later.
 
-        With pandas, each estimate is labelled with the time that it is for.
+        Of a frame, each estimate is labelled with the time that it is for.
         """
         engine, table = self._fitted(), self._table(data)
-        series = self._read(table, "input")
         with Reporting(progress) as callback:
-            rows = _core.task_run(engine, series, callback)
-        horizon = task_of(self.model_).get("horizon", 0)
-        parts = np.split(rows, np.cumsum([len(one) for one in series])[:-1])
-        results = [
-            self._shaped(part, _shifted(table.index(i), horizon, len(part)), table.flat)
-            for i, part in enumerate(parts)
-        ]
-        return results if table.many else results[0]
+            rows = _core.task_run(engine, table.inputs, callback)
+        return table.alongside(rows, task_of(self.model_).get("horizon", 0), self._labels)
 
     def score(self, data: Data, *, progress: Progress = False) -> Report:
         """Scores the test rows if this is the data that was fitted, and otherwise all of it."""
@@ -283,7 +255,7 @@ class Forecaster:
         model = load(path)
         task = task_of(model)
         forecaster = cls(horizon=task.get("horizon", 0), test=task.get("test_fraction", 0.0))
-        forecaster.model_, forecaster._labels = model, _labels(task.get("target_names"))
+        forecaster.model_, forecaster._labels = model, labels_of(task.get("target_names"))
         return forecaster
 
     def __repr__(self) -> str:
@@ -293,15 +265,7 @@ class Forecaster:
         return f"{type(self).__name__}({', '.join(given)}){fitted}"
 
 
-def _labels(names: list[str] | None) -> list[Any] | None:
-    return names and [label_of(name) for name in names]
-
-
-def _shifted(index: Any, first: int, count: int) -> Any:
-    """Gives `count` labels from position `first` of an index, which is extended as needed."""
-    if index is None:
-        return None
-    from ._times import following
-
-    beyond = following(index, first + count - len(index))
-    return beyond[first - len(index) :] if first >= len(index) else index[first:].append(beyond)
+def _noted(table: Table) -> Table:
+    for note in table.notes:
+        warnings.warn(note, DataNote, stacklevel=4)
+    return table

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from . import _core
 from ._arrays import Array, Data, as_matrix
 from ._automatic import NUMBERS, Automatic
+from ._names import by_name
 from ._table import recorded
 from ._task import fit_task
 
@@ -54,7 +55,7 @@ class Regressor(RegressorMixin, Automatic):  # type: ignore[misc]
                 (as_matrix(inputs, "X"),),
                 (as_matrix(targets, "y"),),
                 (
-                    None if names is None else tuple(names),
+                    None if names is None else tuple(map(recorded, names)),
                     None if labels[0] is None else tuple(map(recorded, labels)),
                 ),
                 horizon=0,
@@ -73,6 +74,7 @@ class Regressor(RegressorMixin, Automatic):  # type: ignore[misc]
     def predict(self, X: Data) -> Array:
         """Runs from rest, and gives an estimate for each row."""
         check_is_fitted(self)
+        X = by_name(X, _core.names(self.model_._built())[0], "X")
         inputs = validate_data(self, X, reset=False, **NUMBERS)
         rows = _core.task_run(self.model_._built(), (as_matrix(inputs, "X"),), None)
         return rows[:, 0] if self._flat else rows

@@ -1,29 +1,22 @@
-"""A forecaster's data: columns, chosen by name or number, with the times of their rows."""
+"""A forecaster's data: the series that the library takes, and the form that results should have."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Hashable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ._arrays import Array, as_matrix, as_series, is_pandas
+from ._arrays import Array, as_series, is_pandas
 
 Columns: TypeAlias = Hashable | Sequence[Hashable]
+Names: TypeAlias = tuple[tuple[str, ...] | None, tuple[str, ...] | None]
 
 
-class Selection(NamedTuple):
-    """Some columns of one or several series."""
-
-    series: tuple[Array, ...]
-    labels: list[Any] | None  # pandas's, if it has any
-    names: tuple[str, ...] | None  # as a model file records them
-
-
-def _numbered(columns: list[Any] | None, width: int) -> tuple[str, ...] | None:
-    """Names columns that have no names as the command does: by their numbers from 1."""
-    return None if columns is None else tuple(str(int(column) % width + 1) for column in columns)
+class DataNote(RuntimeWarning):
+    """What mere made of untidy data: the notes that the command prints."""
 
 
 def recorded(label: Any) -> str:
@@ -40,81 +33,117 @@ def label_of(name: str) -> Any:
 
 
 def listed(columns: Any) -> list[Any] | None:
-    if columns is None:
-        return None
+    """False lists no columns, where None leaves them to be found."""
+    if columns is None or columns is False:
+        return None if columns is None else []
     return list(columns) if np.ndim(columns) else [columns]
 
 
-def _frame_columns(frame: Any, wanted: list[Any]) -> Any:
-    names = [str(label) for label in frame.columns]
-    for name in map(str, wanted):
-        if (count := names.count(name)) != 1:
-            found = f"{count} columns" if count else "no column"
-            raise ValueError(f"the data has {found} {name!r}, among {names}")
-    return frame.iloc[:, [names.index(str(name)) for name in wanted]]
+@dataclass(frozen=True)
+class Request:
+    """The labels of the columns to read. Those that are None are found from the data."""
 
-
-def _array_columns(array: Array, wanted: list[Any]) -> Array:
-    width = array.shape[1]
-    for column in wanted:
-        if not isinstance(column, int | np.integer) or not -width <= column < width:
-            raise ValueError(f"the data's columns are numbered 0 to {width - 1}: no {column!r}")
-    return np.ascontiguousarray(array[:, wanted])
+    inputs: list[Any] | None = None
+    targets: list[Any] | None = None
+    id: list[Any] | None = None
+    time: list[Any] | None = None
+    horizon: int = 1
+    mark: float = np.nan
+    # for a fitted model, whose labels mean nothing to data that has none
+    purpose: Literal["fit", "run", "score"] = "fit"
 
 
 class Table:
-    """One or several series. Results take the form and the times of the last."""
+    """One or several series. This class serves arrays, which have no times."""
 
-    def __init__(self, data: Any, used: Collection[Any] = ()) -> None:
-        """Numeric columns that tell the time are left out, unless they are among the `used`."""
-        parts = list(data) if isinstance(data, list | tuple) else [data]
-        self.pandas = bool(parts) and all(map(is_pandas, parts))
-        if self.pandas:
-            from ._times import with_time_index
+    inputs: tuple[Array, ...]
+    targets: tuple[Array, ...] | None  # None if they are the inputs
+    names: Names  # as a model file records them
+    labels: list[Any] | None = None  # pandas's, of the targets
+    latest: Any  # the numbers of the series that forecasts go on from
+    notes: Sequence[str] = ()
 
-            first = with_time_index(parts[0], used)
-            # the first series decides which columns are data
-            kept = getattr(first, "columns", ())
-            self.parts = [first, *(with_time_index(part, kept) for part in parts[1:])]
-            self.many = isinstance(data, list | tuple)
-        else:
-            series, self.many = as_series(data, "the data")
-            self.parts = list(series)
-        last = data[-1] if self.many else data
-        self.flat = self.parts[-1].shape[1:] in ((), (1,)) and np.ndim(last) == 1
-        self.has_names = self.pandas and self.parts[0].ndim == 2
-        first = self.parts[0]
-        self.width = first.shape[1] if first.ndim == 2 else 1
-        # pandas labels a frame's columns 0, 1, 2 ... if they were given no names
-        self.numbered = not self.has_names or list(first.columns) == list(range(self.width))
+    def __init__(self, data: Any, request: Request) -> None:
+        if request.id or request.time:
+            raise TypeError("id and time name columns of a data frame, and this data is an array")
+        series, self.many = as_series(data, "the data")
+        self.flat = np.ndim(data[-1] if self.many else data) == 1
+        width = series[0].shape[1]
+        inputs, targets = request.inputs, request.targets
+        if request.purpose != "fit":
+            inputs = _by_number(inputs, width)
+            if targets and _by_number(targets, width) is None:
+                raise ValueError(f"the data has no columns {targets}, which are the targets")
+        elif inputs is None:
+            inputs = targets
+        elif targets is None:
+            apart = [k for k in range(width) if k not in inputs and k - width not in inputs]
+            targets = apart if apart and request.horizon == 0 else None
+        self.inputs = _array_columns(series, inputs)
+        same = inputs == targets or (targets is None and request.purpose != "fit")
+        self.targets = None if same else _array_columns(series, targets)
+        self.names = numbered(inputs, width), numbered(targets, width)
+        self.latest = np.arange(len(series))
 
-    def positions(self, names: Sequence[str] | None) -> list[int] | None:
-        """Gives the columns that a model's recorded names stand for, if both go by number."""
-        if not (self.numbered and names and all(name.isdecimal() for name in names)):
-            return None
-        columns = [int(name) - 1 for name in names]
-        return columns if all(0 <= column < self.width for column in columns) else None
+    def keep(self) -> None:
+        """Copies what the user could still change."""
+        self.inputs, self.targets = tuple(one.copy() for one in self.inputs), None
 
-    def select(self, wanted: list[Any] | None) -> Selection:
-        """Takes the wanted columns, or all. A DataFrame's go by name, and others by number."""
-        if self.has_names:
-            first = self.parts[0]
-            names = list(first.columns) if wanted is None else wanted
-            frames = [
-                p if p is first and wanted is None else _frame_columns(p, names) for p in self.parts
-            ]
-            series = tuple(as_matrix(frame, "the data") for frame in frames)
-            labels = list(frames[0].columns)
-            if self.numbered:
-                return Selection(series, labels, _numbered(wanted, self.width))
-            return Selection(series, labels, tuple(map(recorded, labels)))
-        series = tuple(as_matrix(part, "the data") for part in self.parts)
-        name = self.parts[0].name if self.pandas else None
-        if wanted is not None and wanted != [name]:
-            series = tuple(_array_columns(one, wanted) for one in series)
-        if name is None:
-            return Selection(series, None, _numbered(wanted, self.width))
-        return Selection(series, [name], (recorded(name),))
+    def following(self, values: Array, labels: list[Any] | None) -> Any:
+        """Shapes values that are (latest series, steps, columns)."""
+        return self._shaped(list(values))
 
-    def index(self, part: int = -1) -> Any:
-        return self.parts[part].index if self.pandas else None
+    def alongside(self, values: Array, lead: int, labels: list[Any] | None) -> Any:
+        """Shapes a row of values for each row, which is for the time `lead` rows later."""
+        return self._shaped(np.split(values, np.cumsum([len(one) for one in self.inputs])[:-1]))
+
+    def _shaped(self, parts: list[Array]) -> Any:
+        parts = [part[:, 0] if self.flat and part.shape[1] == 1 else part for part in parts]
+        return parts if self.many else parts[0]
+
+
+def numbered(columns: list[Any] | None, width: int) -> tuple[str, ...] | None:
+    """Names columns that have no names as the command does: by their numbers from 1."""
+    return None if columns is None else tuple(str(int(column) % width + 1) for column in columns)
+
+
+def _by_number(labels: list[Any] | None, width: int) -> list[Any] | None:
+    fits = labels and all(isinstance(label, Position) and label < width for label in labels)
+    return labels if fits else None
+
+
+class Position(int):
+    """The label of a column that had no name."""
+
+
+def labels_of(names: Sequence[str] | None) -> list[Any] | None:
+    if not names:
+        return None
+    return [Position(label_of(name)) if name.isdecimal() else label_of(name) for name in names]
+
+
+def _array_columns(series: tuple[Array, ...], wanted: list[Any] | None) -> tuple[Array, ...]:
+    if wanted is None:
+        return series
+    width = min(one.shape[1] for one in series)
+    for column in wanted:
+        if not isinstance(column, int | np.integer) or not -width <= column < width:
+            raise ValueError(f"the data's columns are numbered 0 to {width - 1}: no {column!r}")
+    return tuple(np.ascontiguousarray(one[:, wanted]) for one in series)
+
+
+def library_of(data: Any) -> str | None:
+    """The package that a data frame or a labelled series is from."""
+    package = type(data).__module__.partition(".")[0]
+    if package == "polars" or (package == "pyarrow" and hasattr(data, "column_names")):
+        return package
+    return "pandas" if is_pandas(data) else None
+
+
+def read_table(data: Any, request: Request) -> Table:
+    parts = data if isinstance(data, list | tuple) else [data]
+    if not (parts and all(map(library_of, parts))):
+        return Table(data, request)
+    from ._frames import FrameTable
+
+    return FrameTable(data, request)

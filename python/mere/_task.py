@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from . import _core
 from ._arrays import Array, as_count
@@ -10,8 +10,7 @@ from ._model import Model
 from ._progress import Progress, Reporting
 from ._reports import Report, with_scores
 from ._shipping import optional_count
-
-Names: TypeAlias = tuple[tuple[str, ...] | None, tuple[str, ...] | None]
+from ._table import Names
 
 
 def description_of(model: Model | None) -> _core.Spec | None:

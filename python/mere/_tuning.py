@@ -21,8 +21,8 @@ from ._names import by_name, names_of
 from ._progress import Callback, Progress, Reporting
 from ._reports import Report, with_scores
 from ._shipping import optional_count
-from ._table import Columns
-from ._task import Names, task_arguments
+from ._table import Columns, Names, Request, listed
+from ._task import task_arguments
 
 if TYPE_CHECKING:
     from ._sequences import Classifier
@@ -227,7 +227,7 @@ def tune(
         )
     if targets is None:
         forecaster = Forecaster(neurons, horizon=ahead, model=model, test=held_out, seed=seed)
-        forecaster._fit_with(search, data, target, inputs)
+        forecaster._fit_with(search, data, Request(listed(inputs), listed(target)))
         found[0].forecaster = forecaster
     elif target is None and inputs is None:
         series, many = as_series(by_name(data, None, "the inputs"), "the inputs", None)

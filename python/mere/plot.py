@@ -18,6 +18,7 @@ except ImportError as error:
 from ._arrays import Array, Data, as_matrix, is_pandas
 from ._criticality import CriticalityReport
 from ._reports import ShrinkReport
+from ._table import Request, read_table
 from ._tuning import Tuning
 
 __all__ = [
@@ -42,11 +43,12 @@ def _timed(data: Any, what: str) -> tuple[Array, Any, list[Any] | None]:
     """Gives a series' values and, from pandas, its times and the names of its columns."""
     if not is_pandas(data):
         return as_matrix(data, what), None, None
-    from ._times import with_time_index
-
-    data = with_time_index(data)
+    table = read_table(data, Request(id=[]))
+    data = table.alongside(np.concatenate(table.inputs), 0, table.labels)
     times = data.index.to_timestamp() if hasattr(data.index, "to_timestamp") else data.index
-    return as_matrix(data, what), times, list(data.columns) if data.ndim == 2 else [data.name]
+    if times.nlevels > 1:  # such as years and months
+        times = data.reset_index().index
+    return as_matrix(data, what), times, table.labels
 
 
 def _label(name: object) -> str:

@@ -28,6 +28,33 @@ static mere_status check_names(const char *const *names, size_t columns, const c
                            columns);
 }
 
+static bool same_column(const mere_data *data, size_t input, size_t target) {
+    bool same = true;
+    for (size_t s = 0; same && s < data->count; s++) {
+        for (size_t row = 0; same && row < data->series[s].rows; row++) {
+            same = mere_same_values(data->series[s].inputs + row * data->inputs + input,
+                                    mere_data_targets(data, s) + row * data->targets + target, 1);
+        }
+    }
+    return same;
+}
+
+// At horizon 0 a model would only have to copy a target that is also an input.
+static mere_status check_targets_apart(const mere_data *data, const mere_task_settings *settings) {
+    const char *const *inputs = settings->input_names;
+    const char *const *targets = settings->target_names;
+    for (size_t t = 0; inputs && targets && t < data->targets && targets[t]; t++) {
+        for (size_t i = 0; i < data->inputs && inputs[i]; i++) {
+            if (strcmp(inputs[i], targets[t]) == 0 && same_column(data, i, t)) {
+                return mere_fail(MERE_EINVAL,
+                                 "at horizon 0, column %s cannot be both an input and a target",
+                                 targets[t]);
+            }
+        }
+    }
+    return MERE_OK;
+}
+
 static mere_status check_settings(const mere_job *job) {
     const mere_task_settings *settings = job->settings;
     MERE_TRY(mere_check_test_fraction(settings->test_fraction));
@@ -113,6 +140,7 @@ mere_status mere_job_init(mere_job *job, const mere_data *data,
         MERE_TRY(mere_examples_init(&job->examples, data, held_out(settings)));
         return check_size(job);
     }
+    MERE_TRY(settings->horizon == 0 ? check_targets_apart(data, settings) : MERE_OK);
     MERE_TRY(mere_split_init(&job->split, data, settings->horizon, held_out(settings)));
     const size_t least = 3;
     size_t given = 0;

@@ -30,7 +30,7 @@ static mere_status score_task(workspace *w) {
 }
 
 static mere_status export_checked(workspace *w) {
-    const mere_export_options options = {MERE_F32, true, .check = &data};
+    const mere_export_options options = {MERE_F32, true, .check = &data, .force = true};
     mere_export_report report;
     MERE_TRY(mere_export(w->model, "model.c", &options, &report));
     w->result[0] = report.exported.nrmse;

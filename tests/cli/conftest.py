@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -31,8 +32,13 @@ class Command:
         return json.loads(self(*words, "--json"))
 
     def csv(self, *words, **options):
-        """Gives the header's line, and the rows as numbers with None for an empty cell."""
+        """Gives the header's line, and the rows as numbers with None for an empty cell.
+
+        A first column of days is left out.
+        """
         header, *lines = self(*words, **options).splitlines()
+        if lines and re.match(r"\d{4}-\d\d-\d\d,", lines[0]):
+            header, *lines = (line.partition(",")[2] for line in [header, *lines])
         return header, [[float(c) if c.strip('"') else None for c in x.split(",")] for x in lines]
 
     def refusal(self, *words, status=1, **options):

@@ -138,7 +138,7 @@ def test_month_first_is_found_from_the_order(mere):
         ("d,x\n2024-01-01,1\n,2\n2024-01-03,3\n", "line 3, column 1 (d): the row has no time"),
         ("year,x\n1990,1\n,2\n1992,3\n", "line 3, column 1 (year): the row has no time"),
         ("t,x\n,-\n1,2\n2,3\n", "line 2, column 1 (t): the row has no time"),
-        ("d,x\n2024-01,1\n2024-02,2\n\n2024-01,3\n2024-02,4\n", "line 5, column 1 (d): the time"),
+        ("d,x\n2024-01,1\n2024-02,2\n\n2024-01,3\n2024-02,4\n", "line 5, column 1 (d): rows at"),
         ("a,b\n1,2\n".encode("utf-16"), "not UTF-8"),
     ],
 )
@@ -235,11 +235,39 @@ def test_names_of_digits_are_never_taken_for_positions(mere):
     mere("fit", "named.csv", "-o", "named.mere")
     for data in ("named.csv", "bare.csv"):
         _, (row,) = mere.csv("forecast", "named.mere", data, "--steps", 1)
-        assert row == pytest.approx([math.sin(200 / 3), 50 + math.cos(200 / 5)], abs=1e-3)
+        assert row[-2:] == pytest.approx([math.sin(200 / 3), 50 + math.cos(200 / 5)], abs=1e-3)
     mere("fit", "bare.csv", "-o", "bare.mere")
     assert "--inputs" in mere.refusal("predict", "bare.mere", "named.csv")
 
 
-def test_interleaved_series_are_pointed_out(mere):
-    lines = [f"2024-01-0{day},{shop},{day}" for day in range(1, 9) for shop in "xy"]
-    assert "share a time" in mere.run("table", "-", input="\n".join(["d,shop,v", *lines])).stderr
+def test_interleaved_series_are_parted(mere):
+    lines = [f"2024-01-0{day},{shop},{day}{k}" for day in (1, 2, 3) for k, shop in enumerate("xy")]
+    text = "\n".join(["d,kind,v", *lines])
+    assert mere("table", "-", input=text).split() == [
+        "kind,d,v",
+        *(f"{shop},2024-01-0{day},{day}{k}" for k, shop in enumerate("xy") for day in (1, 2, 3)),
+    ]
+    assert "with --id" in mere.refusal("table", "-", "--id", "none", input=text)
+
+
+def test_ranges_of_columns(mere):
+    path = saved("a,b,c,d,1-2\n5,1,7,2,9\n3,4,0,6,8\n")
+    assert mere.csv("table", path, "--columns", "2-4,a")[0] == "b,c,d,a"
+    assert mere.csv("table", path, "--columns", "1-2")[1] == [[9], [8]]
+    assert "within the columns 1-5" in mere.refusal("table", path, "--columns", "3-6")
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1,015.04", "1,011.12"], [1015.04, 1011.12]),
+        (["12,005.00", "11,012.10"], [12005, 11012.1]),
+        (["1.010,38", "1.011,12"], [1010.38, 1011.12]),
+        (["1 010.11", "1 002.12"], [1010.11, 1002.12]),
+        (["1.010.012", "2.001.011"], [1010012, 2001011]),
+        (["2024.01", "2024.02"], [2024.01, 2024.02]),
+    ],
+)
+def test_numbers_are_not_taken_for_dates(mere, cells, numbers):
+    text = "".join(f'{k},"{cell}"\n' for k, cell in enumerate(cells))
+    assert mere.csv("table", saved("t,p\n" + text)) == ("p", [[number] for number in numbers])

@@ -50,7 +50,7 @@ def model(unfitted, waves):
     return unfitted.copy().fit(waves[:-1], waves[1:], warmup=50)
 
 
-def _run(words):
+def _run(words, stream="stdout"):
     package = Path(mere.__file__).absolute().parent.parent
     done = subprocess.run(
         words,
@@ -61,7 +61,7 @@ def _run(words):
         check=False,
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return getattr(done, stream)
 
 
 @pytest.fixture
@@ -74,4 +74,4 @@ def python():
 def command(request):
     """Runs the command that MERE_COMMAND names, which must succeed, and gives what it prints."""
     path = request.config.invocation_params.dir / os.environ["MERE_COMMAND"]
-    return lambda *words: _run([path, *map(str, words)])
+    return lambda *words, **options: _run([path, *map(str, words)], **options)

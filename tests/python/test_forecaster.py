@@ -52,6 +52,7 @@ def test_a_frame_keeps_its_names_and_dates(frame):
         pd.Index(np.arange(203) / 4),
     ],
 )
+@pytest.mark.filterwarnings("ignore:1 absent row")
 def test_the_index_goes_on(index, waves):
     known = pd.Index(list(index[:200]), name=index.name)  # without its frequency
     forecast = linear().fit(pd.Series(waves[:200, 0], index=known)).forecast(3)
@@ -66,9 +67,19 @@ def test_dates_may_be_a_column_of_text(frame):
     assert list(forecast.columns) == ["rain", "wind"]
 
 
-def test_rows_out_of_order_are_refused(frame):
-    with pytest.raises(ValueError, match="oldest first"):
-        linear().fit(frame[::-1])
+def test_a_target_is_no_input_at_horizon_0(frame):
+    for data, inputs, target in (frame, ["rain", "wind"], "wind"), (frame.to_numpy(), [0, 1], 1):
+        with pytest.raises(ValueError, match="both an input and a target"):
+            linear(horizon=0).fit(data, inputs=inputs, target=target)
+    with pytest.raises(ValueError, match="both an input and a target"):
+        mere.Regressor().fit(frame, frame.wind)
+    assert list(linear(horizon=0).fit(frame, inputs="rain").predict(frame).columns) == ["wind"]
+
+
+def test_a_regressor_matches_columns_by_name(frame):
+    regressor = mere.Regressor(10).fit(frame, frame.rain - 2 * frame.wind)
+    swapped = frame[["wind", "rain"]].assign(other=1)
+    assert_array_equal(regressor.predict(swapped), regressor.predict(frame))
 
 
 def test_new_data_is_read_by_name(frame):
@@ -98,9 +109,10 @@ def test_columns_of_an_array_go_by_number(waves):
         linear().fit(waves, target="wind")
 
 
-def test_several_series_forecast_from_the_last(frame):
-    forecaster = linear().fit([frame[300:], frame[:200]])
-    assert_allclose(forecaster.forecast(5), frame[200:205], atol=0.01)
+def test_a_list_of_series_gives_a_list(frame):
+    forecaster = linear().fit([frame[300:-5], frame[:200]])
+    for forecast, truth in zip(forecaster.forecast(5), [frame[-5:], frame[200:205]], strict=True):
+        pd.testing.assert_frame_equal(forecast, truth, atol=0.01, check_freq=False)
     assert [len(part) for part in forecaster.predict([frame[:30], frame[:40]])] == [30, 40]
 
 
@@ -166,7 +178,10 @@ MONTHS = pd.date_range("2000-01-01", periods=203, freq="MS")
         ({"t (s)": np.arange(200) / 4}, [50, 50.25, 50.5]),
         ({"timestamp": 10**9 + 60 * np.arange(-200, 0)}, [10**9, 10**9 + 60, 10**9 + 120]),
         ({"date": MONTHS[:200].strftime("%Y%m%d").astype(int)}, list(MONTHS[200:])),
-        ({"Year": MONTHS[:200].year, "Month": MONTHS[:200].month}, [200, 201, 202]),
+        (
+            {"Year": MONTHS[:200].year, "Month": MONTHS[:200].month},
+            [(2016, 9), (2016, 10), (2016, 11)],
+        ),
         ({"Unnamed: 0": np.arange(200)}, [200, 201, 202]),
     ],
 )
@@ -192,7 +207,7 @@ def test_the_command_takes_the_same_columns(command, waves):
 
 def test_the_first_series_decides_what_is_time(waves):
     frames = [pd.DataFrame({"t": t, "flow": waves[:200, 1]}) for t in (waves[:200, 0], range(200))]
-    assert list(linear().fit(frames).forecast(1).columns) == ["t", "flow"]
+    assert list(linear().fit(frames).forecast(1)[1].columns) == ["t", "flow"]
 
 
 def test_a_time_column_is_data_where_it_is_named(waves):
@@ -200,13 +215,13 @@ def test_a_time_column_is_data_where_it_is_named(waves):
     assert list(linear().fit(frame).forecast(1).columns) == ["T"]
     assert list(linear().fit(frame, inputs=["hour", "T"]).predict(frame).columns) == ["T"]
     assert linear().fit(frame, target="step").forecast(1, frame).step[200] == pytest.approx(200)
-    with pytest.raises(ValueError, match="'step' must rise"):
-        linear().fit(frame[::-1])
+    with pytest.warns(mere.DataNote, match="newest row first"):
+        assert linear().fit(frame[::-1]).forecast(1)["T"][200] == pytest.approx(200)
 
 
 def test_a_gap_does_not_turn_the_time_into_a_target(waves):
     gappy = np.where(np.arange(200) == 7, np.nan, np.arange(200))
-    with pytest.raises(ValueError, match="'step' must rise, oldest first: some are missing"):
+    with pytest.raises(ValueError, match="row 7 of column step: the row has no time"):
         linear().fit(pd.DataFrame({"step": gappy, "flow": waves[:200, 0]}))
     frame = pd.DataFrame({"hour": gappy % 24, "flow": waves[:200, 0]})
     assert list(linear().fit(frame).forecast(1).columns) == ["flow"]

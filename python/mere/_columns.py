@@ -1,0 +1,163 @@
+"""Turns pandas's columns into the library's, and the library's times back into pandas's."""
+
+from __future__ import annotations
+
+import datetime
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from . import _core
+from ._arrays import Array
+
+# These follow include/internal/table.h and dates.h.
+Kind = IntEnum("Kind", ["EMPTY", "NUMBERS", "DATES", "CLOCK", "TEXT"], start=0)
+Role = IntEnum("Role", ["DATA", "TIME", "POSITION", "ID", "KNOWN", "INDEX"], start=0)
+_HAS_DAY, _HAS_MONTH, _HAS_OFFSET = 16, 32, 64
+
+
+class Column(NamedTuple):
+    name: str | None
+    kind: int
+    values: Array | None = None
+    offsets: Any = None
+    clues: int = 0
+    codes: Any = None
+    labels: tuple[str, ...] | None = None
+    problem: str | None = None  # why it cannot serve as numbers
+    role: int = Role.DATA
+    input: bool = False
+    target: bool = False
+
+
+def _seconds(times: Any) -> Array:
+    """Of naive dates from 1970, or of durations."""
+    ticks = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[times.unit]
+    whole, part = np.divmod(times.asi8, ticks)
+    return np.where(times.isna(), np.nan, whole + part / ticks)
+
+
+def _from_times(name: str | None, times: Any) -> Column:
+    if isinstance(times, pd.TimedeltaIndex):
+        return Column(name, Kind.CLOCK, _seconds(times))
+    times = times.to_timestamp() if isinstance(times, pd.PeriodIndex) else times
+    local, clues = _seconds(times.tz_localize(None)), _HAS_DAY | _HAS_MONTH
+    if times.tz is None:
+        return Column(name, Kind.DATES, local, clues=clues)
+    offsets = np.nan_to_num(local - _seconds(times.tz_convert(None))).round().astype(np.int32)
+    return Column(name, Kind.DATES, local, offsets if offsets.any() else None, clues | _HAS_OFFSET)
+
+
+def _from_objects(name: str | None, cells: Any, category: bool) -> Column:
+    """Reads each distinct cell once. The column is of the kind of most of its cells."""
+    codes, distinct = pd.factorize(cells)
+    labels = (*(str(cell).strip() for cell in np.asarray(distinct, dtype=object)), "")
+    codes = np.where(codes < 0, len(distinct), codes).astype(np.uint32)
+    counts = np.bincount(codes, minlength=len(labels)) * np.array([bool(x) for x in labels])
+    numbers = pd.to_numeric(pd.Series([*distinct, None], dtype=object), errors="coerce")
+    if numbers.dtype.kind != "c" and not category:
+        values = numbers.to_numpy(dtype=np.float64, na_value=np.nan)
+        if 2 * counts[~np.isnan(values)].sum() >= counts.sum():
+            odd = np.flatnonzero(np.isnan(values) & (counts > 0))
+            problem = repr(labels[odd[0]]) if odd.size else None
+            kind = Kind.NUMBERS if counts.any() else Kind.EMPTY
+            return Column(name, kind, values[codes], None, 0, codes, labels, problem)
+    for kind in Kind.DATES, Kind.CLOCK:
+        (times, offsets), clues = _core.parse_times(labels, kind == Kind.CLOCK)
+        if 2 * counts[~np.isnan(times)].sum() > counts.sum():
+            shifts = offsets.astype(np.int32)[codes] if offsets.any() else None
+            return Column(name, kind, times[codes], shifts, clues)
+    return Column(name, Kind.TEXT, codes=codes, labels=labels, problem="text")
+
+
+def _as_times(cells: Any) -> Any:
+    """Gives an index of dates, periods or durations; None if the cells are of another type."""
+    dtype = cells.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _as_times(pd.Index(cells).astype(dtype.categories.dtype))
+    if isinstance(dtype, pd.PeriodDtype):
+        return pd.PeriodIndex(cells)
+    if dtype.kind == "m":
+        return pd.TimedeltaIndex(cells)
+    return pd.DatetimeIndex(cells) if dtype.kind == "M" else None
+
+
+def column_of(name: str | None, cells: Any, as_numbers: bool) -> Column:
+    """Of a Series or an Index. Categories are text, unless they are wanted `as_numbers`."""
+    if (times := _as_times(cells)) is not None:
+        return _from_times(name, times)
+    if cells.dtype.kind not in "biuf":
+        category = isinstance(cells.dtype, pd.CategoricalDtype) and not as_numbers
+        return _from_objects(name, cells, category)
+    values = np.array(cells.to_numpy(dtype=np.float64, na_value=np.nan))
+    if cells.dtype.kind in "iu" and np.abs(values[:1]) >= 2**53 and not cells[:99].is_unique:
+        return _from_objects(name, cells, False)  # ids that a double cannot tell apart
+    return Column(name, Kind.EMPTY if np.isnan(values).all() else Kind.NUMBERS, values)
+
+
+def times_like(cells: Any, column: Column, seconds: Array, offsets: Array, local: bool) -> Any:
+    """Gives times of the type of the cells. If `local`, they follow their zone's clock."""
+    whole = np.floor(seconds)
+    micros = whole.astype(np.int64) * 10**6 + np.round((seconds - whole) * 1e6).astype(np.int64)
+    own = _as_times(cells)
+    if column.kind == Kind.CLOCK:
+        made = pd.TimedeltaIndex(micros.view("m8[us]"))
+    else:
+        made = pd.DatetimeIndex(micros.view("M8[us]"))
+    if isinstance(own, pd.PeriodIndex):
+        return made.to_period(own.freq)
+    if column.clues & _HAS_OFFSET:
+        last = datetime.timedelta(seconds=offsets[-1] if len(offsets) else 0)
+        zone = datetime.timezone(last) if own is None else own.tz
+        if local and own is not None:
+            summer = np.ones(len(made), dtype=bool)
+            made = made.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
+        else:
+            made = (made - offsets.astype("m8[s]")).tz_localize("UTC").tz_convert(zone)
+    return made if own is None else made.as_unit(own.unit)
+
+
+def numbers_like(cells: Any, numbers: Array) -> Any:
+    whole = cells.dtype.kind != "f" and bool((numbers == np.round(numbers)).all())
+    return pd.Index(numbers.astype(np.int64) if whole else numbers)
+
+
+def as_pandas(frame: Any) -> Any:
+    """Converts a frame or a series of Polars, or a table of Arrow."""
+    if hasattr(frame, "column_names"):
+        return frame.to_pandas()
+    if not hasattr(frame, "columns"):
+        return as_pandas(frame.to_frame()).iloc[:, 0]
+    columns = {}
+    for column in frame:  # Polars's own to_pandas needs Arrow
+        cells = pd.Series(column.to_numpy())
+        zone = getattr(column.dtype, "time_zone", None)
+        cells = cells.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else cells
+        columns[column.name] = cells
+    return pd.DataFrame(columns, copy=False)
+
+
+def like(result: Any, library: str, schema: Any) -> Any:
+    """Converts a DataFrame to "polars" or "pyarrow", where dates keep the types of the schema."""
+    dated = [name for name, dtype in result.dtypes.items() if dtype.kind == "M"]
+    if library == "pyarrow":
+        import pyarrow
+
+        table = pyarrow.Table.from_pandas(result, preserve_index=False)
+        types = {f.name: f.type for f in schema if pyarrow.types.is_temporal(f.type)}
+        fields = [f.with_type(types.get(f.name, f.type)) for f in table.schema]
+        return table.cast(pyarrow.schema(fields))
+    import polars
+
+    columns = []
+    for name, cells in result.items():
+        zone = getattr(cells.dtype, "tz", None)
+        values = (cells.dt.tz_convert(None) if zone else cells).to_numpy()
+        values = values.astype("M8[us]") if name in dated else values
+        column = polars.Series(name, values.tolist() if values.dtype.kind == "O" else values)
+        column = column.dt.replace_time_zone("UTC") if zone else column
+        typed = name in dated and name in schema and schema[name].is_temporal()
+        columns.append(column.cast(schema[name]) if typed else column)
+    return polars.DataFrame(columns)
