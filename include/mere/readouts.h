@@ -5,11 +5,17 @@
 #include "spec.h"
 
 // clang-format off
+typedef enum {
+    MERE_SOLVER_AUTO,        // the orthogonal one where it helps
+    MERE_SOLVER_GRAM,        // the normal equations
+    MERE_SOLVER_ORTHOGONAL,  // a QR factorisation, which is slower and keeps twice the digits
+} mere_solver;
+
 // y = W z + bias, fitted by ridge regression.
 #define MERE_FIELDS_ridge(X)                                                                       \
     X(double, penalty) X(mere_spec *, penalty_scale) X(size_t, favoured) X(bool, intercept)        \
     X(bool, bounded) X(bool, residual) X(size_t, residual_from) X(size_t, inputs)                  \
-    X(size_t, outputs) X(mere_spec *, weights) X(mere_spec *, bias)
+    X(size_t, outputs) X(mere_spec *, weights) X(mere_spec *, bias) X(mere_solver, solver)
 typedef MERE_STRUCT(ridge) mere_ridge_options;
 #define mere_ridge(...) MERE_SPEC(ridge, __VA_ARGS__)
 

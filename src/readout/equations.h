@@ -28,8 +28,8 @@ void mere_equations_release(mere_equations *equations);
 // `centred`. It is 0 for an entry that varies by no more than rounding.
 double mere_spread(const mere_gram_sums *moments, size_t entry, bool centred);
 
-// Writes count x features weights. The penalties go by the number of the output.
-mere_status mere_regression_solve(const mere_regression *regression, const mere_gram_sums *moments,
-                                  const double *penalties, double *weights);
+// Sums the features' spreads. It refuses sums that have overflowed.
+mere_status mere_checked_trace(const mere_gram_sums *moments, const mere_regression *regression,
+                               double *trace);
 
 #endif

@@ -25,6 +25,22 @@ typedef struct {
     double *rows;  // one batch, or all that are kept
 } gatherer;
 
+// Single precision has no more digits to give, and feedback needs a far greater penalty to be
+// stable.
+bool mere_may_go_orthogonal(const mere_model *model) {
+    const mere_ridge_options *ridge = model->readout->options;
+    return ridge->solver == MERE_SOLVER_AUTO && model->target.precision == MERE_F64 &&
+           !model->feedback;
+}
+
+bool mere_starts_orthogonal(const mere_model *model) {
+    // with features of about 1, a smaller penalty is lost in the rounding of the Gram matrix
+    const double least_for_gram = 1e-12;
+    const mere_ridge_options *ridge = model->readout->options;
+    return ridge->solver == MERE_SOLVER_ORTHOGONAL ||
+           (mere_may_go_orthogonal(model) && ridge->penalty > 0 && ridge->penalty < least_for_gram);
+}
+
 double mere_feature_factor(const mere_model *model, size_t feature) {
     return 1 / sqrt(mere_ridge_penalty_scale(model->readout, feature));
 }
@@ -203,8 +219,13 @@ static mere_status gather(gatherer *g) {
 
 mere_status mere_gather_sums(const mere_model *model, const mere_training *training,
                              mere_sorter sorter, mere_gram_sums *parts) {
+    return mere_gather_sums_as(model, training, sorter, false, parts);
+}
+
+mere_status mere_gather_sums_as(const mere_model *model, const mere_training *training,
+                                mere_sorter sorter, bool factored, mere_gram_sums *parts) {
     for (size_t part = 0; part < sorter.parts; part++) {
-        MERE_TRY(mere_gram_sums_init(&parts[part], model->features, model->outputs));
+        MERE_TRY(mere_gram_sums_init_as(&parts[part], model->features, model->outputs, factored));
     }
     gatherer g = {model, training, sorter, .shift = parts->shift, .sums = parts};
     const mere_status status = gather(&g);

@@ -24,6 +24,8 @@ mere_sorter mere_folds_sorter(const mere_folds *folds);
 // Makes the sums of each part, all with one shift. Release them even after a failure.
 mere_status mere_gather_sums(const mere_model *model, const mere_training *training,
                              mere_sorter sorter, mere_gram_sums *parts);
+mere_status mere_gather_sums_as(const mere_model *model, const mere_training *training,
+                                mere_sorter sorter, bool factored, mere_gram_sums *parts);
 
 // Takes the shifted rows a batch at a time, and may destroy them.
 typedef struct {
@@ -63,6 +65,10 @@ typedef struct {
     double weight;
 } mere_prior;
 mere_prior mere_prior_of(const mere_model *model, size_t output, size_t place);
+
+// Whether the readout's options call for factored sums from the start, and whether they allow them.
+bool mere_starts_orthogonal(const mere_model *model);
+bool mere_may_go_orthogonal(const mere_model *model);
 
 // What a feature is multiplied by.
 double mere_feature_factor(const mere_model *model, size_t feature);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "linalg/symmetric.h"
+#include "readout/factor.h"
 
 #include <string.h>
 
@@ -23,6 +24,10 @@ void mere_gram_sums_copy(mere_gram_sums *to, const mere_gram_sums *from) {
 void mere_gram_sums_clear(mere_gram_sums *sums) {
     const size_t width = sums->width;
     const size_t n = sums->features;
+    if (sums->work) {
+        memset(sums->shift, 0, mere_gram_sums_size(n, sums->outputs) * sizeof(double));
+        return;
+    }
     memset(sums->shift, 0, (width + sums->outputs) * sizeof(double));
 #pragma omp parallel for num_threads(mere_workers_for((double)n *(double)width / 16))              \
     schedule(dynamic, 128)
@@ -31,15 +36,24 @@ void mere_gram_sums_clear(mere_gram_sums *sums) {
     }
 }
 
-mere_status mere_gram_sums_init(mere_gram_sums *sums, size_t features, size_t outputs) {
-    *sums = (mere_gram_sums){features, outputs, features + 1 + outputs, NULL, NULL, NULL};
-    sums->shift = mere_alloc(mere_gram_sums_size(features, outputs), sizeof(double));
+mere_status mere_gram_sums_init_as(mere_gram_sums *sums, size_t features, size_t outputs,
+                                   bool factored) {
+    *sums =
+        (mere_gram_sums){.features = features, .outputs = outputs, .width = features + 1 + outputs};
+    const size_t size = mere_gram_sums_size(features, outputs);
+    sums->shift =
+        mere_alloc(size + (factored ? mere_triangle_work(sums->width) : 0), sizeof(double));
     if (!sums->shift) {
         return MERE_ENOMEM;
     }
     sums->squares = sums->shift + sums->width;
     sums->gram = sums->squares + outputs;
+    sums->work = factored ? sums->shift + size : NULL;
     return MERE_OK;
+}
+
+mere_status mere_gram_sums_init(mere_gram_sums *sums, size_t features, size_t outputs) {
+    return mere_gram_sums_init_as(sums, features, outputs, false);
 }
 
 void mere_gram_sums_release(mere_gram_sums *sums) {
@@ -57,6 +71,10 @@ static void add_squares(mere_gram_sums *sums, double sign, size_t count, const d
 }
 
 void mere_gram_sums_add_rows(mere_gram_sums *sums, size_t count, const double *rows) {
+    if (sums->work) {
+        mere_factor_add_rows(sums, count, rows);
+        return;
+    }
     mere_gram_add(sums->features + 1, sums->width, count, rows, sums->gram);
     add_squares(sums, 1, count, rows);
 }
@@ -84,6 +102,10 @@ void mere_gram_sums_merge(mere_gram_sums *sums, const mere_gram_sums *other) {
     if (mere_gram_sums_rows(sums) == 0) {
         memcpy(sums->shift, other->shift, width * sizeof *sums->shift);
     }
+    if (sums->work) {
+        mere_factor_merge(sums, other);
+        return;
+    }
     bool same_shift = true;
     for (size_t i = 0; i < width; i++) {
         same_shift &= sums->shift[i] == other->shift[i];
@@ -107,4 +129,17 @@ void mere_gram_sums_mean(const mere_gram_sums *sums, double *mean) {
     for (size_t j = 0; j < sums->width; j++) {
         mean[j] = sums->shift[j] + mere_gram_sums_sum(sums, j) / mere_gram_sums_rows(sums);
     }
+}
+
+double mere_gram_sums_sum(const mere_gram_sums *sums, size_t entry) {
+    const size_t one = sums->features;
+    return sums->work
+               ? mere_factor_sum(sums, entry)
+               : sums->gram[entry < one ? entry * sums->width + one : one * sums->width + entry];
+}
+
+double mere_gram_sums_squares(const mere_gram_sums *sums, size_t entry) {
+    return sums->work                ? mere_factor_squares(sums, entry)
+           : entry <= sums->features ? sums->gram[entry * sums->width + entry]
+                                     : sums->squares[entry - sums->features - 1];
 }

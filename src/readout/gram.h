@@ -5,21 +5,15 @@
 #ifndef MERE_READOUT_GRAM_H
 #define MERE_READOUT_GRAM_H
 
-#include "base/error.h"
+#include "readout/gram_sums.h"
 
 // So many rows at once let their products run at full speed.
 enum { MERE_GRAM_BATCH = 512 };
 
-typedef struct {
-    size_t features, outputs;
-    size_t width;     // of a row
-    double *shift;    // width, with 0 under the 1; the three arrays are one block that starts here
-    double *squares;  // the sum of each target's squares
-    double *gram;     // (features + 1) x width: row[i] row[j] for j >= i
-} mere_gram_sums;
-
 // Makes the sums of no rows. Release them even after a failure.
 mere_status mere_gram_sums_init(mere_gram_sums *sums, size_t features, size_t outputs);
+mere_status mere_gram_sums_init_as(mere_gram_sums *sums, size_t features, size_t outputs,
+                                   bool factored);
 void mere_gram_sums_release(mere_gram_sums *sums);
 
 // Fails unless there is memory for so many sums.
@@ -37,23 +31,21 @@ size_t mere_gram_sums_size(size_t features, size_t outputs);
 // Adds rows from which the shift has been taken.
 void mere_gram_sums_add_rows(mere_gram_sums *sums, size_t count, const double *rows);
 
-// Takes out again rows that were added.
+// Takes out again rows that were added. This and the next are not for factored sums.
 void mere_gram_sums_remove_rows(mere_gram_sums *sums, size_t count, const double *rows);
 
 // The part of mere_gram_sums_add_rows which `gram` does not hold.
 void mere_gram_sums_add_squares(mere_gram_sums *sums, size_t count, const double *rows);
 
-// Adds sums of the same shape, whatever their shift.
+// Adds sums of the same shape and form, whatever their shift.
 void mere_gram_sums_merge(mere_gram_sums *sums, const mere_gram_sums *other);
 
 // Writes the mean row, which is not shifted.
 void mere_gram_sums_mean(const mere_gram_sums *sums, double *mean);
 
-// The sum of one entry of the shifted rows.
-static inline double mere_gram_sums_sum(const mere_gram_sums *sums, size_t entry) {
-    const size_t one = sums->features;
-    return sums->gram[entry < one ? entry * sums->width + one : one * sums->width + entry];
-}
+// The sum of one entry of the shifted rows, and that of its squares.
+double mere_gram_sums_sum(const mere_gram_sums *sums, size_t entry);
+double mere_gram_sums_squares(const mere_gram_sums *sums, size_t entry);
 
 static inline double mere_gram_sums_rows(const mere_gram_sums *sums) {
     return mere_gram_sums_sum(sums, sums->features);

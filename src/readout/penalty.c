@@ -5,6 +5,7 @@
 #include "linalg/recursive.h"
 #include "linalg/reduced.h"
 #include "linalg/symmetric.h"
+#include "readout/orthogonal.h"
 
 #include <float.h>
 #include <math.h>
@@ -18,6 +19,7 @@ typedef struct {
     const mere_gram_sums *test;
     const double *worth;  // of each target's squared error
     double trace;
+    bool factored;
     mere_equations equations;
     mere_reduced reduced;
     double *solutions, *affine, *products;
@@ -139,9 +141,33 @@ static mere_status try_penalties(const path *p, double rows, size_t first, size_
     return MERE_OK;
 }
 
+// Factored sums reach twice as far down, in steps twice as long.
+static double penalty_of(const path *p, size_t index) {
+    return fmax(mere_penalty_at(p->trace, p->factored ? 2 * index : index), DBL_MIN);
+}
+
+static mere_status follow_factored(const path *p, const mere_gram_sums *fitted, curve *errors,
+                                   double *eigenvalues) {
+    curve penalties;
+    for (size_t k = 0; k < MERE_PENALTIES; k++) {
+        penalties[k] = penalty_of(p, k);
+    }
+    MERE_TRY(mere_orthogonal_path(p->regression, fitted, p->test, MERE_PENALTIES, penalties,
+                                  (double *)errors, eigenvalues));
+    for (size_t m = 0; m < p->regression->count; m++) {
+        for (size_t k = 0; k < MERE_PENALTIES; k++) {
+            errors[m][k] *= p->worth[m];
+        }
+    }
+    return MERE_OK;
+}
+
 // Writes each target's curve for a fit to `fitted`, and its eigenvalues if there is room.
 static mere_status follow(path p, const mere_gram_sums *fitted, curve *errors,
                           double *eigenvalues) {
+    if (p.factored) {
+        return follow_factored(&p, fitted, errors, eigenvalues);
+    }
     const size_t n = fitted->features;
     const size_t count = p.regression->count;
     const size_t most_vectors = p.imputer ? 1 : 256;
@@ -211,6 +237,7 @@ static double *start_path(path *p, const mere_gram_sums *parts, size_t count, do
     double *worth = mere_alloc(p->regression->count, sizeof *worth);
     p->trace = worth ? mere_penalty_scales(p->regression, parts, count, scored, worth) : 0;
     p->worth = worth;
+    p->factored = parts->work != NULL;
     return worth;
 }
 
@@ -263,11 +290,11 @@ mere_status mere_penalty_by_folds(const mere_regression *regression, mere_gram_s
         }
         mere_gram_sums_merge(parts, p.test);
     }
-    const size_t mild = 8;
+    const size_t mild = p.factored ? 4 : 8;
     const size_t shared = validated ? best_for(0, count, count, errors) : mild;
     for (size_t m = 0; status == MERE_OK && m < count; m++) {
         const size_t chosen = validated ? choose(m, shared, count, errors) : mild;
-        choices.penalties[regression->outputs[m]] = mere_penalty_at(p.trace, chosen);
+        choices.penalties[regression->outputs[m]] = penalty_of(&p, chosen);
         for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {
             choices.errors[regression->outputs[m]][fold] = errors[fold * count + m][chosen];
         }
@@ -282,7 +309,7 @@ static void allow_for_freedom(const path *p, const double *eigenvalues, curve *e
         double freedom = p->regression->intercept;
         for (size_t i = 0; i < p->test->features; i++) {
             const double value = fmax(eigenvalues[i], 0);
-            freedom += value / (value + mere_penalty_at(p->trace, k));
+            freedom += value / (value + penalty_of(p, k));
         }
         // counting each degree 1.4 times curbs its leaning to overfit
         const double left = 1 - 1.4 * freedom / mere_gram_sums_rows(p->test);
@@ -306,8 +333,7 @@ mere_status mere_penalty_by_gcv(const mere_regression *regression, const mere_gr
         allow_for_freedom(&p, eigenvalues, errors);
         const size_t shared = best_for(0, count, count, errors);
         for (size_t m = 0; m < count; m++) {
-            penalties[regression->outputs[m]] =
-                mere_penalty_at(p.trace, choose(m, shared, count, errors));
+            penalties[regression->outputs[m]] = penalty_of(&p, choose(m, shared, count, errors));
         }
     }
     free(errors);

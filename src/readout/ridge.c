@@ -1,5 +1,6 @@
 // Fits a ridge readout. Outputs whose targets are missing from the same rows are fitted together,
 // in one pass over the data.
+#include "evaluate/significance.h"
 #include "linalg/span.h"
 #include "readout/fast/downdate.h"
 #include "readout/fast/mixed_precision.h"
@@ -17,6 +18,7 @@ typedef struct {
     const mere_solution *solution;
     mere_regression regression;
     const mere_choices *choices;  // NULL if the penalty is given
+    bool factored;
     mere_folds folds;
     mere_gram_sums parts[MERE_MOST_FOLDS + 1];
 } group;
@@ -37,14 +39,14 @@ static mere_status fit_from_sums(group *g) {
     const double given = g->solution->penalties->values[0];
     const mere_mixed_fit fit = {g->model,      g->training,    sorter,
                                 g->folds.rows, &g->regression, given};
-    if (!g->choices && mere_mixed_fit_pays(&fit)) {
+    if (!g->choices && !g->factored && mere_mixed_fit_pays(&fit)) {
         bool solved = false;
         MERE_TRY(mere_fit_mixed(&fit, g->solution, &solved));
         if (solved) {
             return MERE_OK;
         }
     }
-    MERE_TRY(mere_gather_sums(g->model, g->training, sorter, g->parts));
+    MERE_TRY(mere_gather_sums_as(g->model, g->training, sorter, g->factored, g->parts));
     MERE_TRY(find_penalties(g));
     return mere_solution_solve(g->solution, g->model, &g->regression, g->parts);
 }
@@ -76,7 +78,7 @@ static void find_mean(const dual *d, bool intercept) {
 static mere_status sum_coordinates(group *g, const dual *d, size_t part) {
     const mere_span *span = &d->span;
     mere_gram_sums *sums = &g->parts[part];
-    MERE_TRY(mere_gram_sums_init(sums, span->count, g->model->outputs));
+    MERE_TRY(mere_gram_sums_init_as(sums, span->count, g->model->outputs, g->factored));
     size_t count = 0;
     for (size_t r = 0; r < span->count; r++) {
         if (mere_part_of(&g->folds, d->places[r].series, d->places[r].row) == part) {
@@ -154,13 +156,43 @@ static mere_status divide_rows(group *g) {
                             large ? 1 : MERE_MOST_FOLDS);
 }
 
-static mere_status fit_group(group g) {
-    mere_status status = divide_rows(&g);
-    if (status == MERE_OK) {
-        status = g.folds.rows < g.model->features ? fit_from_rows(&g) : fit_from_sums(&g);
+// Whether validation wanted the least penalties that the Gram matrix can carry, for a target that
+// is nearly free of noise. Fits that are only to be compared are not worth a second pass, and a
+// layer that must see each row once cannot have one. In a closed loop, a better step can be a worse
+// forecast.
+static bool wants_more_digits(const group *g) {
+    if (g->factored || !g->choices || g->training->validation || g->model->in_order ||
+        !mere_may_go_orthogonal(g->model) || mere_training_loops(g->model, g->training)) {
+        return false;
     }
-    for (size_t part = 0; part < MERE_LENGTH(g.parts); part++) {
-        mere_gram_sums_release(&g.parts[part]);
+    const double least_share = 2e-13;  // of the trace: the last four penalties of the path
+    const double clean_error = 1e-8;   // in NRMSE squared
+    double trace = 0;
+    bool wanted = false;
+    const bool sound = mere_checked_trace(g->parts, &g->regression, &trace) == MERE_OK;
+    for (size_t m = 0; sound && m < g->regression.count; m++) {
+        const size_t output = g->regression.outputs[m];
+        const double error = mere_typical_error(g->choices->errors[output]);
+        wanted |= g->choices->penalties[output] < least_share * trace && error < clean_error;
+    }
+    return wanted;
+}
+
+static mere_status fit_divided(group *g, bool *again) {
+    const mere_status status =
+        g->folds.rows < g->model->features ? fit_from_rows(g) : fit_from_sums(g);
+    *again = status == MERE_OK && wants_more_digits(g);
+    for (size_t part = 0; part < MERE_LENGTH(g->parts); part++) {
+        mere_gram_sums_release(&g->parts[part]);
+    }
+    return status;
+}
+
+static mere_status fit_group(group g) {
+    g.factored = mere_starts_orthogonal(g.model);
+    mere_status status = divide_rows(&g);
+    for (bool again = true; status == MERE_OK && again; g.factored = true) {
+        status = fit_divided(&g, &again);
     }
     free(g.folds.borders);
     return status;
@@ -209,8 +241,10 @@ static void find_groups(grouped_fit *f, size_t *outputs) {
 
 static mere_status solve_groups(const grouped_fit *f, const mere_choices *choices) {
     const size_t outputs = f->model->outputs;
-    MERE_TRY(
-        mere_solve_around_gaps(f->model, f->training, choices, f->groups, f->count, &f->solution));
+    if (!mere_starts_orthogonal(f->model)) {
+        MERE_TRY(mere_solve_around_gaps(f->model, f->training, choices, f->groups, f->count,
+                                        &f->solution));
+    }
     for (const mere_output_group *one = f->groups; one < f->groups + f->count; one++) {
         const group g = {f->model, f->training, &f->solution, one->regression, .choices = choices};
         MERE_TRY(one->solved ? MERE_OK : fit_group(g));

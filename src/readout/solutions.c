@@ -1,8 +1,11 @@
 #include "readout/solutions.h"
 
+#include "linalg/symmetric.h"
 #include "readout/gather.h"
+#include "readout/orthogonal.h"
 
 #include <float.h>
+#include <string.h>
 
 mere_status mere_solution_init(mere_solution *solution, const mere_model *model) {
     *solution =
@@ -37,6 +40,57 @@ void mere_solution_set(const mere_solution *solution, const mere_model *model,
         solution->weights->values[output * n + prior.feature] += prior.weight;
         solution->bias->values[output] = regression->intercept ? bias : 0;
     }
+}
+
+static mere_status solve_alike(const mere_regression *regression, const mere_gram_sums *moments,
+                               double penalty, double *weights) {
+    if (moments->work) {
+        return mere_orthogonal_solve(regression, moments, penalty, weights);
+    }
+    const size_t n = moments->features;
+    mere_equations equations;
+    mere_status status = mere_equations_init(&equations, moments, regression);
+    if (status == MERE_OK) {
+        memcpy(weights, equations.cross, regression->count * n * sizeof *weights);
+        status = mere_symmetric_solve(n, equations.gram, penalty, regression->count, weights);
+    }
+    mere_equations_release(&equations);
+    return status;
+}
+
+static double least_above(const mere_regression *regression, const double *penalties, double last) {
+    double least = NAN;
+    for (size_t m = 0; m < regression->count; m++) {
+        const double penalty = penalties[regression->outputs[m]];
+        least = penalty > last ? fmin(least, penalty) : least;
+    }
+    return least;
+}
+
+mere_status mere_regression_solve(const mere_regression *regression, const mere_gram_sums *moments,
+                                  const double *penalties, double *weights) {
+    const size_t n = moments->features;
+    size_t *outputs = mere_alloc(regression->count, sizeof *outputs);
+    double *found = mere_alloc(regression->count * n, sizeof *found);
+    mere_status status = outputs && found ? MERE_OK : MERE_ENOMEM;
+    double penalty = least_above(regression, penalties, -1);
+    while (status == MERE_OK && !isnan(penalty)) {
+        mere_regression alike = {outputs, 0, regression->intercept, regression->standardised};
+        for (size_t m = 0; m < regression->count; m++) {
+            outputs[alike.count] = regression->outputs[m];
+            alike.count += penalties[regression->outputs[m]] == penalty;
+        }
+        status = solve_alike(&alike, moments, penalty, found);
+        for (size_t m = 0, k = 0; m < regression->count; m++) {
+            if (penalties[regression->outputs[m]] == penalty) {
+                memcpy(weights + m * n, found + k++ * n, n * sizeof *weights);
+            }
+        }
+        penalty = least_above(regression, penalties, penalty);
+    }
+    free(found);
+    free(outputs);
+    return status;
 }
 
 mere_status mere_solution_solve(const mere_solution *solution, const mere_model *model,

@@ -19,6 +19,10 @@ void mere_solution_set(const mere_solution *solution, const mere_model *model,
                        const mere_regression *regression, const double *weights,
                        const double *mean);
 
+// Writes count x features weights. The penalties go by the number of the output.
+mere_status mere_regression_solve(const mere_regression *regression, const mere_gram_sums *moments,
+                                  const double *penalties, double *weights);
+
 // Solves a regression from the sums of gathered rows with the solution's penalties, and records it.
 mere_status mere_solution_solve(const mere_solution *solution, const mere_model *model,
                                 const mere_regression *regression, const mere_gram_sums *moments);

@@ -1,4 +1,6 @@
 // Sums that the caller keeps, adds to, merges and sends elsewhere.
+#include "readout/sums.h"
+
 #include "layers/readouts/ridge.h"
 #include "model/missing.h"
 #include "readout/gather.h"
@@ -8,15 +10,6 @@
 
 #include <string.h>
 #include <xxhash.h>
-
-// Part m < outputs holds the rows that have target m but lack some other, and the last part holds
-// the complete rows. A part has no memory until it has rows.
-struct mere_sums {
-    uint64_t fingerprint;
-    size_t features, outputs;
-    size_t rows;
-    mere_gram_sums parts[];
-};
 
 // ---- Which model the sums belong to
 
@@ -87,12 +80,13 @@ static mere_status check_model(const mere_sums *sums, const mere_model *model) {
 
 // ---- Adding up
 
-static mere_status create(uint64_t hash, size_t features, size_t outputs, mere_sums **sums) {
+mere_status mere_sums_create(uint64_t fingerprint, size_t features, size_t outputs, bool factored,
+                             mere_sums **sums) {
     *sums = mere_alloc(1, sizeof **sums + (outputs + 1) * sizeof(mere_gram_sums));
     if (!*sums) {
         return MERE_ENOMEM;
     }
-    **sums = (mere_sums){hash, features, outputs, 0};
+    **sums = (mere_sums){fingerprint, features, outputs, 0, factored};
     return MERE_OK;
 }
 
@@ -101,7 +95,8 @@ mere_status mere_sums_new(const mere_model *model, mere_sums **sums) {
     uint64_t hash = 0;
     MERE_TRY(fingerprint(model, &hash));
     MERE_TRY(mere_gram_sums_require(2, model->features, model->outputs));
-    return create(hash, model->features, model->outputs, sums);
+    return mere_sums_create(hash, model->features, model->outputs, mere_starts_orthogonal(model),
+                            sums);
 }
 
 void mere_sums_free(mere_sums *sums) {
@@ -120,10 +115,15 @@ mere_status mere_sums_merge(mere_sums *sums, const mere_sums *other) {
         return mere_fail(MERE_EINVAL, "merging needs two different sums");
     }
     MERE_TRY(check_owner(sums, other->fingerprint, other->features, other->outputs));
+    if (sums->factored != other->factored) {
+        return mere_fail(MERE_EINVAL,
+                         "these sums were made for the other solver: give every part's "
+                         "readout the same \"solver\"");
+    }
     // all memory first, so that a failure adds nothing
     for (size_t part = 0; part <= sums->outputs; part++) {
         if (other->parts[part].shift && !sums->parts[part].shift) {
-            MERE_TRY(mere_gram_sums_init(&sums->parts[part], sums->features, sums->outputs));
+            MERE_TRY(mere_sums_init_part(sums, &sums->parts[part]));
         }
     }
     for (size_t part = 0; part <= sums->outputs; part++) {
@@ -170,7 +170,7 @@ static mere_status gather_parts(mere_sums *sums, const mere_model *model,
     }
     for (size_t part = partial ? 0 : outputs; part <= outputs; part++) {
         const mere_sorter sorter = {select_row, &(selection){training, outputs, part}, 1};
-        MERE_TRY(mere_gather_sums(model, training, sorter, &sums->parts[part]));
+        MERE_TRY(mere_gather_sums_as(model, training, sorter, sums->factored, &sums->parts[part]));
         if (mere_gram_sums_rows(&sums->parts[part]) == 0) {
             mere_gram_sums_release(&sums->parts[part]);
         }
@@ -193,7 +193,8 @@ mere_status mere_sums_add(mere_sums *sums, const mere_model *model, mere_state *
     MERE_TRY(
         mere_unmark_series(model, training.options.last_only, &training.series, count, &unmarked));
     mere_sums *added = NULL;
-    mere_status status = create(sums->fingerprint, sums->features, sums->outputs, &added);
+    mere_status status =
+        mere_sums_create(sums->fingerprint, sums->features, sums->outputs, sums->factored, &added);
     status = status == MERE_OK && state ? mere_state_new(model, &training.end) : status;
     status = status == MERE_OK ? gather_parts(added, model, &training) : status;
     status = status == MERE_OK ? mere_sums_merge(sums, added) : status;
@@ -227,7 +228,7 @@ static mere_status solve(const mere_model *model, const mere_solution *solution,
 static mere_status solve_alone(const mere_sums *sums, const mere_model *model,
                                const mere_solution *solution, size_t output) {
     mere_gram_sums all;
-    mere_status status = mere_gram_sums_init(&all, sums->features, sums->outputs);
+    mere_status status = mere_sums_init_part(sums, &all);
     if (status == MERE_OK) {
         if (has_rows(&sums->parts[sums->outputs])) {
             mere_gram_sums_merge(&all, &sums->parts[sums->outputs]);
@@ -271,89 +272,4 @@ mere_status mere_sums_solve(const mere_sums *sums, mere_model *model) {
     mere_model_free(copy);
     free(together);
     return status;
-}
-
-// ---- As bytes: a header, a byte for each part that says whether it follows, and those parts, all
-// in the machine's byte order.
-
-typedef struct {
-    uint64_t checksum;  // of all that follows it
-    uint64_t format;
-    uint64_t fingerprint, features, outputs, rows;
-} header;
-
-static const uint64_t format = 0x316d75736572656dU;  // "meresum1"
-
-static uint64_t checksum(const void *bytes, size_t size) {
-    return XXH3_64bits((const char *)bytes + sizeof(uint64_t), size - sizeof(uint64_t));
-}
-
-mere_status mere_sums_to_bytes(const mere_sums *sums, void **bytes, size_t *size) {
-    const size_t part_bytes = mere_gram_sums_size(sums->features, sums->outputs) * sizeof(double);
-    *size = sizeof(header);
-    for (size_t part = 0; part <= sums->outputs; part++) {
-        *size += 1 + (sums->parts[part].shift ? part_bytes : 0);
-    }
-    char *out = *bytes = mere_alloc(*size, 1);
-    if (!out) {
-        return MERE_ENOMEM;
-    }
-    char *next = out + sizeof(header) + sums->outputs + 1;
-    for (size_t part = 0; part <= sums->outputs; part++) {
-        if (sums->parts[part].shift) {
-            out[sizeof(header) + part] = 1;
-            memcpy(next, sums->parts[part].shift, part_bytes);
-            next += part_bytes;
-        }
-    }
-    header head = {0, format, sums->fingerprint, sums->features, sums->outputs, sums->rows};
-    memcpy(out, &head, sizeof head);
-    head.checksum = checksum(out, *size);
-    memcpy(out, &head, sizeof head);
-    return MERE_OK;
-}
-
-static bool read_header(const char *bytes, size_t size, header *head) {
-    if (!bytes || size < sizeof *head) {
-        return false;
-    }
-    memcpy(head, bytes, sizeof *head);
-    if (head->format != format || head->checksum != checksum(bytes, size) ||
-        head->features > MERE_MOST_WIDTH || head->outputs > MERE_MOST_WIDTH ||
-        head->outputs >= size - sizeof *head) {
-        return false;
-    }
-    size_t present = 0;
-    for (size_t part = 0; part <= head->outputs; part++) {
-        present += bytes[sizeof *head + part] != 0;
-    }
-    return size - sizeof *head - head->outputs - 1 ==
-           mere_times(present * sizeof(double), mere_gram_sums_size(head->features, head->outputs));
-}
-
-mere_status mere_sums_from_bytes(const void *bytes, size_t size, mere_sums **sums) {
-    *sums = NULL;
-    header head;
-    if (!read_header(bytes, size, &head)) {
-        return mere_fail(MERE_EINVAL, "these bytes are not sums, or were cut short or altered");
-    }
-    mere_sums *read = NULL;
-    MERE_TRY(create(head.fingerprint, head.features, head.outputs, &read));
-    read->rows = head.rows;
-    const size_t part_bytes = mere_gram_sums_size(head.features, head.outputs) * sizeof(double);
-    const char *present = (const char *)bytes + sizeof head;
-    const char *next = present + head.outputs + 1;
-    for (size_t part = 0; part <= head.outputs; part++) {
-        if (!present[part]) {
-            continue;
-        }
-        if (mere_gram_sums_init(&read->parts[part], head.features, head.outputs) != MERE_OK) {
-            mere_sums_free(read);
-            return MERE_ENOMEM;
-        }
-        memcpy(read->parts[part].shift, next, part_bytes);
-        next += part_bytes;
-    }
-    *sums = read;
-    return MERE_OK;
 }

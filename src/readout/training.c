@@ -66,6 +66,19 @@ mere_status mere_training_check_each(const mere_training *training) {
     return MERE_OK;
 }
 
+bool mere_training_loops(const mere_model *model, const mere_training *training) {
+    bool loops = model->outputs <= model->inputs && !training->options.last_only;
+    for (const mere_series *s = training->series; s < training->series + training->count; s++) {
+        for (size_t row = 1; loops && row < s->rows; row++) {
+            for (size_t m = 0; m < model->outputs; m++) {
+                loops &= !islessgreater(s->targets[(row - 1) * model->outputs + m],
+                                        s->inputs[row * model->inputs + m]);
+            }
+        }
+    }
+    return loops;
+}
+
 mere_status mere_training_finish(const mere_model *model, const mere_training *training) {
     if (!training->end) {
         return MERE_OK;

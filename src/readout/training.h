@@ -35,6 +35,9 @@ mere_status mere_training_check(const mere_model *model, const mere_training *tr
 // Refuses a series among several that ends within the warm-up, unless the options allow it.
 mere_status mere_training_check_each(const mere_training *training);
 
+// Whether each row's targets are the first inputs of the next, as a closed loop would feed them.
+bool mere_training_loops(const mere_model *model, const mere_training *training);
+
 // Checks, scales and trains as mere_fit does, but in place: a failure may leave the model changed.
 mere_status mere_train(mere_model *model, const mere_training *training);
 

@@ -1,4 +1,4 @@
-// The ways of fitting ridge that only wide models or gappy targets take.
+// The ways of fitting ridge that only wide models, gappy targets or clean data take.
 #include "readout/fast/mixed_precision.h"
 #include "readout/gather.h"
 #include "support/each_failure.h"
@@ -51,10 +51,22 @@ static void targets_that_lack_different_rows(void **unused) {
     fail_each(network(4, mere_ridge(), MANY), fit_around_gaps);
 }
 
+static mere_status fit_and_step(workspace *w) {
+    MERE_TRY(mere_fit(w->model, w->state, &(mere_series){SHORT, values, values + WIDTH}, 1, NULL));
+    stop_failing();
+    return mere_step(w->model, w->state, values, w->result);
+}
+
+static void the_orthogonal_solver(void **unused) {
+    (void)unused;
+    fail_each(network(4, mere_ridge(.solver = MERE_SOLVER_ORTHOGONAL), WIDTH), fit_and_step);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rounded_sums),
         cmocka_unit_test(targets_that_lack_different_rows),
+        cmocka_unit_test(the_orthogonal_solver),
     };
     return cmocka_run_group_tests(tests, set_up_failures, NULL);
 }

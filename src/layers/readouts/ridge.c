@@ -4,6 +4,8 @@
 #include "layers/code/code.h"
 #include "layers/readouts/linear.h"
 
+static const char *const solvers[] = {"auto", "gram", "orthogonal", NULL};
+
 static const mere_option options[] = {
     {MERE_OPTION(ridge, penalty, MERE_REAL), .optional = true, .min = 0, .max = INFINITY,
      .help = "the penalty on squared weights, not scaled by the rows; chosen from the data if "
@@ -21,6 +23,8 @@ static const mere_option options[] = {
     {MERE_OPTION(ridge, residual_from, MERE_COUNT), .min = 0, .max = MERE_MOST_WIDTH,
      .help = "with residual, how many features come before that of the first output"},
     MERE_LINEAR_OPTIONS(ridge),
+    {MERE_OPTION(ridge, solver, MERE_CHOICE), .choices = solvers,
+     .help = "the normal equations, or a QR factorisation, which keeps twice the digits"},
     {0},
 };
 
