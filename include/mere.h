@@ -23,6 +23,7 @@ extern "C" {
 #include "mere/readouts.h"
 #include "mere/sequences.h"
 #include "mere/shrink.h"
+#include "mere/sound.h"
 #include "mere/spec.h"
 #include "mere/spiking.h"
 #include "mere/task.h"

@@ -26,7 +26,7 @@ static double y_of(const plot_series *series, size_t i) {
     return series->y[i * larger(series->y_stride, 1)];
 }
 
-static void draw_text(FILE *stream, double x, double y, const char *attributes, const char *text) {
+void draw_text(FILE *stream, double x, double y, const char *attributes, const char *text) {
     if (!text) {
         return;
     }
@@ -228,16 +228,21 @@ static void draw_panel(FILE *stream, const plot_panel *panel) {
     draw_legend(stream, panel);
 }
 
+void begin_svg(FILE *stream, size_t width, size_t height) {
+    fprintf(
+        stream,
+        "<svg xmlns='http://www.w3.org/2000/svg' width='%zu' height='%zu' viewBox='0 0 %zu %zu' "
+        "font-family='sans-serif' font-size='12' fill='#222' stroke-linecap='round' "
+        "stroke-linejoin='round'>\n<rect width='100%%' height='100%%' fill='white'/>\n",
+        width, height, width, height);
+}
+
 bool write_plot(const char *path, const plot_panel *panels, size_t count) {
     mere_output file;
     if (!output_open(path, &file)) {
         return false;
     }
-    fprintf(file.stream,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%zu' viewBox='0 0 %d %zu' "
-            "font-family='sans-serif' font-size='12' fill='#222' stroke-linecap='round' "
-            "stroke-linejoin='round'>\n<rect width='100%%' height='100%%' fill='white'/>\n",
-            WIDTH, count * HEIGHT, WIDTH, count * HEIGHT);
+    begin_svg(file.stream, WIDTH, count * HEIGHT);
     for (size_t i = 0; i < count; i++) {
         fprintf(file.stream, "<g transform='translate(0 %zu)'>\n", i * HEIGHT);
         draw_panel(file.stream, &panels[i]);

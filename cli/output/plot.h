@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 enum { MOST_PLOT_SERIES = 6 };
 
@@ -35,5 +36,9 @@ typedef struct {
 } plot_panel;
 
 bool write_plot(const char *path, const plot_panel *panels, size_t count);
+
+// For other pictures. The text may be NULL, and may be the user's.
+void begin_svg(FILE *stream, size_t width, size_t height);
+void draw_text(FILE *stream, double x, double y, const char *attributes, const char *text);
 
 #endif

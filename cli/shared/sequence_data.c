@@ -3,6 +3,7 @@
 #include "support/failure.h"
 #include "support/memory.h"
 #include "support/number.h"
+#include "table/sound.h"
 #include "table/source.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ static const char *table_option(const arguments *given) {
 
 bool holds_sequences(const arguments *given, const char *path) {
     span bytes;
-    return option_given(given, "sequences") ||
+    return option_given(given, "sequences") || is_sound_path(path) ||
            (source_peek(path, &bytes) &&
             (is_ts(bytes) || (!table_option(given) && looks_like_ucr(bytes) != UCR_NO)));
 }
@@ -35,6 +36,25 @@ static double *values_of(const sequence_set *set) {
     return values;
 }
 
+static bool read_file(const char *path, const sequence_options *options, sequence_set *set) {
+    source file;
+    const bool ok = source_open(path, &file) && sequences_parse(file.bytes, options, set);
+    source_close(&file);
+    return ok;
+}
+
+static bool read_any(const char *path, const sequence_options *options, sequence_set *set) {
+    if (options->fitted ? options->sample_rate > 0 : is_sound_path(path)) {
+        return (!options->missing || misuse("--missing is not for sound")) &&
+               read_sounds(path, options, set);
+    }
+    if (is_sound_path(path)) {
+        return fail("folders and recordings are for a model of sound, and this is none");
+    }
+    return (options->sample_rate == 0 || misuse("--rate is for sound")) &&
+           read_file(path, options, set);
+}
+
 bool read_sequences(const arguments *given, const char *path, const sequence_options *options,
                     bool labelled, sequence_data *read) {
     *read = (sequence_data){.name = source_name(path)};
@@ -46,13 +66,14 @@ bool read_sequences(const arguments *given, const char *path, const sequence_opt
     own.labelled = labelled;
     own.label_column = option_text(given, "label");
     const sequence_set *set = &read->set;
-    source file;
-    const bool ok = source_open(path, &file) && sequences_parse(file.bytes, &own, &read->set);
-    source_close(&file);
-    if (!ok) {
+    if (!read_any(path, &own, &read->set)) {
         return fail_in(read->name);
     }
-    read->data = (mere_data){.series = set->series, .count = set->count, .inputs = set->channels};
+    read->data = (mere_data){.series = set->series,
+                             .count = set->count,
+                             .inputs = set->channels,
+                             .ids = (const char *const *)set->ids,
+                             .sample_rate = set->sample_rate};
     if (set->labels && set->regression) {
         read->data.values = values_of(set);
         read->data.targets = 1;
@@ -73,6 +94,8 @@ sequence_options sequence_options_of(const mere_model *model) {
                               .labels = task->classes ? LABELS_CLASSES : LABELS_VALUES,
                               .classes = task->classes,
                               .steps = task->steps,
+                              .channels = mere_model_about(model).inputs,
+                              .sample_rate = mere_sample_rate(model),
                               .fitted = true};
 }
 
@@ -82,6 +105,12 @@ const option sequences_option[] = {
      .value = "classes|values",
      .help = "DATA holds a sequence on each line, after its class or a value to estimate (default: "
              "found from the file)"},
+    {.name = "rate",
+     .type = OPTION_COUNT,
+     .value = "HZ",
+     .min = 100,
+     .max = 1e6,
+     .help = "the sample rate for a model of sound (default: the recordings' lowest, up to 16000)"},
     {0},
 };
 
@@ -92,9 +121,10 @@ bool read_sequences_to_fit(const arguments *given, const char *test_path, sequen
     sequence_options reading = {.labels = !kind                         ? LABELS_AS_STATED
                                           : strcmp(kind, "values") == 0 ? LABELS_VALUES
                                                                         : LABELS_CLASSES};
+    reading.sample_rate = (double)option_count(given, "rate", 0);
     span bytes;
-    if (!kind && source_peek(given->operands[0], &bytes) && !is_ts(bytes) &&
-        looks_like_ucr(bytes) == UCR_PERHAPS) {
+    if (!kind && !is_sound_path(given->operands[0]) && source_peek(given->operands[0], &bytes) &&
+        !is_ts(bytes) && looks_like_ucr(bytes) == UCR_PERHAPS) {
         return misuse("%s could be a table or, as its first column repeats, labelled sequences; "
                       "give --sequences classes, or name the columns to forecast with --target",
                       source_name(given->operands[0]));
@@ -104,6 +134,7 @@ bool read_sequences_to_fit(const arguments *given, const char *test_path, sequen
     }
     reading.labels = training->set.regression ? LABELS_VALUES : LABELS_CLASSES;
     reading.steps = training->data.series[0].rows;
+    reading.sample_rate = training->data.sample_rate;
     reading.fitted = true;
     for (size_t s = 1; s < training->data.count; s++) {
         reading.steps = training->data.series[s].rows == reading.steps ? reading.steps : 0;

@@ -1,6 +1,7 @@
 #include "shared/sequence_report.h"
 
 #include "internal/answers.h"
+#include "output/confusion.h"
 #include "output/plot.h"
 #include "shared/summary.h"
 #include "support/failure.h"
@@ -30,6 +31,13 @@ static survey survey_of(const mere_data *data) {
 void print_sequences(const sequence_data *read) {
     const mere_data *data = &read->data;
     const survey found = survey_of(data);
+    if (data->sample_rate > 0) {
+        const double step = (double)data->inputs / data->sample_rate;
+        print_field("Data", "%s, %zu recording%s of %.2f to %.2f s, at %g Hz", read->name,
+                    data->count, plural(data->count), step * (double)found.shortest,
+                    step * (double)found.longest, data->sample_rate);
+        return;
+    }
     char from[32] = "";
     if (found.shortest < found.longest) {
         snprintf(from, sizeof from, "%zu to ", found.shortest);
@@ -48,6 +56,9 @@ json_t *sequences_json(const sequence_data *read) {
     json_t *object = json_object();
     json_put(object, "sequences", json_count(read->data.count));
     json_put(object, "channels", json_count(read->data.inputs));
+    if (read->data.sample_rate > 0) {
+        json_put(object, "sample_rate", json_number(read->data.sample_rate));
+    }
     json_put(object, "shortest", json_count(found.shortest));
     json_put(object, "longest", json_count(found.longest));
     json_put(object, "missing_inputs", json_count(found.missing));
@@ -148,6 +159,7 @@ static void print_outcome(const mere_model *model, const mere_sequences_report *
     }
     print_field("Accuracy", "%.4f, or %.0f of %zu; always naming the commonest class gives %.4f",
                 test->accuracy, test->accuracy * (double)test->rows, test->rows, report->commonest);
+    print_field("Balanced", "%.4f, the mean of the classes' recalls", report->balanced_accuracy);
     if (report->unknown > 0) {
         print_field("Warning", "%zu sequence%s a label that was not fitted, and count%s as wrong",
                     report->unknown, report->unknown == 1 ? " has" : "s have",
@@ -170,6 +182,7 @@ static void put_outcome(json_t *object, const mere_model *model,
             }
             json_add(confusion, row);
         }
+        json_put(test, "balanced_accuracy", json_number(report->balanced_accuracy));
         json_put(test, "confusion", confusion);
         json_put(test, "unknown_labels", json_count(report->unknown));
         json_put(object, "classes", json_names(classes, count));
@@ -180,25 +193,11 @@ static void put_outcome(json_t *object, const mere_model *model,
 }
 
 static bool plot_classes(const char *path, const char *const *classes, size_t count,
-                         const size_t *confusion) {
-    double *recall = allocate(2 * count, sizeof *recall);
-    double *precision = recall + count;
-    for (size_t c = 0; c < count; c++) {
-        for (size_t other = 0; other < count; other++) {
-            recall[c] += (double)confusion[c * count + other];
-            precision[c] += (double)confusion[other * count + c];
-        }
-        recall[c] = (double)confusion[c * count + c] / recall[c];
-        precision[c] = (double)confusion[c * count + c] / precision[c];
-    }
-    const plot_panel panels[] = {
-        {"Share of each class that was found", "true class", "recall", .categories = classes,
-         .series = {{.style = PLOT_BARS, .count = count, .y = recall}}},
-        {"Share of each answer that was right", "predicted class", "precision",
-         .categories = classes, .series = {{.style = PLOT_BARS, .count = count, .y = precision}}}};
-    const bool ok = write_plot(path, panels, LENGTH(panels));
-    free(recall);
-    return ok;
+                         const mere_sequences_report *report) {
+    char title[64];
+    snprintf(title, sizeof title, "Accuracy %.4f on %zu sequence%s", report->test.accuracy,
+             report->count, plural(report->count));
+    return write_confusion(path, title, classes, count, report->confusion);
 }
 
 static bool plot_estimates(const char *path, const mere_data *data,
@@ -228,7 +227,7 @@ bool report_on_sequences(const arguments *given, const mere_model *model,
     bool ok = check(mere_score_answers(model, &scored->data, terminal_progress(), &report)) ||
               fail_in(scored->name);
     if (ok && plot) {
-        ok = classes ? plot_classes(plot, classes, outputs, report.confusion)
+        ok = classes ? plot_classes(plot, classes, outputs, &report)
                      : plot_estimates(plot, &scored->data, &report);
     }
     if (ok && option_given(given, "json")) {

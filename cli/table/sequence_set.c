@@ -29,7 +29,12 @@ void sequences_free(sequence_set *set) {
     for (size_t i = 0; i < set->label_count; i++) {
         free(set->labels[i]);
     }
+    for (size_t i = 0; i < set->id_count; i++) {
+        free(set->ids[i]);
+    }
     free(set->labels);
+    free(set->ids);
+    free(set->id_name);
     free(set->series);
     free(set->values);
     *set = (sequence_set){0};
@@ -97,6 +102,11 @@ bool add_label(sequence_set *set, span text) {
     set->labels[set->label_count++] =
         set->regression ? format_text("%.17g", value) : class_named(set, text);
     return true;
+}
+
+void add_id(sequence_set *set, span text) {
+    set->ids = reserve(set->ids, &set->id_capacity, set->id_count + 1, sizeof *set->ids);
+    set->ids[set->id_count++] = printable_copy(text);
 }
 
 bool read_sequence_value(const sequence_set *set, span text, double *value) {

@@ -14,20 +14,24 @@ typedef struct {
 
     // Of the model that they are for.
     const char *const *classes;
-    size_t steps;
-    bool fitted;  // there is one
+    size_t steps, channels;
+    double sample_rate;  // of sound; 0 to choose it
+    bool fitted;         // there is one
 } sequence_options;
 
 typedef struct {
     size_t count, channels;
-    mere_series *series;  // inputs are rows x channels, with NaN where missing; no targets
-    char **labels;        // printable, one for each sequence; NULL unless `labelled`
-    bool regression;      // the labels are numbers to estimate, not classes
+    mere_series *series;   // inputs are rows x channels, with NaN where missing; no targets
+    char **labels;         // printable, one for each sequence; NULL unless `labelled`
+    bool regression;       // the labels are numbers to estimate, not classes
+    char **ids, *id_name;  // printable; NULL unless the sequences have names
+    double sample_rate;    // 0 unless they are sound
 
     sequence_options options;
     double marker;   // the missing value as a number, or NaN
     double *values;  // what the series point into
-    size_t capacity, value_count, value_capacity, label_count, label_capacity;
+    size_t capacity, value_count, value_capacity, label_count, label_capacity, id_count,
+        id_capacity;
 } sequence_set;
 
 // A reader starts a set, sets its channels, adds sequences and their labels, and finishes it.
@@ -41,7 +45,9 @@ double *add_sequence(sequence_set *set, size_t rows);
 // Drops the rows of missing values that end the latest sequence. False if none is left.
 bool trim_padding(sequence_set *set);
 
+// These are for the latest sequence.
 bool add_label(sequence_set *set, span text);
+void add_id(sequence_set *set, span text);
 
 // As values are read, so that a typeset minus sign counts.
 bool read_label_number(span text, double *value);

@@ -22,6 +22,7 @@ typedef struct {
     // read. Rows of NaN at its end are padding.
     const char *const *labels;  // a class for each, in UTF-8
     const double *values;       // count x targets
+    double sample_rate;         // if not 0, the sequences are sound: see mere/sound.h
 } mere_data;
 
 #endif

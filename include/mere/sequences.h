@@ -13,6 +13,7 @@ typedef struct {
     const char *const *labels;  // UTF-8
     const double *values;       // count x targets
     size_t targets;
+    double sample_rate;  // if not 0, they are sound, and `channels` counts a step's samples
 } mere_sequences;
 
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
     size_t *confusion;  // classes x classes: a row for each true class, a column for each predicted
     size_t unknown;     // sequences whose label is no class of the model's, which count as wrong
     double commonest;   // the share of the scored sequences that their largest class has
+    double balanced_accuracy;  // the mean recall of the classes that occur, unknown ones as one
 } mere_sequences_report;
 
 // Scores the held-out sequences if this is the data that was fitted, and otherwise all of them.

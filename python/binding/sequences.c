@@ -46,15 +46,17 @@ bool read_sequences(PyObject *inputs, PyObject *answers, sequences *given) {
 FUNCTION(sequences_fit) {
     mere_task_settings settings = {0};
     PyObject *inputs = NULL, *answers = NULL, *description = NULL, *seed = NULL;
+    double sample_rate = 0;
     sequences given;
-    if (!PyArg_ParseTuple(args, "OOOO&O", &inputs, &answers, &description, as_size,
-                          &settings.neurons, &seed) ||
+    if (!PyArg_ParseTuple(args, "OOOO&Od", &inputs, &answers, &description, as_size,
+                          &settings.neurons, &seed, &sample_rate) ||
         (description != Py_None && !as_spec(description, &settings.description)) ||
         (seed != Py_None && !as_size(seed, &settings.seed)) ||
         !read_sequences(inputs, answers, &given)) {
         return NULL;
     }
     call c;
+    given.data.sample_rate = sample_rate;
     settings.has_seed = seed != Py_None;
     settings.progress = &c.progress;
     PyObject *result = NULL;
@@ -139,7 +141,21 @@ FUNCTION(sequences_export) {
     return ok ? export_report_to_python(&report) : NULL;
 }
 
-PyMethodDef sequences_functions[] = {ENTRY(sequences_fit),
+FUNCTION(sample_rate) {
+    engine *self = NULL;
+    return PyArg_ParseTuple(args, "O&", as_engine, &self)
+               ? PyFloat_FromDouble(mere_sample_rate(self->model))
+               : NULL;
+}
+
+FUNCTION(sound_step) {
+    double rate = 0;
+    return PyArg_ParseTuple(args, "d", &rate) ? PyLong_FromSize_t(mere_sound_step(rate)) : NULL;
+}
+
+PyMethodDef sequences_functions[] = {ENTRY(sample_rate),
+                                     ENTRY(sound_step),
+                                     ENTRY(sequences_fit),
                                      ENTRY(sequences_predict),
                                      ENTRY(sequences_shrink),
                                      ENTRY(sequences_export),

@@ -23,6 +23,7 @@ from ._names import by_name, names_of
 from ._progress import Progress, Reporting
 from ._reports import ExportReport, ShrinkReport
 from ._shipping import is_single, optional_count, warned_export, warned_shrink
+from ._sound import as_steps, step_at
 from ._task import description_of, task_of
 
 Answers: TypeAlias = "tuple[str, ...] | Array"
@@ -53,9 +54,11 @@ class _SequenceEstimator(Automatic):
         model: Model | None = None,
         seed: int | None = None,
         channels_first: bool | None = None,
+        sample_rate: float | None = None,
     ) -> None:
         super().__init__(neurons, model=model, seed=seed)
         self.channels_first = channels_first
+        self.sample_rate = sample_rate
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -73,6 +76,10 @@ class _SequenceEstimator(Automatic):
         raise NotImplementedError
 
     def _sequences(self, X: Any, *, reset: bool = False) -> tuple[Array, ...]:
+        if reset and self.sample_rate is not None:
+            return as_steps(X, step_at(self.sample_rate), bool(self.channels_first))
+        if not reset and self.sample_rate is not None and _core.sample_rate(self._engine()):
+            return as_steps(X, _core.widths(self._engine())[0], bool(self.channels_first))
         items = _items(X)
         if getattr(X, "ndim", 0) != 3 and (items is None or (reset and _is_table(items))):
             return self._one_in_each_row(X, reset)
@@ -124,7 +131,8 @@ class _SequenceEstimator(Automatic):
 
     def _adopt_fitted(self, model: Model, X: Data) -> None:
         """Notes in a new model what only Python knows of the data."""
-        model._note_names(_items(X))
+        if self.sample_rate is None:
+            model._note_names(_items(X))
         self._adopt(model)
 
     def fit(self, X: Data, y: Any) -> Self:
@@ -141,7 +149,8 @@ class _SequenceEstimator(Automatic):
         if len(sequences) == 1:
             raise ValueError("at least 2 sequences are needed, but X has 1 sample")
         new._learn_answers(y)
-        new._adopt_fitted(Model._of(_core.sequences_fit(sequences, new._answers(y), *settings)), X)
+        engine = _core.sequences_fit(sequences, new._answers(y), *settings, self.sample_rate or 0)
+        new._adopt_fitted(Model._of(engine), X)
         self.__dict__ = new.__dict__
         return self
 
@@ -194,7 +203,7 @@ class _SequenceEstimator(Automatic):
         task = task_of(model)
         if not task.get("sequences") or ("classes" in task) != issubclass(cls, Classifier):
             raise ValueError(f"{os.fsdecode(path)} holds no {cls.__name__}")
-        loaded = cls()
+        loaded = cls(sample_rate=_core.sample_rate(model._built()) or None)
         loaded._adopt(model)
         loaded._recall(task)
         return loaded
@@ -237,6 +246,9 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
     channels_first : bool | None
         whether X is (sequences, channels, steps), as in aeon and sktime; if absent, an X that looks
         so is refused
+    sample_rate : float | None
+        makes X recordings with so many samples a second, each (samples,) or (samples, channels),
+        as floats from -1 to 1 or as PCM integers; the model then starts with a `Bands` layer
 
     Attributes
     ----------

@@ -24,6 +24,7 @@ from ._tuning import Tuning
 __all__ = [
     "attractor",
     "avalanches",
+    "confusion",
     "error_against_size",
     "forecast",
     "importance",
@@ -32,6 +33,7 @@ __all__ = [
 ]
 
 _MOST_PANELS = 8
+_MOST_CLASSES = 30
 _GREY = "0.6"
 
 
@@ -167,6 +169,27 @@ def avalanches(report: CriticalityReport, *, ax: Any = None) -> Any:
             ax.plot(law.centres, law.law, "--", color=colour, label=f"exponent {law.exponent:.2f}")
     ax.set(xscale="log", yscale="log", xlabel="spikes or steps", ylabel="probability")
     ax.legend()
+    return ax
+
+
+def confusion(truth: Any, predicted: Any, *, ax: Any = None) -> Any:
+    """Draws a confusion matrix of labels, shaded by the share of each true class."""
+    if len(truth) != len(predicted):
+        raise ValueError(f"there are {len(truth)} true labels, but {len(predicted)} predicted ones")
+    classes, codes = np.unique(np.concatenate([truth, predicted]), return_inverse=True)
+    counts = np.zeros((len(classes), len(classes)), int)
+    np.add.at(counts, tuple(np.split(codes, 2)), 1)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    ax = _axes(ax, (6, 5.5))
+    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    for row, column in np.argwhere(counts) if len(classes) <= _MOST_CLASSES else ():
+        colour = "white" if shares[row, column] > 0.6 else "black"
+        ax.text(column, row, counts[row, column], ha="center", va="center", color=colour)
+    ticks = range(0, len(classes), -(-len(classes) // _MOST_CLASSES))
+    names = [_label(classes[i]) for i in ticks]
+    ax.set_xticks(ticks, names, rotation=90 * (max(map(len, names)) > 3))
+    ax.set_yticks(ticks, names)
+    ax.set(xlabel="predicted class", ylabel="true class")
     return ax
 
 

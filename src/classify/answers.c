@@ -74,13 +74,18 @@ static mere_status confuse(const mere_examples *examples, double sharpness,
         soften(row, classes, sharpness);
     }
     report->commonest = 0;
+    double recalls = 0;
+    size_t present = report->unknown > 0;
     for (size_t truth = 0; truth < classes; truth++) {
         size_t size = 0;
         for (size_t m = 0; m < classes; m++) {
             size += report->confusion[truth * classes + m];
         }
         report->commonest = fmax(report->commonest, (double)size / (double)report->count);
+        recalls += size ? (double)report->confusion[truth * classes + truth] / (double)size : 0;
+        present += size > 0;
     }
+    report->balanced_accuracy = recalls / (double)present;
     report->test.nrmse = report->test.rmse = NAN;
     return MERE_OK;
 }
@@ -103,7 +108,8 @@ static mere_status fill_report(const mere_examples *examples, const mere_model *
 
 mere_status mere_score_answers(const mere_model *model, const mere_data *data,
                                const mere_progress *progress, mere_sequences_report *report) {
-    *report = (mere_sequences_report){.test = MERE_NO_SCORE, .commonest = NAN};
+    *report =
+        (mere_sequences_report){.test = MERE_NO_SCORE, .commonest = NAN, .balanced_accuracy = NAN};
     MERE_TRY(check_model(model));
     mere_examples examples;
     mere_status status = mere_examples_for(&examples, model, data);

@@ -9,6 +9,9 @@
 mere_status mere_job_fit_sequences(const mere_job *job, const mere_spec *description,
                                    mere_model **model);
 
+// The same for a job of which mere_is_sound_job holds, with the settings' description.
+mere_status mere_job_fit_sound(const mere_job *job, mere_model **model);
+
 // Scores a ridge on a model's features by leaving out each training example of a sample in turn.
 // The model gets its scaling and a penalty, but is not fitted.
 mere_status mere_sequences_validate(mere_model *model, const mere_examples *examples,

@@ -5,8 +5,13 @@
 static mere_data data_of(const mere_sequences *given) {
     const mere_sequences s = given ? *given : (mere_sequences){0};
     // without answers there are no targets either, so that it cannot pass for rows to forecast
-    return (mere_data){s.series,           s.count,           s.channels, s.values ? s.targets : 0,
-                       .labels = s.labels, .values = s.values};
+    return (mere_data){s.series,
+                       s.count,
+                       s.channels,
+                       s.values ? s.targets : 0,
+                       .labels = s.labels,
+                       .values = s.values,
+                       .sample_rate = s.sample_rate};
 }
 
 mere_status mere_sequences_fit(const mere_sequences *data, const mere_sequences_settings *settings,

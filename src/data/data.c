@@ -92,6 +92,10 @@ static mere_status check_for_sequences(const mere_model *model, const mere_data 
         return mere_fail(MERE_EINVAL, "the model has %zu classes for %zu outputs", count,
                          model->outputs);
     }
+    if (data->sample_rate != 0 && data->sample_rate != mere_sample_rate(model)) {
+        return mere_fail(MERE_EINVAL, "the sound has %g samples a second, but the model takes %g",
+                         data->sample_rate, mere_sample_rate(model));
+    }
     if (data->inputs != model->inputs) {
         return mere_fail(MERE_EINVAL, "the model takes %zu channel%s, but the sequences have %zu",
                          model->inputs, model->inputs == 1 ? "" : "s", data->inputs);

@@ -8,6 +8,7 @@
 #include "forecast/choose.h"
 #include "internal/answers.h"
 #include "model/stream.h"
+#include "task/sound.h"
 
 #include <string.h>
 
@@ -113,6 +114,9 @@ mere_status mere_job_fit_chosen(mere_job *job, mere_recipe *recipe, mere_model *
 }
 
 static mere_status fit_job(mere_job *job, mere_model **model) {
+    if (mere_is_sound_job(job->data, job->settings)) {
+        return mere_job_fit_sound(job, model);
+    }
     if (mere_has_answers(job->data)) {
         return mere_job_fit_sequences(job, job->settings->description, model);
     }

@@ -21,6 +21,7 @@
     layer(identity)                                                                                \
     layer(delay)                                                                                   \
     layer(pool)                                                                                    \
+    layer(bands)                                                                                   \
     layer(extend)                                                                                  \
     layer(extended_square)                                                                         \
     layer(nlat1)                                                                                   \

@@ -1,6 +1,8 @@
 // The record of what a model was fitted to do.
 #include "model/model.h"
 
+#include <string.h>
+
 static const char *const label_types[] = {"unstated", "text", "integer", "real", "flag", NULL};
 
 static const mere_option options[] = {
@@ -39,6 +41,13 @@ const mere_kind mere_task_kind = {
     MERE_KIND(task, MERE_FAMILY_OTHER, options),
     .help = "what a model was fitted to do",
 };
+
+double mere_sample_rate(const mere_model *model) {
+    const mere_spec *first = mere_model_layer(model, 0).spec;
+    return strcmp(first->kind->name, "bands") == 0
+               ? ((const mere_bands_options *)first->options)->sample_rate
+               : 0;
+}
 
 const mere_task_options *mere_model_task(const mere_model *model) {
     const mere_spec *task = ((const mere_network_options *)model->spec->options)->task;

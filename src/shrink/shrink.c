@@ -2,6 +2,7 @@
 #include "evaluate/score.h"
 #include "evaluate/significance.h"
 #include "shrink/attempt.h"
+#include "task/sound.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -277,10 +278,28 @@ mere_status mere_shrink(const mere_model *model, const mere_series *series, size
     return shrink(model, series, count, options, NULL, small, report);
 }
 
+// The bank stays as it is, and the report counts only what follows it.
+static mere_status shrink_sound(const mere_model *model, const mere_data *data,
+                                const mere_shrink_options *options, mere_model **small,
+                                mere_shrink_report *report) {
+    mere_hearing hearing;
+    mere_status status =
+        mere_hear_fitted(&hearing, data, model, options ? options->progress : NULL);
+    if (status == MERE_OK) {
+        status = mere_task_shrink(hearing.model, &hearing.frames, options, small, report);
+    }
+    status = status == MERE_OK ? mere_hearing_join(&hearing, small) : status;
+    mere_hearing_release(&hearing);
+    return status;
+}
+
 mere_status mere_task_shrink(const mere_model *model, const mere_data *data,
                              const mere_shrink_options *options, mere_model **small,
                              mere_shrink_report *report) {
     *small = NULL;
+    if (mere_can_hear(model)) {
+        return shrink_sound(model, data, options, small, report);
+    }
     mere_split split;
     mere_status status = mere_split_for(&split, model, data);
     if (status == MERE_OK) {

@@ -170,7 +170,8 @@ static mere_status finish(mere_tuner *t, mere_model **model, mere_task_report *r
     t->found.kept_start = !*model;
     MERE_TRY(*model ? MERE_OK : fit_start(t, model));
     MERE_TRY(t->settings.goal == MERE_GOAL_VALID_TIME ? test_valid_time(t, *model) : MERE_OK);
-    return report ? mere_job_report(&t->job, *model, report) : MERE_OK;
+    MERE_TRY(report ? mere_job_report(&t->job, *model, report) : MERE_OK);
+    return t->hearing.sound ? mere_hearing_join(&t->hearing, model) : MERE_OK;
 }
 
 mere_status mere_tuner_finish(mere_tuner *tuner, const mere_progress *progress, mere_model **model,

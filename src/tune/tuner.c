@@ -21,6 +21,10 @@ static mere_status begin(mere_tuner *t, const mere_data *data) {
         return mere_fail(MERE_EINVAL, "the goal is not known, or the ranges are NULL");
     }
     MERE_TRY(mere_budget_check(&settings->budget));
+    if (mere_is_sound_job(data, &settings->task)) {
+        MERE_TRY(mere_hear_new(&t->hearing, data, &t->settings.task));
+        data = &t->hearing.frames;
+    }
     MERE_TRY(mere_job_init(&t->job, data, &settings->task));
     if (settings->goal == MERE_GOAL_ACCURACY && !data->labels) {
         return mere_fail(MERE_EINVAL, "accuracy needs sequences that have labels");
@@ -67,6 +71,7 @@ void mere_tuner_free(mere_tuner *t) {
     if (t) {
         drop_requests(t);
         mere_job_release(&t->job);
+        mere_hearing_release(&t->hearing);
         mere_search_release(&t->search);
         mere_draws_release(&t->draws);
         mere_model_free(t->automatic);

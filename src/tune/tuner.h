@@ -3,10 +3,12 @@
 #define MERE_TUNE_TUNER_H
 
 #include "search/search.h"
+#include "task/sound.h"
 #include "tune/validate.h"
 
 struct mere_tuner {
     mere_tune_settings settings;
+    mere_hearing hearing;  // of sound, whose frames are then the job's data
     mere_job job;
     mere_search search;
     mere_draws draws;

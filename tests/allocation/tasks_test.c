@@ -51,6 +51,14 @@ static mere_status fit_sequences(workspace *w) {
     return mere_sequences_predict(w->made, &labelled, NULL, w->result, NULL);
 }
 
+static mere_status fit_sound(workspace *w) {
+    mere_sequences sound = labelled;
+    sound.sample_rate = 100 * WIDTH;
+    const mere_sequences_settings settings = {.description = mere_model_spec(w->model)};
+    MERE_TRY(mere_sequences_fit(&sound, &settings, &w->made));
+    return mere_sequences_predict(w->made, &sound, NULL, w->result, NULL);
+}
+
 static mere_status score_sequences(workspace *w) {
     mere_sequences_report report;
     const mere_status status = mere_sequences_score(w->model, &labelled, NULL, &report);
@@ -83,6 +91,11 @@ static void tasks(void **unused) {
     fail_each(model, score_task, export_checked, coarse_grain_task, save_and_load, write_json);
     assert_ok(mere_sequences_fit(&labelled, &(mere_sequences_settings){.neurons = 4}, &model));
     fail_each(model, score_sequences, export_code);
+    assert_ok(mere_model_new(
+        mere_network(mere_list(mere_bands(100 * WIDTH, 3), mere_pool(), mere_ridge(.outputs = 2)),
+                     .inputs = WIDTH),
+        &model));
+    fail_each(model, fit_sound);
 }
 
 // Tunes the model on a series, or without one a classifier.

@@ -160,3 +160,11 @@ def test_whole_values_of_another_length_need_to_be_told(mere):
     assert "no labels" in mere.refusal(
         "fit", "train.tsv", "--test", "-", input=lines([[]] * 45, waves(1))
     )
+
+
+def test_balanced_accuracy_gives_each_class_an_equal_say(mere, fitted):
+    # 15 of the 25 sequences now labelled -1 are found, and all of the other two classes
+    Path("skewed.tsv").write_text(ucr(1, labels=[-1, -1, 30] * 10 + [-1, 7, 30] * 5))
+    test = mere.json("score", "m.mere", "skewed.tsv")["test"]
+    assert test["accuracy"] == pytest.approx(35 / 45)
+    assert test["balanced_accuracy"] == pytest.approx((15 / 25 + 2) / 3)

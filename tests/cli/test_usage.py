@@ -74,7 +74,7 @@ def test_version(mere):
 def test_files_that_cannot_be_used_are_named(mere):
     assert "absent.csv: No such file" in mere.refusal("fit", "absent.csv")
     assert "/dev/zero: it is not UTF-8 text" in mere.refusal("fit", "/dev/zero")
-    assert ".: Is a directory" in mere.refusal("fit", ".")
+    assert ".: the folder has no recordings" in mere.refusal("fit", ".")
     assert "cannot write no/m.mere" in mere.refusal("fit", "absent.csv", "-o", "no/m.mere")
 
 

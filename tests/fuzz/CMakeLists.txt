@@ -1,5 +1,5 @@
 # Under the fuzz preset these are libFuzzer programs. Elsewhere they are only compiled.
-foreach(name description model_file npy sequences sums table)
+foreach(name description model_file npy sequences sound sums table)
   if(MERE_FUZZ)
     add_executable(fuzz_${name} ${name}.c small_machine.c)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer LINKER:--wrap=sysconf)

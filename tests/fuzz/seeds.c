@@ -46,6 +46,10 @@ static const mere_bytes sequences[] = {
     BYTES("A title,,\n-1.0e+00,1,\"2\",3\n1,4,5,\n"),
 };
 
+// Four 16-bit samples at 11025 Hz.
+static const mere_bytes recording = BYTES("RIFF\x2c\0\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x11\x2b\0\0"
+                                          "\x22\x56\0\0\2\0\x10\0data\x08\0\0\0\0\1\0\2\0\3\0\4");
+
 static void write_file(const char *path, mere_bytes bytes) {
     assert_ok(mere_write_files(&(mere_file){path, &bytes, 1}, 1));
 }
@@ -195,6 +199,7 @@ int main(void) {
     write_seeds("table", tables, MERE_LENGTH(tables));
     write_seeds("npy", arrays, MERE_LENGTH(arrays));
     write_seeds("sequences", sequences, MERE_LENGTH(sequences));
+    write_seeds("sound", &recording, 1);
     const mere_bytes sparse = BYTES(
         "{\"inputs\":1,\"layers\":[{\"type\":\"esn\",\"neurons\":2,\"weights\":{\"type\":\"array\","
         "\"rows\":2,\"cols\":2,\"entries\":[[1,0,0.5],[0,1,1]]}}]}");
@@ -213,6 +218,7 @@ int main(void) {
     write_words("sums.dict", "\\xf8\\x7f \\xf0\\x7f \\xef\\x7f");
     write_words("npy.dict", "f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1 True 20001 4294967296 "
                             "18446744073709551615");
+    write_words("sound.dict", "RF64 FORM AIFF fLaC OggS fact LIST");
     write_words("sequences.dict", "@timeStamps @missing @univariate @dimensions @equalLength "
                                   "@seriesLength @classLabel @targetLabel @data true false NaN inf "
                                   "1e308 \\xef\\xbb\\xbf \\xe2\\x88\\x92");

@@ -56,3 +56,9 @@ def test_states_are_lines_or_an_image(model, waves):
 def test_a_raster_marks_each_spike():
     ax = mere.plot.raster(np.array([[0, 1, 0], [2, 0, 1]]))
     assert_array_equal(ax.lines[0].get_xydata(), [[0, 1], [1, 0], [1, 2]])
+
+
+def test_a_confusion_matrix_has_a_row_for_each_true_class():
+    ax = mere.plot.confusion(["a", "a", "a", "a", "b"], np.array(["a", "b", "b", "$c", "b"]))
+    assert_array_equal(ax.images[0].get_array(), [[0, 0, 0], [0.25, 0.25, 0.5], [0, 0, 1]])
+    assert [text.get_text() for text in ax.texts] == ["1", "1", "2", "1"]

@@ -92,3 +92,22 @@ def test_a_failed_fit_changes_nothing():
     with pytest.raises(ValueError, match="30 sequences, but y has 2 rows"):
         classifier.fit(x[:, :5], ["a", "b"])
     assert_array_equal(classifier.predict(x), before)
+
+
+def test_recordings_as_floats_or_pcm_give_one_model_that_shrinks_and_loads(tmp_path):
+    random = np.random.default_rng(0)
+    labels = np.arange(60) % 2
+    times = [np.arange(random.integers(400, 700)) for _ in labels]
+    pcm = [
+        (9000 * np.sin((0.5 + label) * t) + random.normal(0, 300, len(t))).astype(np.int16)
+        for label, t in zip(labels, times, strict=True)
+    ]
+    stereo = [np.column_stack([x, x]) / 32768 for x in pcm]
+    classifier = mere.Classifier(24, sample_rate=4000).fit(pcm[:40], labels[:40])
+    assert classifier.score(stereo[40:], labels[40:]) == 1
+    classifier.save(tmp_path / "m.mere")
+    loaded = mere.Classifier.load(tmp_path / "m.mere")
+    np.testing.assert_array_equal(loaded.predict_proba(stereo), classifier.predict_proba(pcm))
+    assert loaded.shrink(pcm[:40], labels[:40], 8, force=True).score(pcm[40:], labels[40:]) == 1
+    with pytest.raises(ValueError, match="must list recordings"):
+        classifier.predict(pcm[0])
