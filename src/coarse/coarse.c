@@ -155,7 +155,7 @@ static const mere_spec *recipe_of(const mere_model *model, size_t layer) {
 
 // Recurrent weights come from the original's initialiser. Given ones lend their radius and number.
 static mere_status draw_fresh(mere_problem *problem, size_t neurons, mere_model **fresh) {
-    const mere_model *original = problem->original;
+    const mere_model *original = problem->reference.original;
     const mere_reservoir *end = problem->reservoirs + problem->reservoir_count;
     mere_model_free(problem->base);  // which has lost the original's way of training
     MERE_TRY(mere_loose_copy(original, &problem->base));

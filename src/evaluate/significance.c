@@ -26,6 +26,12 @@ double mere_real_gain_ratio(size_t rows) {
     return pow(1 - mere_noise_share(rows), 2);
 }
 
+bool mere_loss_is_real(double after, double before, size_t rows) {
+    // the errors of neighbouring rows are alike, so it takes many to make one independent sample
+    enum { ALIKE_ROWS = 40 };
+    return after * sqrt(mere_real_gain_ratio(rows / ALIKE_ROWS + 1)) > before;
+}
+
 bool mere_gain_is_real(const double *next, const double *best, size_t rows) {
     bool real = mere_error_ratio(next, best) < mere_real_gain_ratio(rows);
     for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {

@@ -85,7 +85,7 @@ mere_status mere_holdout_complete(mere_holdout *holdout, const mere_model *teach
         }
     }
     if (predicted && status == MERE_OK) {
-        mere_holdout_standardise(holdout);
+        status = mere_holdout_standardise(holdout);
     }
     free(predicted);
     return status;

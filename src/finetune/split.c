@@ -1,6 +1,7 @@
 #include "finetune/split.h"
 
 #include "data/folds.h"
+#include "evaluate/tally.h"
 
 #include <string.h>
 
@@ -102,11 +103,12 @@ static mere_status make_subset(mere_subset *subset, const mere_holdout_options *
     size_t rows = 0;
     tile(&t, NULL, &stretches, &rows);
     if (rows < (validation ? LEAST_VALIDATION_ROWS : LEAST_TRAINING_ROWS)) {
-        return mere_fail(MERE_EINVAL,
-                         "too few rows to shrink on: it needs at least %d with a target after the "
-                         "warm-up of %zu, and any test rows besides; the data leaves %zu for %s",
-                         LEAST_TRAINING_ROWS * VALIDATION_PARTS / (VALIDATION_PARTS - 1),
-                         options->warmup, rows, validation ? "validation" : "training");
+        return mere_fail(
+            MERE_EINVAL,
+            "too few rows to shrink or fine-tune on: it needs at least %d with a target after the "
+            "warm-up of %zu, and any test rows besides; the data leaves %zu for %s",
+            LEAST_TRAINING_ROWS * VALIDATION_PARTS / (VALIDATION_PARTS - 1), options->warmup, rows,
+            validation ? "validation" : "training");
     }
     const size_t most = validation ? options->most_rows / 2 : options->most_rows;
     t.share = fmin((double)most / (double)rows, 1);
@@ -128,23 +130,6 @@ static mere_status make_subset(mere_subset *subset, const mere_holdout_options *
     return MERE_OK;
 }
 
-typedef struct {
-    double count, mean, squares;  // about the mean
-} column_sums;
-
-static column_sums sum_column(const mere_subset *subset, size_t output) {
-    column_sums sums = {0};
-    for (size_t i = 0; i < subset->count; i++) {
-        const double value = subset->targets[i * subset->outputs + output];
-        if (!isnan(value)) {
-            const double change = value - sums.mean;
-            sums.mean += change / ++sums.count;
-            sums.squares += change * (value - sums.mean);
-        }
-    }
-    return sums;
-}
-
 static void rescale_column(mere_subset *subset, size_t output, double mean, double deviation) {
     for (size_t i = 0; i < subset->count; i++) {
         double *value = &subset->targets[i * subset->outputs + output];
@@ -152,16 +137,27 @@ static void rescale_column(mere_subset *subset, size_t output, double mean, doub
     }
 }
 
-void mere_holdout_standardise(mere_holdout *holdout) {
-    const size_t outputs = holdout->training.outputs;
+mere_status mere_holdout_standardise(mere_holdout *holdout) {
+    const mere_subset *training = &holdout->training;
+    const size_t outputs = training->outputs;
+    mere_tally_column *columns = mere_tally_columns(
+        (mere_predictions){training->count, outputs, training->targets, training->targets},
+        MERE_MOMENTS);
+    MERE_TRY(columns ? MERE_OK : MERE_ENOMEM);
     for (size_t m = 0; m < outputs; m++) {
-        const column_sums sums = sum_column(&holdout->training, m);
-        const double deviation = sums.squares > 0 ? sqrt(sums.squares / sums.count) : 1;
-        rescale_column(&holdout->training, m, sums.mean, deviation);
-        rescale_column(&holdout->validation, m, sums.mean, deviation);
-        holdout->scaling[m] += sums.mean * holdout->scaling[outputs + m];
+        const mere_tally_column *column = &columns[m];
+        const double unit = mere_column_unit(column);
+        const double mean =
+            column->count > 0 ? unit * (column->origin + column->sum / column->count) : 0;
+        const double variance = mere_column_variance(column);
+        const double deviation = variance > 0 ? unit * sqrt(variance) : 1;
+        rescale_column(&holdout->training, m, mean, deviation);
+        rescale_column(&holdout->validation, m, mean, deviation);
+        holdout->scaling[m] += mean * holdout->scaling[outputs + m];
         holdout->scaling[outputs + m] *= deviation;
     }
+    free(columns);
+    return MERE_OK;
 }
 
 mere_status mere_holdout_init(mere_holdout *holdout, const mere_holdout_options *options) {
@@ -176,8 +172,7 @@ mere_status mere_holdout_init(mere_holdout *holdout, const mere_holdout_options 
     for (size_t m = 0; m < options->outputs; m++) {
         holdout->scaling[options->outputs + m] = 1;
     }
-    mere_holdout_standardise(holdout);
-    return MERE_OK;
+    return mere_holdout_standardise(holdout);
 }
 
 static void release_subset(mere_subset *subset) {

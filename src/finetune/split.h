@@ -1,4 +1,4 @@
-// The rows on which a smaller model is shaped or judged: segments of the data, each run from rest,
+// The rows on which a changed model is shaped or judged: segments of the data, each run from rest,
 // in which some rows are scored.
 #ifndef MERE_FINETUNE_SPLIT_H
 #define MERE_FINETUNE_SPLIT_H
@@ -56,7 +56,7 @@ mere_status mere_holdout_init(mere_holdout *holdout, const mere_holdout_options 
 void mere_holdout_release(mere_holdout *holdout);
 
 // Gives the training targets mean 0 and deviation 1, and moves all else to the same units.
-void mere_holdout_standardise(mere_holdout *holdout);
+mere_status mere_holdout_standardise(mere_holdout *holdout);
 
 // Puts a model's outputs in the place of missing training targets.
 mere_status mere_holdout_complete(mere_holdout *holdout, const mere_model *teacher);

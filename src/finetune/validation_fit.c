@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { PENALTIES = 15 };  // a decade apart, down to the least
+enum { PENALTIES = (MERE_PENALTIES + 1) / 2 };  // every other one of the path
 
 mere_status mere_neural_features(const mere_model *model, bool **neural) {
     mere_tracer tracer;
@@ -60,10 +60,11 @@ mere_status mere_validation_fit_best(mere_validation_fit *ridge, double *error, 
     mere_projection *fit = &ridge->fit;
     const size_t size = fit->outputs * fit->width;
     const double least = mere_validation_fit_least_penalty(ridge);
+    const double trace = least / mere_penalty_at(1, MERE_PENALTIES - 1);  // so that it ends there
     double penalties[PENALTIES];
     double errors[PENALTIES];
     for (size_t k = 0; k < PENALTIES; k++) {
-        penalties[k] = least * pow(10, (double)(PENALTIES - 1 - k));
+        penalties[k] = mere_penalty_at(trace, 2 * k);
     }
     memcpy(fit->factor, fit->gram, fit->width * fit->width * sizeof *fit->factor);
     MERE_TRY(mere_solve_path(fit->width, fit->factor, fit->outputs, fit->cross, PENALTIES,

@@ -4,7 +4,6 @@
 #include "evaluate/significance.h"
 #include "finetune/levenberg_marquardt.h"
 #include "shrink/cut.h"
-#include "shrink/stability.h"
 
 #include <stdio.h>
 
@@ -29,12 +28,12 @@ typedef struct {
 } attempt;
 
 static bool is_within(const mere_problem *problem, const mere_candidate *candidate) {
-    return candidate->error <= (1 + problem->options.tolerance) * problem->reference;
+    return candidate->error <= (1 + problem->options.tolerance) * problem->reference.error;
 }
 
 // The share of a validation NRMSE that another must get below to be better by more than luck.
 static double real_gain(const mere_problem *problem) {
-    return sqrt(mere_real_gain_ratio(problem->holdout.validation.count));
+    return sqrt(mere_real_gain_ratio(problem->reference.holdout.validation.count));
 }
 
 // Cuts a model down to its survivors, and refits it unless its `pull` is 0.
@@ -59,18 +58,18 @@ static mere_status make_cut(const attempt *a, const mere_model *model,
 // A spiking layer runs as one stream, so each thread takes a candidate of its own.
 static mere_status judge_all(const mere_problem *problem, mere_candidate *cuts, size_t count) {
     const mere_model *base = problem->base;
-    const double work = mere_model_cost(base) * (double)problem->holdout.training.count;
+    const double work = mere_model_cost(base) * (double)problem->reference.holdout.training.count;
     const int workers = base->single_stream && !base->in_order ? mere_workers_for(work) : 1;
     bool judged[WAYS] = {false};
     if (workers > 1) {
 #pragma omp parallel for num_threads(workers) schedule(dynamic)
         for (size_t i = 0; i < count; i++) {
-            judged[i] = cuts[i].model && mere_judge(problem, &cuts[i]) == MERE_OK;
+            judged[i] = cuts[i].model && mere_judge(&problem->reference, &cuts[i]) == MERE_OK;
         }
     }
     // a failure's message stays on its own thread, so it is met again here
     for (size_t i = 0; i < count; i++) {
-        MERE_TRY(cuts[i].model && !judged[i] ? mere_judge(problem, &cuts[i]) : MERE_OK);
+        MERE_TRY(cuts[i].model && !judged[i] ? mere_judge(&problem->reference, &cuts[i]) : MERE_OK);
     }
     return MERE_OK;
 }
@@ -115,8 +114,8 @@ static mere_status start_from_selection(const attempt *a, mere_candidate *start)
     for (size_t i = 0; i < WAYS; i++) {
         status = status == MERE_OK ? mere_report(problem->options.progress, a->stage, 0) : status;
         bool better = status == MERE_OK && cuts[i].error < start->error;
-        if (better && problem->forgets) {
-            status = mere_check_forgets(problem, cuts[i].model, &better);
+        if (better && problem->reference.forgets) {
+            status = mere_candidate_forgets(&problem->reference, cuts[i].model, &better);
         }
         mere_candidate_offer(start, cuts[i], better);
     }
@@ -131,7 +130,7 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
     if (!candidate->model) {
         MERE_TRY(mere_fresh(problem, a->neurons, LEAST_TUNED_DEGREE, MOST_TUNED_DEGREE,
                             mere_seed_at(problem->options.seed, a->number), &candidate->model));
-        MERE_TRY(mere_judge(problem, candidate));
+        MERE_TRY(mere_judge(&problem->reference, candidate));
     }
     if (isinf(candidate->error)) {
         return MERE_OK;
@@ -140,8 +139,8 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
     // is good enough gives way only to a gain that is more than chance.
     const double useful_share = is_within(problem, candidate) ? real_gain(problem) : 1;
     const double to_beat = useful_share * candidate->error;
-    const mere_finetuning how = {&problem->holdout,
-                                 problem->reference,
+    const mere_finetuning how = {&problem->reference.holdout,
+                                 problem->reference.error,
                                  useful_share,
                                  .wants_margin = problem->options.neurons > 0,
                                  .seed = problem->options.seed,
@@ -150,7 +149,7 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
     mere_candidate tuned = MERE_NO_CANDIDATE;
     mere_status status = mere_model_copy(candidate->model, &tuned.model);
     status = status == MERE_OK ? mere_levenberg_marquardt(tuned.model, &how) : status;
-    status = status == MERE_OK ? mere_judge(problem, &tuned) : status;
+    status = status == MERE_OK ? mere_judge(&problem->reference, &tuned) : status;
     mere_candidate_offer(candidate, tuned, status == MERE_OK && tuned.error < to_beat);
     return status;
 }
@@ -195,12 +194,9 @@ static mere_status prune(const attempt *a, mere_candidate *candidate) {
 
 // ---- Retrying
 
-static int faults_of(const mere_problem *problem, const mere_candidate *candidate) {
-    return candidate->loses_loop + (problem->forgets && !candidate->forgets);
-}
-
 bool mere_is_enough(const mere_problem *problem, const mere_candidate *candidate) {
-    return candidate->model && faults_of(problem, candidate) == 0 && is_within(problem, candidate);
+    return candidate->model && mere_candidate_faults(&problem->reference, candidate) == 0 &&
+           is_within(problem, candidate);
 }
 
 static bool is_better(const mere_problem *problem, const mere_candidate *a,
@@ -208,19 +204,20 @@ static bool is_better(const mere_problem *problem, const mere_candidate *a,
     if (!a->model || !b->model) {
         return a->model != NULL;
     }
-    const int fewer_faults = faults_of(problem, b) - faults_of(problem, a);
+    const int fewer_faults = mere_candidate_faults(&problem->reference, b) -
+                             mere_candidate_faults(&problem->reference, a);
     return fewer_faults ? fewer_faults > 0 : a->error < b->error;
 }
 
 static mere_status make_attempt(const mere_problem *problem, bool can_tune, mere_result *result) {
     attempt a = {problem, result->neurons, result->attempts++, false, ""};
-    a.without_feedback = can_tune && a.number == 1 && problem->original->feedback;
+    a.without_feedback = can_tune && a.number == 1 && problem->reference.original->feedback;
     snprintf(a.stage, sizeof a.stage, "%s %zu neurons%s", can_tune ? "fine-tuning" : "pruning to",
              a.neurons, a.number ? " again" : "");
     mere_candidate candidate = MERE_NO_CANDIDATE;
     mere_status status = can_tune ? start_and_tune(&a, &candidate) : prune(&a, &candidate);
     const bool sound = status == MERE_OK && isfinite(candidate.error);
-    status = sound ? mere_finish(problem, true, &candidate) : status;
+    status = sound ? mere_finish(&problem->reference, true, &candidate) : status;
     mere_candidate_offer(&result->best, candidate,
                          sound && status == MERE_OK &&
                              is_better(problem, &candidate, &result->best));
@@ -229,7 +226,7 @@ static mere_status make_attempt(const mere_problem *problem, bool can_tune, mere
 
 static bool worth_retrying(const mere_problem *problem, bool can_tune, const mere_result *result) {
     const mere_candidate *best = &result->best;
-    const double limit = (1 + problem->options.tolerance) * problem->reference;
+    const double limit = (1 + problem->options.tolerance) * problem->reference.error;
     if (result->attempts == MOST_ATTEMPTS || !best->model) {
         return result->attempts < MOST_ATTEMPTS;
     }
@@ -240,14 +237,14 @@ static bool worth_retrying(const mere_problem *problem, bool can_tune, const mer
     }
     const double hopeless = 2;
     return !mere_is_enough(problem, best) && result->attempts + 1 < MOST_ATTEMPTS &&
-           (problem->original->feedback || best->error < hopeless * limit);
+           (problem->reference.original->feedback || best->error < hopeless * limit);
 }
 
 mere_status mere_reach(const mere_problem *problem, size_t neurons, mere_result *result) {
     *result = (mere_result){neurons, MERE_NO_CANDIDATE, MERE_NO_CANDIDATE, 0};
     MERE_TRY(mere_fresh(problem, neurons, 1, SIZE_MAX, mere_seed_at(problem->options.seed, 0),
                         &result->fresh.model));
-    MERE_TRY(mere_judge(problem, &result->fresh));
+    MERE_TRY(mere_judge(&problem->reference, &result->fresh));
     bool can_tune = false;
     MERE_TRY(mere_can_finetune(result->fresh.model, &can_tune));
     if (problem->options.from_fresh && !can_tune) {

@@ -2,7 +2,8 @@
 #ifndef MERE_SHRINK_ATTEMPT_H
 #define MERE_SHRINK_ATTEMPT_H
 
-#include "shrink/candidate.h"
+#include "finetune/candidate.h"
+#include "shrink/problem.h"
 
 typedef struct {
     size_t neurons;

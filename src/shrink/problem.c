@@ -1,14 +1,12 @@
 #include "shrink/problem.h"
 
-#include "data/split.h"
 #include "finetune/probe.h"
-#include "layers/readouts/ridge.h"
 #include "layers/trace.h"
-#include "readout/training.h"
+#include "linalg/spectral.h"
 
 static mere_status add_reservoir(mere_problem *problem, const mere_traced *traced) {
     const mere_layer *layer = traced->layer;
-    const size_t number = mere_layer_number(problem->original, layer);
+    const size_t number = mere_layer_number(problem->reference.original, layer);
     if (!layer->ops->neuron_ops) {
         return mere_fail(
             MERE_EINVAL,
@@ -34,7 +32,8 @@ static mere_status check_follower(const mere_problem *problem, const mere_traced
             return mere_fail(MERE_EINVAL,
                              "the model cannot be shrunk: layer %zu (%s) runs your own code on the "
                              "neurons' outputs, so their number cannot change",
-                             mere_layer_number(problem->original, traced->layer), kind->name);
+                             mere_layer_number(problem->reference.original, traced->layer),
+                             kind->name);
         }
     }
     return MERE_OK;
@@ -42,7 +41,7 @@ static mere_status check_follower(const mere_problem *problem, const mere_traced
 
 static mere_status find_reservoirs(mere_problem *problem) {
     mere_tracer tracer;
-    const mere_model *model = problem->original;
+    const mere_model *model = problem->reference.original;
     mere_status status =
         mere_trace(model->body, model->feedback ? model->outputs : 0, true, &tracer);
     if (status == MERE_OK) {
@@ -56,55 +55,6 @@ static mere_status find_reservoirs(mere_problem *problem) {
     }
     mere_tracer_release(&tracer);
     return status;
-}
-
-// Takes away the widths that a layer states, and noise that was meant for the large readout.
-static mere_status loosen(mere_spec *spec) {
-    MERE_TRY(mere_spec_unset(spec, "inputs"));
-    const mere_option *when = mere_find_option(spec->kind, "noise_when");
-    if (when && *(const mere_noise_when *)mere_option_field(spec, when) != MERE_ALWAYS) {
-        MERE_TRY(mere_spec_unset(spec, "state_noise"));
-        MERE_TRY(mere_spec_unset(spec, "input_noise"));
-        MERE_TRY(mere_spec_unset(spec, "feedback_noise"));
-    }
-    // fine-tuning starts every piece from zero
-    return when ? mere_spec_unset(spec, "initial_state") : MERE_OK;
-}
-
-static mere_status replace_readout(mere_model *model) {
-    mere_spec *const *layers = ((const mere_network_options *)model->spec->options)->layers;
-    size_t last = 0;
-    while (layers[last + 1]) {
-        last++;
-    }
-    mere_spec **list = mere_alloc(last + 2, sizeof(mere_spec *));
-    if (!list) {
-        return MERE_ENOMEM;
-    }
-    for (size_t i = 0; i < last; i++) {
-        list[i] = mere_spec_copy(layers[i]);
-    }
-    list[last] = mere_ridge();
-    const mere_status status = mere_spec_set_specs(model->spec, "layers", list);
-    free(list);
-    return status;
-}
-
-static mere_status make_base(mere_problem *problem) {
-    MERE_TRY(mere_model_copy(problem->original, &problem->base));
-    mere_model *base = problem->base;
-    MERE_TRY(mere_spec_set_count(base->spec, "inputs", base->inputs));
-    MERE_TRY(mere_spec_set_count(base->spec, "outputs", base->outputs));
-    for (size_t i = 0, count = mere_model_about(base).layer_count; i < count; i++) {
-        MERE_TRY(loosen(mere_model_find_layer(base, i)->spec));
-    }
-    static const char *const refitted[] = {"weights", "bias", "penalty", "intercept"};
-    for (size_t i = 0; i < MERE_LENGTH(refitted); i++) {
-        MERE_TRY(mere_spec_unset(base->readout->spec, refitted[i]));
-    }
-    mere_spec_drop(base->readout->spec, "chosen_penalty");
-    MERE_TRY(base->readout->ops == &mere_ridge_ops ? MERE_OK : replace_readout(base));
-    return mere_rebuild(base);
 }
 
 static mere_status check_size(const mere_problem *problem) {
@@ -126,32 +76,44 @@ mere_status mere_problem_init(mere_problem *problem, const mere_model *model,
                               const mere_series *series, size_t count,
                               const mere_shrink_options *options) {
     *problem =
-        (mere_problem){.options = *options, .series = series, .count = count, .original = model};
+        (mere_problem){.options = *options,
+                       .reference = {model, series, count, options->warmup, options->progress}};
     if (!(options->tolerance >= 0) || isinf(options->tolerance)) {
         return mere_fail(MERE_EINVAL, "the tolerance must be a finite number from 0 up, not %g",
                          options->tolerance);
     }
-    if (!model->readout) {
-        return mere_fail(MERE_EINVAL, "a model without a readout has no task to be shrunk for");
-    }
-    if (!mere_model_about(model).ready) {
-        return mere_fail(MERE_EINVAL, "the model is not fitted yet: fit it before shrinking it");
-    }
-    MERE_TRY(
-        mere_data_check(&(mere_data){series, count, model->inputs, .targets = model->outputs}));
-    MERE_TRY(mere_training_check(model, &(mere_training){.series = series, .count = count}));
+    MERE_TRY(mere_reference_check(&problem->reference, "shrinking"));
     MERE_TRY(find_reservoirs(problem));
     if (problem->neurons == 0) {
         return MERE_OK;
     }
     MERE_TRY(check_size(problem));
-    return make_base(problem);
+    return mere_changeable_copy(model, &problem->base);
+}
+
+mere_status mere_problem_measure(mere_problem *problem) {
+    const size_t wanted = problem->options.neurons;
+    MERE_TRY(mere_reference_measure(&problem->reference, wanted ? wanted : problem->neurons / 8));
+    for (mere_reservoir *r = problem->reservoirs;
+         r < problem->reservoirs + problem->reservoir_count; r++) {
+        const mere_spec *spec = mere_model_find_layer(problem->reference.original, r->layer)->spec;
+        MERE_TRY(mere_matrix_radius(mere_spec_held(spec, "weights"), &r->radius));
+    }
+    return MERE_OK;
+}
+
+// Among few validation sequences, some tiny model always passes by luck.
+size_t mere_problem_least(const mere_problem *problem) {
+    enum { AMPLE_SEQUENCES = 200 };
+    const bool thin = mere_takes_sequences(problem->reference.original) &&
+                      problem->reference.holdout.validation.count < AMPLE_SEQUENCES;
+    return mere_max(problem->reservoir_count, thin ? problem->neurons / 8 : 0);
 }
 
 void mere_problem_release(mere_problem *problem) {
     mere_model_free(problem->base);
     free(problem->reservoirs);
-    mere_holdout_release(&problem->holdout);
+    mere_reference_release(&problem->reference);
 }
 
 size_t mere_problem_share(const mere_problem *problem, size_t reservoir, size_t neurons) {

@@ -2,7 +2,7 @@
 #ifndef MERE_SHRINK_PROBLEM_H
 #define MERE_SHRINK_PROBLEM_H
 
-#include "finetune/split.h"
+#include "finetune/reference.h"
 
 typedef struct {
     size_t layer;  // its number, which is the same in every smaller model
@@ -12,26 +12,12 @@ typedef struct {
     bool fed_by_neurons;  // so its input narrows too
 } mere_reservoir;
 
-enum { MERE_LOOP_TRIALS = 2 };
-
 typedef struct {
-    mere_shrink_options options;  // with the warm-up settled
-    const mere_series *series;
-    size_t count;
-
-    const mere_model *original;
-    mere_model *base;  // the same layers, ready to be cut down, and a ridge readout without weights
+    mere_shrink_options options;
+    mere_reference reference;
+    mere_model *base;  // a changeable copy of the original
     mere_reservoir *reservoirs;
     size_t reservoir_count, neurons;
-
-    mere_holdout holdout;
-    double reference;  // the original's validation error
-
-    // What the original can do, and so the result must.
-    size_t memory;  // the steps in which it all but forgets its start, or a limit if it does not
-    bool forgets;
-    bool loops[MERE_LOOP_TRIALS];
-    double pinned;
 } mere_problem;
 
 // Finds the reservoirs, and refuses what cannot be shrunk. Release the problem even after a

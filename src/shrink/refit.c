@@ -234,7 +234,7 @@ mere_status mere_refit(const mere_problem *problem, const mere_model *model,
     mere_status status = MERE_OK;
     for (size_t i = 0; status == MERE_OK && i < problem->reservoir_count; i++) {
         const mere_reservoir *reservoir = &problem->reservoirs[i];
-        refit r = {.subset = &problem->holdout.training,
+        refit r = {.subset = &problem->reference.holdout.training,
                    .large = mere_model_find_layer(model, reservoir->layer),
                    .small = mere_model_find_layer(cut, reservoir->layer),
                    .survivors = &survivors[i],

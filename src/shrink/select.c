@@ -72,7 +72,7 @@ mere_status mere_select(const mere_problem *problem, const mere_model *model, me
                         mere_survivors *survivors) {
     mere_status status = MERE_OK;
     for (size_t r = 0; status == MERE_OK && r < problem->reservoir_count; r++) {
-        survey s = {.subset = &problem->holdout.training, .features = model->features};
+        survey s = {.subset = &problem->reference.holdout.training, .features = model->features};
         status = choose(&s, model, problem->reservoirs[r].layer, how, &survivors[r]);
         mere_covariance_release(&s.sums);
         free(s.neural);

@@ -9,7 +9,6 @@
 
 enum {
     USUAL_FACTOR = 8,
-    ALIKE_ROWS = 40,
     LARGEST_FIRST_SIZE = 64,
     SEARCH_PRECISION = 8,  // it ends within one part in so many of the smallest size
 };
@@ -133,7 +132,7 @@ static void say_how_it_compares(const char *start, const char *rows, double afte
     say(report, sentence);
 }
 
-static void summarise(const mere_problem *problem, double pinned, mere_shrink_report *report) {
+static void summarise(const mere_problem *problem, mere_shrink_report *report) {
     if (report->outcome == MERE_SHRINK_NO_NEURONS || report->outcome == MERE_SHRINK_NO_SIZE) {
         say(report, report->outcome == MERE_SHRINK_NO_NEURONS
                         ? "The model has no neurons to remove, so it is unchanged."
@@ -143,16 +142,15 @@ static void summarise(const mere_problem *problem, double pinned, mere_shrink_re
     char start[96];
     snprintf(start, sizeof start, "Shrunk from %zu neurons to %zu%s", problem->neurons,
              report->shrunk.neurons, report->outcome == MERE_SHRUNK ? ":" : ", but it is worse:");
-    say_how_it_compares(start, "validation", report->shrunk.validation, problem->reference, report);
+    say_how_it_compares(start, "validation", report->shrunk.validation, problem->reference.error,
+                        report);
     const double before = report->original.test.nrmse;
     const double allowed = (1 + problem->options.tolerance) * before;
     const double after = report->scored == MERE_SCORED_HELD_OUT ? report->shrunk.test.nrmse : 0;
     // A search ends at the edge of the tolerance, so other rows fall beyond it half of the time.
-    // The errors of neighbouring rows are alike, so it takes many to make one independent sample.
-    const size_t samples = report->shrunk.test.rows / ALIKE_ROWS + 1;
-    const bool worse_on_test = after * sqrt(mere_real_gain_ratio(samples)) > allowed &&
+    const bool worse_on_test = mere_loss_is_real(after, allowed, report->shrunk.test.rows) &&
                                !(report->shrunk.test.accuracy >= report->original.test.accuracy);
-    const bool remembers = problem->forgets && !report->forgets;
+    const bool remembers = problem->reference.forgets && !report->forgets;
     report->worse =
         report->outcome == MERE_SHRUNK_WORSE || worse_on_test || remembers || report->loses_loop;
     if (after > allowed) {
@@ -160,21 +158,13 @@ static void summarise(const mere_problem *problem, double pinned, mere_shrink_re
                             "test", after, before, report);
     }
     if (report->loses_loop) {
-        say(report, "Its closed loop leaves the data's range, which the original's does not.");
-    }
-    const double noticeable = 0.01;
-    if (!report->loses_loop && pinned > problem->pinned + noticeable) {
-        char sentence[96];
-        snprintf(sentence, sizeof sentence,
-                 "Its forecasts rest on the output limits for %.0f%% of their steps.",
-                 100 * pinned);
-        say(report, sentence);
-        report->worse = true;
+        say(report, "Its closed loop leaves the data's range or rests on its limits, which the "
+                    "original's does not.");
     }
     if (remembers) {
         say(report, "It does not forget its start state.");
     }
-    if (problem->base->readout->ops != problem->original->readout->ops) {
+    if (problem->base->readout->ops != problem->reference.original->readout->ops) {
         say(report, "Its readout is now a ridge.");
     }
 }
@@ -194,7 +184,7 @@ static mere_shrink_outcome outcome_of(const mere_problem *problem, const mere_ca
         return problem->neurons == 0 ? MERE_SHRINK_NO_NEURONS : MERE_SHRINK_NO_SIZE;
     }
     const double tolerance = problem->options.tolerance;
-    return best->error <= (1 + tolerance) * problem->reference ||
+    return best->error <= (1 + tolerance) * problem->reference.error ||
                    classifies_as_well(report, tolerance)
                ? MERE_SHRUNK
                : MERE_SHRUNK_WORSE;
@@ -206,21 +196,22 @@ static mere_status fill_report(const mere_problem *problem, const mere_split *sp
     const mere_rows *test = split ? &split->test : NULL;
     const mere_candidate *best = &result->best;
     mere_candidate *fresh = &result->fresh;
-    MERE_TRY(fresh->model ? mere_finish(problem, false, fresh) : MERE_OK);
-    MERE_TRY(describe(problem->original, problem->reference, test, progress, &report->original));
+    MERE_TRY(fresh->model ? mere_finish(&problem->reference, false, fresh) : MERE_OK);
+    MERE_TRY(describe(problem->reference.original, problem->reference.error, test, progress,
+                      &report->original));
     MERE_TRY(describe(best->model, best->error, test, progress, &report->shrunk));
     MERE_TRY(describe(fresh->model, fresh->error, test, progress, &report->fresh));
     report->shrunk = best->model ? report->shrunk : report->original;
     report->outcome = outcome_of(problem, best, report);
-    report->training_rows = problem->holdout.training.count;
-    report->validation_rows = problem->holdout.validation.count;
-    report->forgets = best->model ? best->forgets : problem->forgets;
+    report->training_rows = problem->reference.holdout.training.count;
+    report->validation_rows = problem->reference.holdout.validation.count;
+    report->forgets = best->model ? best->forgets : problem->reference.forgets;
     report->loses_loop = best->loses_loop;
     if (split) {
         report->scored = split->scored;
         report->first_row = test->first[0] + split->horizon;
     }
-    summarise(problem, best->pinned, report);
+    summarise(problem, report);
     return MERE_OK;
 }
 

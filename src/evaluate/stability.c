@@ -1,4 +1,4 @@
-#include "shrink/stability.h"
+#include "evaluate/stability.h"
 
 #include "base/random.h"
 #include "evaluate/closed_loop.h"
@@ -71,14 +71,14 @@ static mere_status run_race(race *r, size_t limit, size_t *near, bool *met) {
     return MERE_OK;
 }
 
-static mere_status run_races(const mere_problem *problem, const mere_model *model, size_t races,
-                             size_t limit, size_t *near, bool *met) {
+static mere_status run_races(const mere_model *model, const mere_series *series, size_t count,
+                             size_t races, size_t limit, size_t *near, bool *met) {
     race r = {.model = model,
-              .series = problem->series,
+              .series = series,
               .features = mere_alloc(model->features, sizeof(double)),
               .random = mere_random_from(0)};
-    for (size_t s = 1; s < problem->count; s++) {
-        r.series = problem->series[s].rows > r.series->rows ? &problem->series[s] : r.series;
+    for (size_t s = 1; s < count; s++) {
+        r.series = series[s].rows > r.series->rows ? &series[s] : r.series;
     }
     mere_status status = r.features ? mere_state_new(model, &r.states[0]) : MERE_ENOMEM;
     status = status == MERE_OK ? mere_state_new(model, &r.states[1]) : status;
@@ -94,35 +94,24 @@ static mere_status run_races(const mere_problem *problem, const mere_model *mode
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
-mere_status mere_measure_memory(const mere_problem *problem, size_t *steps, bool *forgets) {
-    return run_races(problem, problem->original, 1, (size_t)4 * LONGEST_MEMORY, steps, forgets);
+mere_status mere_measure_memory(const mere_model *model, const mere_series *series, size_t count,
+                                size_t *steps, bool *forgets) {
+    return run_races(model, series, count, 1, (size_t)4 * LONGEST_MEMORY, steps, forgets);
 }
 
-mere_status mere_check_forgets(const mere_problem *problem, const mere_model *model,
-                               bool *forgets) {
+mere_status mere_check_forgets(const mere_model *model, const mere_series *series, size_t count,
+                               size_t memory, bool *forgets) {
     size_t near = 0;
-    return run_races(problem, model, START_STATES, MEMORIES_TO_FORGET * problem->memory, &near,
+    return run_races(model, series, count, START_STATES, MEMORIES_TO_FORGET * memory, &near,
                      forgets);
 }
 
 // ---- The closed loop
 
-// Many short forecasts find rare bad starts, and a few long ones find a slow drift.
-static const struct {
-    size_t starts, steps;
-} loop_trials[MERE_LOOP_TRIALS] = {{100, MERE_LOOP_STEPS}, {8, 2500}};
-
-// in ranges of the data, from its middle
-static const double widest_excursion = 1;
-
-// Forecasts that rest on a bounded readout's limits for more than this share of steps have failed.
-static const double most_pinned = 0.1;
-
-static bool predicts_next_input(const mere_problem *problem) {
-    const size_t width = problem->original->inputs;
-    bool same = width == problem->original->outputs;
-    for (const mere_series *s = problem->series; same && s < problem->series + problem->count;
-         s++) {
+bool mere_predicts_next_input(const mere_model *model, const mere_series *series, size_t count) {
+    const size_t width = model->inputs;
+    bool same = width == model->outputs && !mere_takes_sequences(model);
+    for (const mere_series *s = series; same && s < series + count; s++) {
         for (size_t k = 0; same && k + width < s->rows * width; k++) {
             same = !islessgreater(s->targets[k], s->inputs[k + width]);
         }
@@ -130,49 +119,19 @@ static bool predicts_next_input(const mere_problem *problem) {
     return same;
 }
 
-static void add_runs(const mere_subset *subset, mere_rows *rows) {
-    for (size_t i = 0; i < subset->runs.count; i++) {
-        const mere_segment *run = &subset->runs.items[i];
-        rows->series[rows->count] = mere_segment_series(subset, run, subset->outputs);
-        rows->first[rows->count++] = subset->rows[run->first] - run->start;
-    }
-}
-
-static mere_status try_loop(const mere_problem *problem, const mere_model *model, size_t trial,
-                            bool *holds, double *pinned) {
-    const mere_holdout *holdout = &problem->holdout;
-    const size_t count = holdout->training.runs.count + holdout->validation.runs.count;
-    mere_rows rows = {mere_alloc(count, sizeof(mere_series)), mere_alloc(count, sizeof(size_t)), 0};
-    mere_status status = rows.series && rows.first ? MERE_OK : MERE_ENOMEM;
-    mere_loop_outcome outcome = {.excursion = INFINITY};
-    if (status == MERE_OK) {
-        add_runs(&holdout->training, &rows);
-        add_runs(&holdout->validation, &rows);
-        status = mere_try_loop(model, &rows, loop_trials[trial].starts, loop_trials[trial].steps,
-                               problem->options.progress, &outcome);
-    }
-    *holds = status == MERE_OK && outcome.excursion <= widest_excursion &&
-             !(outcome.pinned > most_pinned);
-    *pinned = fmax(*pinned, outcome.pinned);
-    free(rows.series);
-    free(rows.first);
-    return status == MERE_ENUMERIC ? MERE_OK : status;
-}
-
-mere_status mere_measure_loops(const mere_problem *problem, bool *loops, double *pinned) {
-    bool holds = predicts_next_input(problem);
-    for (size_t trial = 0; trial < MERE_LOOP_TRIALS; trial++) {
-        MERE_TRY(holds ? try_loop(problem, problem->original, trial, &holds, pinned) : MERE_OK);
-        loops[trial] = holds;
-    }
-    return MERE_OK;
-}
-
-mere_status mere_check_loops(const mere_problem *problem, const mere_model *model, bool *holds,
-                             double *pinned) {
-    *holds = true;
-    for (size_t trial = 0; *holds && trial < MERE_LOOP_TRIALS && problem->loops[trial]; trial++) {
-        MERE_TRY(try_loop(problem, model, trial, holds, pinned));
+mere_status mere_count_stable_trials(const mere_model *model, const mere_rows *rows, size_t most,
+                                     const mere_progress *progress, size_t *passed) {
+    // many short forecasts find rare bad starts, and a few long ones find a slow drift
+    static const struct {
+        size_t starts, steps;
+    } trials[MERE_LOOP_TRIALS] = {{100, MERE_LOOP_STEPS}, {8, 2500}};
+    for (*passed = 0; *passed < mere_min(most, MERE_LOOP_TRIALS); ++*passed) {
+        mere_loop_outcome outcome;
+        const mere_status status = mere_try_loop(model, rows, trials[*passed].starts,
+                                                 trials[*passed].steps, progress, &outcome);
+        if (status != MERE_OK || !(mere_divergence(&outcome) <= 1)) {
+            return status == MERE_ENUMERIC ? MERE_OK : status;
+        }
     }
     return MERE_OK;
 }
