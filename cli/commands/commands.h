@@ -12,6 +12,7 @@
     X(predict)          \
     X(forecast)         \
     X(score)            \
+    X(finetune)         \
     X(shrink)           \
     X(coarse_grain)     \
     X(criticality)      \

@@ -1,8 +1,7 @@
 #include "commands/commands.h"
 #include "output/plot.h"
 #include "shared/common_options.h"
-#include "shared/job.h"
-#include "shared/sequence_report.h"
+#include "shared/job_report.h"
 #include "shared/summary.h"
 #include "support/failure.h"
 #include "support/terminal.h"
@@ -62,10 +61,7 @@ static json_t *entry_json(const mere_shrink_entry *entry, const mere_shrink_repo
     put_size(object, entry->neurons, entry->multiply_adds, entry->bytes);
     json_put(object, "validation", validation);
     put_firing(object, entry->firing_rate);
-    json_put(object, "test",
-             takes_sequences(work->model)
-                 ? sequence_test_json(&entry->test, report->scored)
-                 : test_json(&entry->test, report->scored, report->first_row, &work->data));
+    json_put(object, "test", job_test_json(work, &entry->test, report->scored, report->first_row));
     return object;
 }
 
@@ -93,9 +89,7 @@ static bool print_as_json(const mere_shrink_report *report, const job *work) {
     json_put(object, "forgets", json_boolean(report->forgets));
     json_put(object, "loses_loop", json_boolean(report->loses_loop));
     json_put(object, "summary", json_string(report->summary));
-    json_put(object, "data",
-             takes_sequences(work->model) ? sequences_json(&work->sequences)
-                                          : data_json(&work->data, horizon_of(work->model)));
+    json_put(object, "data", job_data_json(work));
     return print_json(object);
 }
 
@@ -115,13 +109,7 @@ static bool print_report(const arguments *given, const mere_shrink_report *repor
         }
         return print_as_json(report, work);
     }
-    if (takes_sequences(work->model)) {
-        print_sequences(&work->sequences);
-        print_scored_sequences(report->scored, report->original.test.rows, &work->sequences);
-    } else {
-        print_data(&work->data, horizon_of(work->model));
-        print_scored(report->scored, report->first_row, &work->data);
-    }
+    print_job(work, report->scored, report->first_row, report->original.test.rows);
     if (report->scored == MERE_SCORED_OTHER) {
         print_field("", "these rows shaped the small model too: expect worse on new data");
     }

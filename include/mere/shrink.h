@@ -5,6 +5,7 @@
 #ifndef MERE_SHRINK_H
 #define MERE_SHRINK_H
 
+#include "finetune.h"
 #include "sequences.h"
 
 // Zero is a value like any other here, so start from MERE_SHRINK_DEFAULTS.
@@ -19,8 +20,6 @@ typedef struct {
     bool force;  // give the result even if it is worse, or is no smaller
 } mere_shrink_options;
 
-// The warm-up that the model remembers, or else one as long as its memory.
-#define MERE_AUTO_WARMUP SIZE_MAX
 #define MERE_SHRINK_DEFAULTS .tolerance = 0.05, .warmup = MERE_AUTO_WARMUP
 
 // One model's size and errors.

@@ -59,6 +59,7 @@
     topic(conceptors)                                                                              \
     topic(capacity)                                                                                \
     topic(sequences)                                                                               \
+    topic(finetune) \
     topic(shrink)                                                                                  \
     topic(criticality)                                                                             \
     topic(export)

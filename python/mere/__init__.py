@@ -30,6 +30,7 @@ from ._model import Model as Model
 from ._model import load as load
 from ._reports import CoarseReport as CoarseReport
 from ._reports import ExportReport as ExportReport
+from ._reports import FinetuneReport as FinetuneReport
 from ._reports import Report as Report
 from ._reports import Score as Score
 from ._reports import ShrinkReport as ShrinkReport

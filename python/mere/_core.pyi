@@ -265,6 +265,20 @@ def sequences_export(
 ) -> dict[str, Any]: ...
 
 # shrink.c
+def finetune(
+    engine: Engine,
+    inputs: Series,
+    targets: Series | tuple[str, ...] | Array | None,
+    form: str,
+    steps: int,
+    epochs: int,
+    optimiser: str | None,
+    warmup: int | None,
+    seed: int,
+    force: bool,
+    report: Report,
+    /,
+) -> dict[str, Any]: ...
 def shrink(
     engine: Engine,
     inputs: Series,

@@ -8,10 +8,11 @@ from typing import Any, Literal, Self, overload
 from . import _core
 from ._arrays import Array, Data, as_count, as_floats, split_like
 from ._descriptions import Layer, core_options, unpack_layers
+from ._finetuning import Optimiser, finetune
 from ._holder import NETWORK, FilePath
 from ._names import as_row, names_of
 from ._progress import Progress, Reporting
-from ._reports import CoarseReport, ExportReport, ShrinkReport
+from ._reports import CoarseReport, ExportReport, FinetuneReport, ShrinkReport
 from ._shipping import coarse_grain, export, shrink
 from ._training import Trainable
 
@@ -38,6 +39,7 @@ class Model(Trainable):
         scale inputs and targets to mean 0 and deviation 1 when fitting
     """
 
+    finetune_report: FinetuneReport | None = None  # of the latest finetune
     shrink_report: ShrinkReport | None = None  # of a model that shrink made
     coarse_report: CoarseReport | None = None  # of one that coarse_grain made
 
@@ -127,6 +129,30 @@ class Model(Trainable):
         """Puts the state at rest."""
         if self._engine is not None:
             _core.reset(self._engine)
+        return self
+
+    def finetune(
+        self,
+        inputs: Data,
+        targets: Data,
+        *,
+        steps: int = 1,
+        epochs: int | None = None,
+        optimiser: Optimiser | None = None,
+        warmup: int | None = None,
+        seed: int = 0,
+        progress: Progress = False,
+    ) -> Self:
+        """Trains the neurons' own weights and leaks, in place, and sets `finetune_report`.
+
+        The model must be fitted, and the data and the state afterwards are as for fit. With `steps`
+        above 1 it minimises the error of closed-loop forecasts of that length. The last fifth of
+        the rows validates: without a gain there, the model stays as it is, with a warning.
+        """
+        data = (self._built(), *self._examples(inputs, targets, False))
+        settings = (steps, epochs, optimiser, warmup, seed, False)
+        self.finetune_report = finetune(*data, "rows", *settings, progress)
+        self._has_learned |= self.finetune_report.improved
         return self
 
     # ---- Shipping

@@ -42,6 +42,31 @@ class Report(NamedTuple):
     missing_targets: int
 
 
+class FinetuneEntry(NamedTuple):
+    """One model's loss on the validation rows, and its score on any test rows."""
+
+    validation: float
+    test: Score
+
+
+class FinetuneReport(NamedTuple):
+    """What fine-tuning did, which `summary` says in words.
+
+    Unless it `improved` the validation loss by more than chance, the model is unchanged. A squared
+    error is given as an NRMSE. `worse` says that the result lost on held-out test rows.
+    """
+
+    improved: bool
+    before: FinetuneEntry
+    after: FinetuneEntry
+    loss: Literal["squared error", "closed loop", "cross-entropy"]
+    optimiser: Literal["lm", "lbfgs", "adam"]
+    weights: int
+    epochs: int
+    worse: bool
+    summary: str
+
+
 class ShrinkEntry(NamedTuple):
     """One model's size, its validation NRMSE, and its firing rate and score on any test rows."""
 
@@ -144,6 +169,10 @@ def _entries(fields: dict[str, Any], entry: Any) -> dict[str, Any]:
     """As with_scores, where each plain tuple is an entry that ends with a score."""
     plain = {k: v for k, v in fields.items() if isinstance(v, tuple)}
     return fields | {k: entry(*v[:-1], Score(*v[-1])) for k, v in plain.items()}
+
+
+def finetune_report(fields: dict[str, Any]) -> FinetuneReport:
+    return FinetuneReport(**_entries(fields, FinetuneEntry))
 
 
 def shrink_report(fields: dict[str, Any]) -> ShrinkReport:

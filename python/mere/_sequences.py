@@ -17,11 +17,12 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from . import _core
 from ._arrays import Array, Data, as_count, as_floats, as_matrix, check_time_first
 from ._automatic import NUMBERS, Automatic
+from ._finetuning import finetune
 from ._holder import FilePath
 from ._model import Model, load
 from ._names import by_name, names_of
 from ._progress import Progress, Reporting
-from ._reports import ExportReport, ShrinkReport
+from ._reports import ExportReport, FinetuneReport, ShrinkReport
 from ._shipping import is_single, optional_count, warned_export, warned_shrink
 from ._sound import as_steps, step_at
 from ._task import description_of, task_of
@@ -45,6 +46,7 @@ def _is_table(items: Any) -> bool:
 
 
 class _SequenceEstimator(Automatic):
+    finetune_report: FinetuneReport | None = None  # of the latest finetune
     shrink_report: ShrinkReport | None = None  # of an estimator that shrink made
 
     def __init__(
@@ -143,7 +145,7 @@ class _SequenceEstimator(Automatic):
         settings = (description_of(self.model), optional_count(self.neurons, "neurons"), seed)
         # a failure leaves this estimator as it was
         new = copy.copy(self)
-        for name in ("n_features_in_", "feature_names_in_", "shrink_report"):
+        for name in ("n_features_in_", "feature_names_in_", "finetune_report", "shrink_report"):
             new.__dict__.pop(name, None)
         sequences = new._sequences(X, reset=True)
         if len(sequences) == 1:
@@ -152,6 +154,24 @@ class _SequenceEstimator(Automatic):
         engine = _core.sequences_fit(sequences, new._answers(y), *settings, self.sample_rate or 0)
         new._adopt_fitted(Model._of(engine), X)
         self.__dict__ = new.__dict__
+        return self
+
+    def finetune(
+        self,
+        X: Data,
+        y: Any,
+        *,
+        epochs: int | None = None,
+        seed: int = 0,
+        force: bool = False,
+        progress: Progress = False,
+    ) -> Self:
+        """Trains the neurons in place, as Model.finetune does; a classifier's by cross-entropy."""
+        engine = _core.engine_copy(self._engine())  # copies of the estimator share its model
+        data = (engine, self._sequences(X), self._answers(y))
+        report = finetune(*data, "sequences", 1, epochs, None, None, seed, force, progress)
+        self._adopt(Model._of(engine))
+        self.finetune_report = self.model_.finetune_report = report
         return self
 
     def shrink(

@@ -10,18 +10,6 @@ static mere_status check_model(const mere_model *model) {
                : mere_fail(MERE_EINVAL, "the model was not fitted to whole sequences");
 }
 
-static void soften(double *outputs, size_t count, double sharpness) {
-    const double top = outputs[mere_greatest(outputs, count)];
-    double sum = 0;
-    for (size_t m = 0; m < count; m++) {
-        outputs[m] = exp(sharpness * (outputs[m] - top));
-        sum += outputs[m];
-    }
-    for (size_t m = 0; m < count; m++) {
-        outputs[m] /= sum;
-    }
-}
-
 mere_status mere_predict_answers(const mere_model *model, const mere_data *data,
                                  const mere_progress *progress, double *outputs, size_t *classes) {
     MERE_TRY(check_model(model));
@@ -41,7 +29,7 @@ mere_status mere_predict_answers(const mere_model *model, const mere_data *data,
         if (classes) {
             classes[s] = mere_greatest(row, model->outputs);
         }
-        soften(row, model->outputs, task->sharpness);
+        mere_softmax(row, model->outputs, task->sharpness);
     }
     return MERE_OK;
 }
@@ -71,7 +59,7 @@ static mere_status confuse(const mere_examples *examples, double sharpness,
         const size_t truth = mere_greatest(targets, classes);
         report->confusion[truth * classes + mere_greatest(row, classes)] += targets[truth] > 0;
         report->unknown += targets[truth] == 0;
-        soften(row, classes, sharpness);
+        mere_softmax(row, classes, sharpness);
     }
     report->commonest = 0;
     double recalls = 0;

@@ -32,6 +32,11 @@ bool mere_loss_is_real(double after, double before, size_t rows) {
     return after * sqrt(mere_real_gain_ratio(rows / ALIKE_ROWS + 1)) > before;
 }
 
+bool mere_accuracy_fell(double after, double before, size_t cases) {
+    const double share = (after + before) / 2;
+    return before - after > 2 * sqrt(share * (1 - share) / (double)cases);
+}
+
 bool mere_gain_is_real(const double *next, const double *best, size_t rows) {
     bool real = mere_error_ratio(next, best) < mere_real_gain_ratio(rows);
     for (size_t fold = 0; fold < MERE_MOST_FOLDS; fold++) {

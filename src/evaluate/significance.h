@@ -14,6 +14,9 @@ double mere_real_gain_ratio(size_t rows);
 // Whether an NRMSE on so many neighbouring rows is above another by more than chance.
 bool mere_loss_is_real(double after, double before, size_t rows);
 
+// Whether an accuracy on so many cases is below another by two standard errors.
+bool mere_accuracy_fell(double after, double before, size_t cases);
+
 // Whether the folds' errors have fallen by that much, and risen in no fold beyond the noise.
 bool mere_gain_is_real(const double *next, const double *best, size_t rows);
 

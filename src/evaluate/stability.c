@@ -119,6 +119,15 @@ bool mere_predicts_next_input(const mere_model *model, const mere_series *series
     return same;
 }
 
+mere_status mere_score_forecasts(const mere_model *model, const mere_rows *rows, size_t steps,
+                                 const mere_progress *progress, mere_score *score) {
+    enum { STARTS = 256 };
+    mere_loop_outcome outcome;
+    const mere_status status = mere_try_loop(model, rows, STARTS, steps, progress, &outcome);
+    *score = status == MERE_OK ? outcome.score : (mere_score){0, INFINITY, INFINITY, NAN};
+    return status == MERE_ENUMERIC ? MERE_OK : status;
+}
+
 mere_status mere_count_stable_trials(const mere_model *model, const mere_rows *rows, size_t most,
                                      const mere_progress *progress, size_t *passed) {
     // many short forecasts find rare bad starts, and a few long ones find a slow drift

@@ -17,6 +17,10 @@ mere_status mere_check_forgets(const mere_model *model, const mere_series *serie
 // Whether each row's targets are the inputs of the next, so that the loop can be closed.
 bool mere_predicts_next_input(const mere_model *model, const mere_series *series, size_t count);
 
+// Scores closed-loop forecasts from many starts. The error is infinite if one diverges.
+mere_status mere_score_forecasts(const mere_model *model, const mere_rows *rows, size_t steps,
+                                 const mere_progress *progress, mere_score *score);
+
 enum { MERE_LOOP_TRIALS = 2 };
 
 // Counts the ever longer trials, up to `most`, in which the loop's mere_divergence is at most 1.

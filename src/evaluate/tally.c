@@ -53,6 +53,19 @@ size_t mere_greatest(const double *values, size_t count) {
     return best;
 }
 
+double mere_softmax(double *values, size_t count, double sharpness) {
+    const double top = values[mere_greatest(values, count)];
+    double sum = 0;
+    for (size_t m = 0; m < count; m++) {
+        values[m] = exp(sharpness * (values[m] - top));
+        sum += values[m];
+    }
+    for (size_t m = 0; m < count; m++) {
+        values[m] /= sum;
+    }
+    return sharpness * top + log(sum);
+}
+
 static void add_value(mere_tally_column *c, double truth, double predicted) {
     if (c->factor == 0 && truth != 0) {
         c->factor = factor_for(fabs(truth));

@@ -51,6 +51,9 @@ mere_score mere_tally_score(const mere_tally *tally);
 // The first of the greatest values.
 size_t mere_greatest(const double *values, size_t count);
 
+// Replaces values by the softmax of `sharpness` times them, and returns the log of its denominator.
+double mere_softmax(double *values, size_t count, double sharpness);
+
 // ---- Whole tables
 
 typedef struct {

@@ -24,6 +24,21 @@ mere_status mere_candidate_forgets(const mere_reference *reference, const mere_m
                               forgets);
 }
 
+static mere_status check_loop(const mere_reference *reference, mere_candidate *candidate) {
+    size_t passed = 0;
+    MERE_TRY(mere_count_stable_trials(candidate->model, &reference->rows, reference->stable_trials,
+                                      reference->progress, &passed));
+    candidate->loses_loop = passed < reference->stable_trials;
+    return MERE_OK;
+}
+
+mere_status mere_check_candidate(const mere_reference *reference, mere_candidate *candidate) {
+    MERE_TRY(check_loop(reference, candidate));
+    return reference->forgets
+               ? mere_candidate_forgets(reference, candidate->model, &candidate->forgets)
+               : MERE_OK;
+}
+
 // The model keeps its scaling, which its weights were made for.
 static mere_status fit_readout(const mere_reference *reference, const mere_series *series,
                                mere_model *model) {
@@ -37,14 +52,10 @@ static mere_status try_penalty(const mere_reference *reference, bool check, cons
     MERE_TRY(mere_model_copy(model, &trial->model));
     MERE_TRY(mere_spec_set_real(trial->model->readout->spec, "penalty", trial->penalty));
     MERE_TRY(fit_readout(reference, reference->holdout.early, trial->model));
-    MERE_TRY(mere_validate(&reference->holdout, trial->model, &trial->error));
+    MERE_TRY(mere_reference_error(reference, trial->model, &trial->error));
     MERE_TRY(fit_readout(reference, reference->series, trial->model));
-    const size_t trials = check ? reference->stable_trials : 0;
-    size_t passed = 0;
-    MERE_TRY(mere_count_stable_trials(trial->model, &reference->rows, trials, reference->progress,
-                                      &passed));
-    trial->loses_loop = passed < trials;
-    return MERE_OK;
+    trial->loses_loop = false;
+    return check ? check_loop(reference, trial) : MERE_OK;
 }
 
 mere_status mere_finish(const mere_reference *reference, bool check, mere_candidate *candidate) {

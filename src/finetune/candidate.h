@@ -23,6 +23,9 @@ mere_status mere_judge(const mere_reference *reference, mere_candidate *candidat
 // stable, and says what it can do. Its error is then that of a real run.
 mere_status mere_finish(const mere_reference *reference, bool check, mere_candidate *candidate);
 
+// Says what a candidate with a readout can do.
+mere_status mere_check_candidate(const mere_reference *reference, mere_candidate *candidate);
+
 // Says whether a model forgets its start.
 mere_status mere_candidate_forgets(const mere_reference *reference, const mere_model *model,
                                    bool *forgets);

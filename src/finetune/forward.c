@@ -29,7 +29,7 @@ static void append(recorder *r, const double *values, size_t count) {
     r->next += count;
 }
 
-static void record(void *context, const mere_moment *moment) {
+static void record(void *context, const mere_probed_step *moment) {
     recorder *r = context;
     *r->next++ = 1;
     append(r, moment->inputs, r->model->inputs);
@@ -167,18 +167,16 @@ static void write_features(const mere_forward *forward, lane *l, double *feature
     }
 }
 
-// Every other piece that has its whole lead starts with neurons set at random. A network that had
-// grown a second stable state would show it, and so fine-tuning does not grow one.
-static void scramble_start(const mere_forward *forward, const lane *l) {
+void mere_forward_scramble(const mere_forward *forward, size_t piece, mere_target target,
+                           void *before, size_t lanes) {
     const mere_circuit *circuit = &forward->tracer->circuit;
-    if (l->piece % 2 == 0 || forward->subset->pieces.items[l->piece].start == 0 ||
-        circuit->longest_lag == 0) {
+    if (piece % 2 == 0 || forward->subset->pieces.items[piece].start == 0) {
         return;
     }
-    mere_random random = mere_random_from(l->piece);
-    double *before = l->values - circuit->node_count * l->lanes;
+    mere_random random = mere_random_from(piece);
     for (size_t n = 0; n < circuit->node_count; n++) {
-        before[n * l->lanes] = circuit->nodes[n].neural ? mere_random_between(&random, -1, 1) : 0;
+        mere_real_set(target, before, n * lanes,
+                      circuit->nodes[n].neural ? mere_random_between(&random, -1, 1) : 0);
     }
 }
 
@@ -198,7 +196,9 @@ static void run_group(const mere_forward *forward, size_t first, double *room, d
     for (size_t i = 0; i < count; i++) {
         lanes[i] = (lane){first + i, width, values + i, slopes + i,
                           .next = pieces->items[first + i].first};
-        scramble_start(forward, &lanes[i]);
+        if (circuit->longest_lag > 0) {
+            mere_forward_scramble(forward, first + i, forward->target, values + i - stride, width);
+        }
     }
     for (size_t steps = chunk; steps == chunk;) {
         steps = 0;

@@ -37,6 +37,12 @@ static inline size_t mere_tape_start(const mere_forward *forward, size_t piece) 
     return (forward->starts[piece] + (piece + 1) * circuit->longest_lag) * 2 * circuit->node_count;
 }
 
+// Every other piece that has its whole lead starts with neurons set at random. A network that had
+// grown a second stable state would show it, and so fine-tuning does not grow one. This writes such
+// a piece's step before the first, whose nodes are `lanes` reals apart.
+void mere_forward_scramble(const mere_forward *forward, size_t piece, mere_target target,
+                           void *before, size_t lanes);
+
 // Writes the features of each scored row, times their factors. `tape` may be NULL.
 void mere_forward_run(const mere_forward *forward, double *features, float *tape);
 

@@ -72,6 +72,7 @@ static void group_links(walker *w, const mere_circuit *circuit, size_t node) {
         mere_link_group *group = &adjoint->groups[adjoint->group_count - 1];
         group->sources[filled] =
             link->from.node - (ptrdiff_t)((size_t)link->from.lag * 2 * circuit->node_count);
+        group->factors[filled] = link->factor;
         group->columns[filled++] = w->job->columns[link->parameter];
     }
 }

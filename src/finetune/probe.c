@@ -84,7 +84,7 @@ static bool take_step(const probe *p, const mere_series *series, size_t row, mer
 static mere_status watch(const probe *p, const mere_subset *subset, const mere_segment *segment,
                          const mere_watcher *watcher) {
     MERE_TRY(mere_reset(p->model, p->state));
-    mere_moment moment = {0, 0, p->inputs, p->features, p->feedback, p->glimpses};
+    mere_probed_step moment = {0, 0, p->inputs, p->features, p->feedback, p->glimpses};
     for (size_t row = segment->start, next = segment->first; row < segment->end; row++) {
         mere_fault fault;
         if (!take_step(p, &subset->series[segment->series], row, &fault)) {

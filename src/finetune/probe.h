@@ -15,13 +15,13 @@ typedef struct {
     const double *inputs, *features;
     const double *feedback;  // the targets of the step before, if the model feeds them back
     const mere_glimpse *layers;
-} mere_moment;
+} mere_probed_step;
 
 // All values are in the model's scaled units. `see` is called for every step, in order.
 typedef struct {
     const size_t *layers;  // as mere_model_layer numbers them
     size_t count;
-    void (*see)(void *context, const mere_moment *moment);
+    void (*see)(void *context, const mere_probed_step *moment);
     void *context;
 } mere_watcher;
 

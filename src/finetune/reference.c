@@ -1,6 +1,7 @@
 #include "finetune/reference.h"
 
 #include "evaluate/stability.h"
+#include "evaluate/tally.h"
 #include "layers/readouts/ridge.h"
 #include "readout/training.h"
 
@@ -8,7 +9,7 @@ enum {
     SHORTEST_LEAD = 100,
     SEQUENCE_STEPS = 40000,
     FEWEST_SEQUENCES = 48,
-    MINI_BATCH_ROWS = 1 << 18,
+    MINI_BATCH_ROWS = 1 << 15,
     MINI_BATCH_VALUES = 1 << 25,  // of inputs, in whole sequences
     FEWEST_ROWS = 2048,           // that are used where there are more
     USUAL_ROWS = 8192,            // for up to some 2000 weights; twice as many are used for more
@@ -48,6 +49,35 @@ static size_t most_rows(const mere_reference *reference, size_t neurons) {
         most);
 }
 
+mere_status mere_reference_error(const mere_reference *reference, const mere_model *model,
+                                 double *error) {
+    if (reference->loss != MERE_CLOSED_LOOP_ERROR) {
+        return mere_validate(&reference->holdout, model, reference->class_weights, error);
+    }
+    const size_t skipped = reference->holdout.training.runs.count;
+    const mere_rows *all = &reference->rows;
+    const mere_rows rows = {all->series + skipped, all->first + skipped, all->count - skipped};
+    mere_score score;
+    MERE_TRY(mere_score_forecasts(model, &rows, reference->loop_steps, NULL, &score));
+    *error = isnan(mere_error_of(score)) ? INFINITY : mere_error_of(score);
+    return MERE_OK;
+}
+
+// All classes count alike, so that a rare one is not given up.
+static mere_status weigh_classes(mere_reference *reference) {
+    const mere_subset *training = &reference->holdout.training;
+    const size_t classes = training->outputs;
+    double *weights = reference->class_weights = mere_alloc(classes, sizeof *weights);
+    MERE_TRY(weights ? MERE_OK : MERE_ENOMEM);
+    for (size_t k = 0; k < training->count * classes; k++) {
+        weights[k % classes] += training->targets[k] > 0;
+    }
+    for (size_t m = 0; m < classes; m++) {
+        weights[m] = weights[m] > 0 ? (double)training->count / (double)classes / weights[m] : 0;
+    }
+    return MERE_OK;
+}
+
 // The original has seen the validation rows, which flatters it. So a copy is fitted without them.
 static mere_status measure_error(mere_reference *reference) {
     const mere_fit_options options = {.warmup = reference->warmup, .progress = reference->progress};
@@ -59,8 +89,7 @@ static mere_status measure_error(mere_reference *reference) {
                                                    .options = options});
     }
     status = status == MERE_OK ? mere_holdout_complete(&reference->holdout, copy) : status;
-    status =
-        status == MERE_OK ? mere_validate(&reference->holdout, copy, &reference->error) : status;
+    status = status == MERE_OK ? mere_reference_error(reference, copy, &reference->error) : status;
     mere_model_free(copy);
     if (status == MERE_OK && isinf(reference->error)) {
         return mere_fail(MERE_ENUMERIC, "the model diverges on this data");
@@ -88,7 +117,7 @@ static void add_runs(const mere_subset *subset, size_t inputs, mere_rows *rows) 
     }
 }
 
-static mere_status measure_loop(mere_reference *reference) {
+static mere_status list_rows(mere_reference *reference) {
     const mere_holdout *holdout = &reference->holdout;
     const mere_model *model = reference->original;
     const size_t count = holdout->training.runs.count + holdout->validation.runs.count;
@@ -98,9 +127,7 @@ static mere_status measure_loop(mere_reference *reference) {
     MERE_TRY(rows->series && rows->first ? MERE_OK : MERE_ENOMEM);
     add_runs(&holdout->training, model->inputs, rows);
     add_runs(&holdout->validation, model->inputs, rows);
-    const bool loops = mere_predicts_next_input(model, reference->series, reference->count);
-    return mere_count_stable_trials(model, rows, loops ? MERE_LOOP_TRIALS : 0, reference->progress,
-                                    &reference->stable_trials);
+    return MERE_OK;
 }
 
 mere_status mere_reference_check(const mere_reference *reference, const char *purpose) {
@@ -129,12 +156,18 @@ mere_status mere_reference_measure(mere_reference *reference, size_t neurons) {
         reference->warmup, reference->memory, most_rows(reference, neurons)};
     MERE_TRY(mere_holdout_init(&reference->holdout, &options));
     MERE_TRY(mere_report(reference->progress, "measuring the original", 0));
+    MERE_TRY(list_rows(reference));
+    MERE_TRY(reference->loss == MERE_CROSS_ENTROPY ? weigh_classes(reference) : MERE_OK);
     MERE_TRY(measure_error(reference));
-    return measure_loop(reference);
+    const mere_model *model = reference->original;
+    const bool loops = mere_predicts_next_input(model, reference->series, reference->count);
+    return mere_count_stable_trials(model, &reference->rows, loops ? MERE_LOOP_TRIALS : 0,
+                                    reference->progress, &reference->stable_trials);
 }
 
 void mere_reference_release(mere_reference *reference) {
     mere_holdout_release(&reference->holdout);
+    free(reference->class_weights);
     free(reference->rows.series);
     free(reference->rows.first);
 }

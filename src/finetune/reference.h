@@ -11,11 +11,14 @@ typedef struct {
     size_t count;
     size_t warmup;  // MERE_AUTO_WARMUP is settled by measuring
     const mere_progress *progress;
+    mere_loss loss;
+    size_t loop_steps;  // of a closed-loop loss
 
     mere_holdout holdout;
-    mere_rows rows;  // the holdout's runs, of which the validation runs come last
-    double error;    // on validation, with a readout that was not fitted to it
-    size_t memory;   // the steps in which it all but forgets its start, or a limit if it does not
+    mere_rows rows;         // the holdout's runs, of which the validation runs come last
+    double *class_weights;  // for cross-entropy; otherwise NULL
+    double error;           // on validation, with a readout that was not fitted to it
+    size_t memory;  // the steps in which it all but forgets its start, or a limit if it does not
     bool forgets;
     size_t stable_trials;  // of its closed loop
 } mere_reference;
@@ -28,6 +31,10 @@ mere_status mere_reference_check(const mere_reference *reference, const char *pu
 // SIZE_MAX it takes all that mini-batches can use. Release the reference even after a failure.
 mere_status mere_reference_measure(mere_reference *reference, size_t neurons);
 void mere_reference_release(mere_reference *reference);
+
+// A fitted model's loss on the validation rows; infinite if it diverges.
+mere_status mere_reference_error(const mere_reference *reference, const mere_model *model,
+                                 double *error);
 
 // A copy to change: it states no widths, rests at zero, has no noise that was only for fitting, and
 // ends in a ridge without weights. The caller frees it, even after a failure.

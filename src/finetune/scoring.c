@@ -48,6 +48,7 @@ static mere_status collect(const mere_subset *subset, const mere_model *model, b
     collector c = {subset, features ? model->features : model->outputs, out};
     const mere_stream stream = {.series = runs,
                                 .count = subset->runs.count,
+                                .last_only = subset->runs.count == subset->count,
                                 .features = features,
                                 .training = features && model->feedback,
                                 .consumer = {take_scored, overwrite_later, &c, BATCH_ROWS}};
@@ -60,15 +61,15 @@ mere_status mere_subset_features(const mere_subset *subset, const mere_model *mo
     return collect(subset, model, true, out);
 }
 
-// The caller frees *predicted, even after a failure.
-static mere_status predict(const mere_holdout *holdout, const mere_subset *subset,
-                           const mere_model *model, double **predicted) {
+// Standardises them unless `scaling` is NULL. The caller frees *predicted, even after a failure.
+static mere_status predict(const mere_subset *subset, const mere_model *model,
+                           const double *scaling, double **predicted) {
     const size_t outputs = model->outputs;
     double *values = *predicted = mere_alloc(subset->count * outputs, sizeof *values);
     MERE_TRY(values ? collect(subset, model, false, values) : MERE_ENOMEM);
-    for (double *row = values; row < values + subset->count * outputs; row += outputs) {
+    for (double *row = values; scaling && row < values + subset->count * outputs; row += outputs) {
         for (size_t m = 0; m < outputs; m++) {
-            row[m] = (row[m] - holdout->scaling[m]) / holdout->scaling[outputs + m];
+            row[m] = (row[m] - scaling[m]) / scaling[outputs + m];
         }
     }
     return MERE_OK;
@@ -80,7 +81,7 @@ mere_status mere_holdout_complete(mere_holdout *holdout, const mere_model *teach
     mere_status status = MERE_OK;
     for (size_t i = 0; status == MERE_OK && i < subset->count * subset->outputs; i++) {
         if (isnan(subset->targets[i])) {
-            status = predicted ? MERE_OK : predict(holdout, subset, teacher, &predicted);
+            status = predicted ? MERE_OK : predict(subset, teacher, holdout->scaling, &predicted);
             subset->targets[i] = status == MERE_OK ? predicted[i] : NAN;
         }
     }
@@ -97,10 +98,32 @@ double mere_subset_error(const mere_subset *subset, const double *predicted) {
     return isfinite(error) ? error : INFINITY;
 }
 
-mere_status mere_validate(const mere_holdout *holdout, const mere_model *model, double *error) {
+// Of standardised indicators, only the true class's is positive.
+static double cross_entropy(const mere_subset *subset, const double *class_weights,
+                            double sharpness, double *outputs) {
+    double sum = 0;
+    double total = 0;
+    for (size_t i = 0; i < subset->count; i++, outputs += subset->outputs) {
+        const double *targets = subset->targets + i * subset->outputs;
+        const size_t truth = mere_greatest(targets, subset->outputs);
+        const double weight = targets[truth] > 0 ? class_weights[truth] : 0;
+        const double logit = sharpness * outputs[truth];
+        sum += weight * (mere_softmax(outputs, subset->outputs, sharpness) - logit);
+        total += weight;
+    }
+    return total > 0 ? sum / total : 0;
+}
+
+mere_status mere_validate(const mere_holdout *holdout, const mere_model *model,
+                          const double *class_weights, double *error) {
+    const mere_subset *subset = &holdout->validation;
     double *predicted = NULL;
-    const mere_status status = predict(holdout, &holdout->validation, model, &predicted);
-    *error = status == MERE_OK ? mere_subset_error(&holdout->validation, predicted) : INFINITY;
+    const mere_status status =
+        predict(subset, model, class_weights ? NULL : holdout->scaling, &predicted);
+    *error = status != MERE_OK ? INFINITY
+             : class_weights   ? cross_entropy(subset, class_weights,
+                                               mere_model_task(model)->sharpness, predicted)
+                               : mere_subset_error(subset, predicted);
     free(predicted);
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }

@@ -67,7 +67,9 @@ mere_status mere_subset_features(const mere_subset *subset, const mere_model *mo
 // The NRMSE of standardised predictions; infinite if they are not finite.
 double mere_subset_error(const mere_subset *subset, const double *predicted);
 
-// A fitted model's NRMSE on the validation rows; infinite if it diverges.
-mere_status mere_validate(const mere_holdout *holdout, const mere_model *model, double *error);
+// A fitted model's NRMSE on the validation rows or, with a weight for each class, a classifier's
+// mean cross-entropy. It is infinite if the model diverges.
+mere_status mere_validate(const mere_holdout *holdout, const mere_model *model,
+                          const double *class_weights, double *error);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     mere_signal from;    // if its lag is 0, an earlier node
     uint32_t parameter;  // or MERE_FIXED
+    float factor;        // on the parameter, which gives the weight
     double weight;
 } mere_link;
 
@@ -54,6 +55,7 @@ typedef struct {
     size_t node;
     ptrdiff_t sources[MERE_WALK_LINKS];  // on the tape
     size_t columns[MERE_WALK_LINKS];
+    float factors[MERE_WALK_LINKS];
 } mere_link_group;
 
 // A circuit turned round. A step of its tape holds each node's value, then each node's slope. A
@@ -68,8 +70,17 @@ typedef struct {
 
 typedef struct {
     // Fills in `steps` rows of values and slopes, each of them nodes x lanes, but for given nodes.
-    // The values must be preceded by `longest_lag` rows.
+    // The values must be preceded by `longest_lag` rows. `slopes` may be NULL.
     void (*run)(const mere_circuit *circuit, void *values, void *slopes, size_t steps);
+
+    // One step of backpropagation, in the lanes of `run`. `ring` has a power of 2 of rows, of which
+    // that of each step holds a loss's derivatives with respect to the nodes' values. This passes
+    // the step's on to their sources, and adds to a vector in `sums` for each link.
+    void (*propagate)(const mere_circuit *circuit, const void *values, void *ring,
+                      size_t ring_steps, size_t step, void *sums);
+
+    // Adds those sums to the derivatives with respect to the parameters.
+    void (*collect)(const mere_circuit *circuit, const void *sums, double *gradient);
 
     // Works out one step of derivatives with respect to each node's sum, from the steps after it.
     // If `seeded`, the step comes holding direct derivatives with respect to the nodes' values.

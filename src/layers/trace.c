@@ -68,28 +68,32 @@ static void add_link(mere_tracer *tracer, mere_link link) {
 }
 
 void mere_trace_link(mere_tracer *tracer, mere_signal from, double weight) {
-    add_link(tracer, (mere_link){from, MERE_FIXED, weight});
+    add_link(tracer, (mere_link){from, MERE_FIXED, 1, weight});
 }
 
-void mere_trace_tunable(mere_tracer *tracer, mere_spec *spec, const char *name) {
+void mere_trace_tunable(mere_tracer *tracer, mere_spec *spec, const char *name, bool leak) {
     const mere_matrix *matrix = mere_spec_held(spec, name);
     if (matrix) {
-        const mere_tunable tunable = {spec, name, matrix, tracer->parameter_count};
+        const mere_tunable tunable = {spec, name, matrix, tracer->parameter_count, leak};
         APPEND(tracer, tracer->tunables, tracer->tunable_count, tunable);
         tracer->parameter_count += mere_matrix_entries(matrix);
     }
 }
 
-void mere_trace_row(mere_tracer *tracer, const mere_matrix *matrix, size_t row,
-                    const mere_signal *from) {
+void mere_trace_entry(mere_tracer *tracer, const mere_matrix *matrix, size_t entry, float factor,
+                      mere_signal from) {
     const mere_tunable *tunable = NULL;
     for (size_t i = tracer->tunable_count; !tunable && i-- > 0;) {
         tunable = tracer->tunables[i].matrix == matrix ? &tracer->tunables[i] : NULL;
     }
+    const uint32_t parameter = tunable ? (uint32_t)(tunable->first + entry) : MERE_FIXED;
+    add_link(tracer, (mere_link){from, parameter, factor, factor * matrix->values[entry]});
+}
+
+void mere_trace_row(mere_tracer *tracer, const mere_matrix *matrix, size_t row,
+                    const mere_signal *from) {
     for (size_t k = mere_row_start(matrix, row); k < mere_row_start(matrix, row + 1); k++) {
-        const uint32_t parameter = tunable ? (uint32_t)(tunable->first + k) : MERE_FIXED;
-        add_link(tracer,
-                 (mere_link){from[mere_column_of(matrix, row, k)], parameter, matrix->values[k]});
+        mere_trace_entry(tracer, matrix, k, 1, from[mere_column_of(matrix, row, k)]);
     }
 }
 

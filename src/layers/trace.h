@@ -17,6 +17,7 @@ typedef struct {
     const char *name;
     const mere_matrix *matrix;
     size_t first;
+    bool leak;  // its entries lie in (0, 1]
 } mere_tunable;
 
 // Writes values for the step that follows `clock` others since rest.
@@ -88,7 +89,11 @@ void mere_trace_row(mere_tracer *tracer, const mere_matrix *matrix, size_t row,
                     const mere_signal *from);
 
 // Makes parameters of the entries of a matrix, if the spec holds it, for rows that are added later.
-void mere_trace_tunable(mere_tracer *tracer, mere_spec *spec, const char *name);
+void mere_trace_tunable(mere_tracer *tracer, mere_spec *spec, const char *name, bool leak);
+
+// Adds a link whose weight is a factor times one entry of a matrix.
+void mere_trace_entry(mere_tracer *tracer, const mere_matrix *matrix, size_t entry, float factor,
+                      mere_signal from);
 
 mere_signal mere_trace_product(mere_tracer *tracer, mere_signal a, mere_signal b);
 

@@ -76,6 +76,12 @@ void mere_projection_predict(const mere_projection *fit, size_t rows, const doub
                 predicted, (int)fit->outputs);
 }
 
+void mere_projection_whiten(const mere_projection *fit, bool back, double *weights) {
+    cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, back ? CblasTrans : CblasNoTrans,
+                CblasNonUnit, (int)fit->width, (int)fit->outputs, sqrt((double)fit->rows),
+                fit->factor, (int)fit->width, weights, (int)fit->width);
+}
+
 void mere_projection_basis(mere_projection *fit, float *basis) {
     const size_t width = fit->width;
     const size_t length = fit->rows + width;

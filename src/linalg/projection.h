@@ -31,6 +31,10 @@ void mere_projection_centre(const mere_projection *fit, size_t rows, double *tab
 void mere_projection_predict(const mere_projection *fit, size_t rows, const double *table,
                              double *predicted);
 
+// With the solved fit's Cholesky factor, whose inverse whitens the table: turns a gradient for the
+// weights into one for weights on whitened rows, or such weights `back` into plain ones.
+void mere_projection_whiten(const mere_projection *fit, bool back, double *weights);
+
 // The solved fit is plain least squares on a constant and the table, with sqrt(penalty) I below it.
 // This destroys the table, and writes an orthonormal basis for that: (rows + width) x (width + 1).
 void mere_projection_basis(mere_projection *fit, float *basis);

@@ -2,7 +2,8 @@
 
 #include "base/threads.h"
 #include "evaluate/significance.h"
-#include "finetune/levenberg_marquardt.h"
+#include "finetune/optimisers.h"
+#include "finetune/parameters.h"
 #include "shrink/cut.h"
 
 #include <stdio.h>
@@ -139,16 +140,15 @@ static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
     // is good enough gives way only to a gain that is more than chance.
     const double useful_share = is_within(problem, candidate) ? real_gain(problem) : 1;
     const double to_beat = useful_share * candidate->error;
-    const mere_finetuning how = {&problem->reference.holdout,
+    const mere_finetuning how = {&problem->reference,
                                  problem->reference.error,
                                  useful_share,
                                  .wants_margin = problem->options.neurons > 0,
                                  .seed = problem->options.seed,
-                                 .progress = problem->options.progress,
                                  .stage = a->stage};
     mere_candidate tuned = MERE_NO_CANDIDATE;
-    mere_status status = mere_model_copy(candidate->model, &tuned.model);
-    status = status == MERE_OK ? mere_levenberg_marquardt(tuned.model, &how) : status;
+    size_t epochs = 0;
+    mere_status status = mere_levenberg_marquardt(candidate->model, &how, &tuned.model, &epochs);
     status = status == MERE_OK ? mere_judge(&problem->reference, &tuned) : status;
     mere_candidate_offer(candidate, tuned, status == MERE_OK && tuned.error < to_beat);
     return status;
@@ -245,8 +245,9 @@ mere_status mere_reach(const mere_problem *problem, size_t neurons, mere_result 
     MERE_TRY(mere_fresh(problem, neurons, 1, SIZE_MAX, mere_seed_at(problem->options.seed, 0),
                         &result->fresh.model));
     MERE_TRY(mere_judge(&problem->reference, &result->fresh));
-    bool can_tune = false;
-    MERE_TRY(mere_can_finetune(result->fresh.model, &can_tune));
+    mere_reach_of_derivatives reach;
+    MERE_TRY(mere_survey_derivatives(result->fresh.model, &reach));
+    const bool can_tune = !reach.blocked && reach.weights > 0;
     if (problem->options.from_fresh && !can_tune) {
         return mere_fail(MERE_EINVAL, "\"from_fresh\" needs fine-tuning, which does not reach "
                                       "through this model's layers");

@@ -75,9 +75,9 @@ static mere_status check_size(const mere_problem *problem) {
 mere_status mere_problem_init(mere_problem *problem, const mere_model *model,
                               const mere_series *series, size_t count,
                               const mere_shrink_options *options) {
-    *problem =
-        (mere_problem){.options = *options,
-                       .reference = {model, series, count, options->warmup, options->progress}};
+    *problem = (mere_problem){
+        .options = *options,
+        .reference = {model, series, count, options->warmup, .progress = options->progress}};
     if (!(options->tolerance >= 0) || isinf(options->tolerance)) {
         return mere_fail(MERE_EINVAL, "the tolerance must be a finite number from 0 up, not %g",
                          options->tolerance);

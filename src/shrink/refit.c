@@ -29,7 +29,7 @@ typedef struct {
     size_t *sources;  // survivors x degree: the neurons that reach each
 } refit;
 
-static void see_small(void *context, const mere_moment *moment) {
+static void see_small(void *context, const mere_probed_step *moment) {
     const refit *r = context;
     if (moment->scored != SIZE_MAX) {
         memcpy(r->inputs + moment->scored * r->small->inputs, moment->layers->in,
@@ -51,7 +51,7 @@ static double row_times(const mere_matrix *matrix, size_t row, const double *val
     return sum;
 }
 
-static void see_large(void *context, const mere_moment *moment) {
+static void see_large(void *context, const mere_probed_step *moment) {
     refit *r = context;
     if (moment->scored == SIZE_MAX) {
         return;

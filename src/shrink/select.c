@@ -19,7 +19,7 @@ typedef struct {
     mere_covariance sums;
 } survey;
 
-static void see(void *context, const mere_moment *moment) {
+static void see(void *context, const mere_probed_step *moment) {
     survey *s = context;
     if (moment->scored == SIZE_MAX) {
         return;

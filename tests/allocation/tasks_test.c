@@ -145,6 +145,22 @@ static mere_status shrink(workspace *w) {
     return run_made(w);
 }
 
+static mere_status finetune(workspace *w, size_t steps, mere_optimiser optimiser) {
+    mere_finetune_report report;
+    MERE_TRY(mere_finetune(w->model, w->state, &(mere_series){20, values, values + WIDTH}, 1,
+                           &(mere_finetune_options){steps, 1, .optimiser = optimiser}, &report));
+    w->result[0] = report.after.validation;
+    return MERE_OK;
+}
+
+static mere_status finetune_by_gradients(workspace *w) {
+    return finetune(w, 1, MERE_LBFGS);
+}
+
+static mere_status finetune_forecasts(workspace *w) {
+    return finetune(w, 2, MERE_ADAM);
+}
+
 static mere_status coarse_grain(workspace *w) {
     mere_coarse_result result;
     MERE_TRY(mere_coarse_grain(w->model, w->state,
@@ -156,7 +172,7 @@ static mere_status coarse_grain(workspace *w) {
 
 static void shrinking(void **unused) {
     (void)unused;
-    fail_each(fitted(plain), shrink, coarse_grain);
+    fail_each(fitted(plain), shrink, finetune_by_gradients, finetune_forecasts, coarse_grain);
     fail_each(fitted(spiking), shrink, coarse_grain);
 }
 

@@ -1,4 +1,5 @@
 // The circuit against the engine, and its derivatives against finite differences.
+#include "finetune/gradient.h"
 #include "finetune/jacobian.h"
 #include "support/models.h"
 
@@ -88,7 +89,8 @@ static void the_circuit_gives_the_engines_features(void **unused) {
 static void nudge(const subject *s, size_t parameter, double change) {
     const mere_circuit *circuit = &s->tracer.circuit;
     for (size_t k = 0; k < circuit->link_count; k++) {
-        circuit->links[k].weight += circuit->links[k].parameter == parameter ? change : 0;
+        circuit->links[k].weight +=
+            circuit->links[k].parameter == parameter ? circuit->links[k].factor * change : 0;
     }
 }
 
@@ -153,11 +155,83 @@ static void derivatives_equal_finite_differences(void **unused) {
     on_every_network(check_derivatives);
 }
 
+// Windows that close the loop after a few steps, or that score one row as a class.
+static mere_window window_of(const mere_subset *subset, size_t piece,
+                             const mere_backprop_options *options) {
+    mere_window window = mere_whole_piece(subset, piece);
+    if (options->closes) {
+        window.first = window.stop - mere_min(4, window.stop - window.first);
+        window.open_steps = subset->rows[window.first] - subset->pieces.items[piece].start + 1;
+    }
+    window.first = options->class_weights ? window.stop - 1 : window.first;
+    return window;
+}
+
+static void check_gradient_with(const subject *s, const mere_parameters *parameters,
+                                mere_backprop_options options) {
+    const mere_subset *subset = &s->holdout.training;
+    const size_t count = subset->pieces.count;
+    const size_t weights = OUTPUTS * s->model->features;
+    const size_t size = parameters->count + weights + OUTPUTS;
+    mere_window windows[ROWS];
+    for (size_t p = 0; p < count; p++) {
+        windows[p] = window_of(subset, p, &options);
+    }
+    mere_backprop *backprop = NULL;
+    assert_ok(mere_backprop_new(&options, &backprop));
+    double *at = noise(size + s->model->features, 3);
+    for (size_t k = 0; k < size; k++) {
+        at[k] = k < parameters->count ? parameters->start[k] : at[k] / 8;
+    }
+    const mere_linear_map readout = {at + parameters->count, at + size, at + size - OUTPUTS};
+    double *got = zeros(2 * size);
+    mere_parameters_set(parameters, at);
+    mere_backpropagate(backprop, windows, count, readout, got);
+    const double h = 1e-7;
+    for (size_t k = 0; k < size; k += 3) {
+        double slope = 0;
+        for (int side = -1; side <= 1; side += 2) {
+            at[k] += side * h;
+            mere_parameters_set(parameters, at);
+            slope +=
+                side * mere_backpropagate(backprop, windows, count, readout, got + size) / (2 * h);
+            at[k] -= side * h;
+        }
+        assert_close(got[k], slope, 1e-4);
+    }
+    mere_backprop_free(backprop);
+    free(at);
+    free(got);
+}
+
+static void check_gradients(const subject *s) {
+    const mere_subset *subset = &s->holdout.training;
+    for (size_t k = 0; k < subset->count * OUTPUTS; k++) {
+        subset->targets[k] = isnan(subset->targets[k]) ? 0 : subset->targets[k];
+    }
+    mere_parameters parameters;
+    assert_ok(mere_parameters_init(&parameters, s->model, subset));
+    for (int kind = 0; kind < 3; kind++) {
+        const double class_weights[OUTPUTS] = {0.5, 3};
+        check_gradient_with(s, &parameters,
+                            (mere_backprop_options){&parameters, &s->holdout, MERE_F64, ROWS,
+                                                    subset->pieces.count,
+                                                    kind == 1 ? class_weights : NULL, kind == 2});
+    }
+    mere_parameters_release(&parameters);
+}
+
+static void gradients_of_each_loss_equal_finite_differences(void **unused) {
+    (void)unused;
+    on_every_network(check_gradients);
+}
+
 int main(void) {
     mere_set_threads(1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_circuit_gives_the_engines_features),
         cmocka_unit_test(derivatives_equal_finite_differences),
+        cmocka_unit_test(gradients_of_each_loss_equal_finite_differences),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,7 +29,7 @@ static double plain_node(const mere_node *node, double sum, double *slope) {
 
 // Node 1 hears the given node 0, and itself a step ago.
 static void check_node(kernel_build build, mere_activation function, bool squared) {
-    mere_link links[] = {{{0, 0}, MERE_FIXED, 1.5}, {{1, 1}, MERE_FIXED, -0.25}};
+    mere_link links[] = {{{0, 0}, MERE_FIXED, 1, 1.5}, {{1, 1}, MERE_FIXED, 1, -0.25}};
     mere_node nodes[] = {{.given = true}, {.end = 2, .function = function, .squared = squared}};
     build.lanes = MERE_RUN_VECTORS * mere_vector_lanes(build.target);
     const mere_view values = some_view(build, 1 + STEPS, 2, 1);
@@ -86,7 +86,8 @@ static void steps_back(kernel_build build) {
 
 static void adds_up_derivatives_and_their_energy(kernel_build build) {
     build.lanes = MERE_WALK_VECTORS * mere_vector_lanes(build.target);
-    mere_link_group group = {.node = 1, .sources = {0, 1, 3}, .columns = {2, 0, 1}};
+    mere_link_group group = {
+        .node = 1, .sources = {0, 1, 3}, .columns = {2, 0, 1}, .factors = {1, -1, 1}};
     const mere_adjoint adjoint = {.node_count = 2,
                                   .stride = 2 * build.lanes,
                                   .nodes = &(mere_read_node){1, 0},
@@ -104,7 +105,8 @@ static void adds_up_derivatives_and_their_energy(kernel_build build) {
             double sum = view_at(build, &before, 0, group.columns[k], s);
             for (size_t t = 0; t < STEPS; t++) {
                 const double derivative = view_at(build, &derivatives, t, 1, s);
-                sum += real_at(build, tape, 4 * t + (size_t)group.sources[k]) * derivative;
+                sum += group.factors[k] * real_at(build, tape, 4 * t + (size_t)group.sources[k]) *
+                       derivative;
                 energy += k == 0 ? derivative * derivative : 0;
             }
             assert_rounded(build, view_at(build, &sums, 0, group.columns[k], s), sum);

@@ -14,6 +14,11 @@ static bool is_traceable(const mere_cell *cell) {
     return cell->step == mere_cell_evaluate;
 }
 
+// A leak of 1 mixes nothing yet, but may once it is tuned.
+static bool mixes(const mere_stage *stage) {
+    return stage->blend.keep || stage->mix.share;
+}
+
 static void add_stage(const mere_layer *layer, mere_tracer *tracer, const mere_stage *stage,
                       const mere_signal *const *operands) {
     const uint32_t first = (uint32_t)tracer->circuit.node_count;
@@ -26,10 +31,19 @@ static void add_stage(const mere_layer *layer, mere_tracer *tracer, const mere_s
             mere_trace_row(tracer, stage->bias, i, &MERE_ONE);
         }
     }
-    for (uint32_t i = 0; stage->blend.keep && i < layer->neurons; i++) {
+    const mere_mix *mix = &stage->mix;
+    for (uint32_t i = 0; mixes(stage) && i < layer->neurons; i++) {
+        const mere_signal before = operands[mix->before][i];
         mere_trace_node(tracer, MERE_IDENTITY);
-        mere_trace_link(tracer, operands[stage->mix.before][i], mere_mix_keep(&stage->mix, i));
-        mere_trace_link(tracer, (mere_signal){first + i, 0}, mere_mix_gain(&stage->mix, i));
+        mere_trace_link(tracer, before, mix->keep);
+        if (mix->leaky) {
+            mere_trace_entry(tracer, mix->share, i, -1, before);
+        }
+        if (mix->share) {  // beside which the gain is 1
+            mere_trace_entry(tracer, mix->share, i, 1, (mere_signal){first + i, 0});
+        } else {
+            mere_trace_link(tracer, (mere_signal){first + i, 0}, mix->gain);
+        }
     }
 }
 
@@ -57,7 +71,7 @@ void mere_cell_trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring w
         [MERE_FROM_INPUT] = wiring.in, [MERE_FROM_FEEDBACK] = tracer->feedback};
     size_t end = tracer->circuit.node_count;
     for (size_t k = 0; k < cell->stage_count; k++) {
-        end += cell->stages[k].blend.keep ? 2 * neurons : neurons;
+        end += mixes(&cell->stages[k]) ? 2 * neurons : neurons;
         const size_t operand = MERE_FROM_STAGE + k;
         operands[operand] = name_nodes(room + operand * neurons, neurons, end - neurons, 0);
         if (k == 0) {
@@ -70,8 +84,10 @@ void mere_cell_trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring w
 
     static const char *const tuned[] = {"weights", "input_weights", "feedback_weights", "bias"};
     for (size_t i = 0; i < MERE_LENGTH(tuned); i++) {
-        mere_trace_tunable(tracer, layer->spec, tuned[i]);
+        mere_trace_tunable(tracer, layer->spec, tuned[i], false);
     }
+    mere_trace_tunable(tracer, layer->spec, "leak", true);
+    mere_trace_tunable(tracer, layer->spec, "step_size", true);
     for (size_t k = 0; k < cell->stage_count; k++) {
         add_stage(layer, tracer, &cell->stages[k], operands);
     }
