@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(mere VERSION 0.1.0 DESCRIPTION "Reservoir computing in C" LANGUAGES C)
+project(mere VERSION 0.2.0 DESCRIPTION "Reservoir computing in C" LANGUAGES C)
 
 option(MERE_DEVELOP "Build the tests and benchmarks too, with warnings as errors" OFF)
 option(MERE_EMULATE_AVX512 "For tests: build the AVX-512 kernels to run on AVX2" OFF)

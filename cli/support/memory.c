@@ -1,5 +1,7 @@
 #include "support/memory.h"
 
+#include "internal/support.h"
+
 #include "support/failure.h"
 #include "support/terminal.h"
 

@@ -1,5 +1,7 @@
 #include "support/text.h"
 
+#include "internal/support.h"
+
 #include "mere.h"
 #include "support/memory.h"
 

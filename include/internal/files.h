@@ -1,8 +1,29 @@
-// Which files an output may replace: only an empty one, or mere's own of the same kind.
+// Writing files safely.
 #ifndef MERE_INTERNAL_FILES_H
 #define MERE_INTERNAL_FILES_H
 
 #include <mere.h>
+#include <stdio.h>
+
+// ---- A file appears whole or not at all. A link stays
+// a link, an earlier file's permissions are kept, and a pipe, a device or an open descriptor such
+// as /dev/fd/3 is written directly.
+
+typedef struct {
+    FILE *stream;
+    const char *path;
+    char *resolved;  // the path with links followed
+    char *partial;   // the file that holds the bytes until then; or NULL
+    bool unnamed;    // that file has no name yet, so a killed program leaves nothing behind
+} mere_output;
+
+// `path` must last until the output is closed. After a failure there is nothing to close.
+mere_status mere_output_open(const char *path, mere_output *output);
+
+// Puts the file in place if every write to the stream succeeded, and otherwise removes it.
+mere_status mere_output_close(mere_output *output);
+
+// ---- An output may replace only an empty file, or mere's own of the same kind.
 
 typedef enum {
     MERE_FILE_TABLE,

@@ -31,10 +31,6 @@ typedef struct {
     void *context;
 } mere_progress;
 
-// Drawing large weights and finding their spectral radius, as mere_model_new does, report to this
-// in the calling thread's later calls. It gives the one that was set before, at first NULL.
-MERE_API const mere_progress *mere_set_build_progress(const mere_progress *progress);
-
 // Sets how many threads the calling thread's later calls may use; 0 means one for each core, within
 // any CPU quota. OpenMP's limits and ulimit -v may allow fewer, and mere_threads tells how many.
 MERE_API void mere_set_threads(size_t count);
@@ -45,10 +41,6 @@ typedef enum { MERE_F64, MERE_F32 } mere_precision;
 // Names the vector instructions that new models use: "baseline", "avx2" or "avx512". It is the best
 // that the processor has, unless the environment variable MERE_ISA names a lesser one.
 MERE_API const char *mere_instruction_set(void);
-
-// Refuses with MERE_ENOMEM, as "PURPOSE needs ...", more than is free on the machine or left under
-// the process's limits. malloc would often grant it, and the program be killed on using it.
-MERE_API mere_status mere_require_memory(double bytes, const char *purpose);
 
 // A matrix in someone else's memory. It is dense and row-major when `starts` is NULL. Otherwise row
 // i holds values[k] in column columns[k], for starts[i] <= k < starts[i + 1].

@@ -4,8 +4,6 @@
 
 #include "model.h"
 
-#include <stdio.h>
-
 // Saves a model, and the state unless it is NULL. The same model always gives the same bytes. If
 // saving fails or the program is killed, an earlier file at that path stays whole. A file there
 // that is neither empty nor a model is refused with MERE_EINVAL.
@@ -20,23 +18,5 @@ MERE_API mere_status mere_save_bytes(const mere_model *model, const mere_state *
                                      size_t *size);
 MERE_API mere_status mere_load_bytes(const void *bytes, size_t size, mere_model **model,
                                      mere_state **state);
-
-// ---- Any other file, written as safely as a model's: it appears whole or not at all. A link stays
-// a link, an earlier file's permissions are kept, and a pipe, a device or an open descriptor such
-// as /dev/fd/3 is written directly.
-
-typedef struct {
-    FILE *stream;
-    const char *path;
-    char *resolved;  // the path with links followed
-    char *partial;   // the file that holds the bytes until then; or NULL
-    bool unnamed;    // that file has no name yet, so a killed program leaves nothing behind
-} mere_output;
-
-// `path` must last until the output is closed. After a failure there is nothing to close.
-MERE_API mere_status mere_output_open(const char *path, mere_output *output);
-
-// Puts the file in place if every write to the stream succeeded, and otherwise removes it.
-MERE_API mere_status mere_output_close(mere_output *output);
 
 #endif

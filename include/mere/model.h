@@ -21,6 +21,11 @@ typedef MERE_STRUCT(network) mere_network_options;
 
 // Builds a model and draws its weights. It owns the description. On failure *model is NULL.
 MERE_API mere_status mere_model_new(mere_spec *network, mere_model **model);
+
+// The same, reporting on large draws and their spectral radius.
+MERE_API mere_status mere_model_build(mere_spec *network, const mere_progress *progress,
+                                      mere_model **model);
+
 MERE_API mere_status mere_model_copy(const mere_model *model, mere_model **copy);
 MERE_API void mere_model_free(mere_model *model);
 

@@ -126,7 +126,4 @@ MERE_API const mere_option *mere_option_named(const mere_kind *kind, const char 
 
 MERE_API const mere_kind *mere_spec_kind(const mere_spec *spec);
 
-// The number of single-letter edits between two names, whatever their case, for "did you mean".
-MERE_API size_t mere_name_distance(const char *a, const char *b);
-
 #endif

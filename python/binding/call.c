@@ -122,13 +122,11 @@ static void set_in_library(bool inside) {
 
 static void release_interpreter(call *self) {
     set_in_library(true);
-    mere_set_build_progress(&self->progress);
     self->released = PyEval_SaveThread();
 }
 
 static void take_interpreter(call *self) {
     set_in_library(false);
-    mere_set_build_progress(NULL);
     PyEval_RestoreThread(self->released);
     self->released = NULL;
 }
@@ -136,12 +134,11 @@ static void take_interpreter(call *self) {
 interlude callback_begin(void) {
     const bool was_in_library = in_library;
     set_in_library(false);
-    return (interlude){was_in_library, mere_set_build_progress(NULL), PyGILState_Ensure()};
+    return (interlude){was_in_library, PyGILState_Ensure()};
 }
 
 void callback_end(interlude before) {
     set_in_library(before.in_library);
-    mere_set_build_progress(before.build_progress);
     PyGILState_Release(before.lock);
 }
 

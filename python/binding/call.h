@@ -52,7 +52,6 @@ PyObject *end_with(call *self, mere_status status, PyObject *result);
 // These bracket Python code that the library calls back, with or without the interpreter's lock.
 typedef struct {
     bool in_library;
-    const mere_progress *build_progress;
     PyGILState_STATE lock;
 } interlude;
 interlude callback_begin(void);

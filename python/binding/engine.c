@@ -77,7 +77,7 @@ FUNCTION(engine_new) {
         return NULL;
     }
     mere_model *model = NULL;
-    const mere_status status = mere_model_new(mere_spec_copy(network), &model);
+    const mere_status status = mere_model_build(mere_spec_copy(network), &c.progress, &model);
     return end_with_engine(&c, status, model);
 }
 

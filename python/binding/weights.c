@@ -1,13 +1,14 @@
 // Drawing weights, and measuring them, outside any model.
 #include "arrays.h"
 #include "call.h"
+#include "internal/watched.h"
 
 static PyObject *draw_packed(const mere_spec *weights, size_t rows, size_t cols, size_t seed) {
     call c;
     if (!call_begin(&c, NULL, READS, Py_None)) {
         return NULL;
     }
-    mere_spec *drawn = mere_weights_drawn(weights, rows, cols, seed);
+    mere_spec *drawn = mere_weights_drawn_watched(weights, rows, cols, seed, &c.progress);
     mere_array array;
     PyObject *out =
         call_end(&c, mere_weights_given(drawn, &array)) ? weights_to_python(&array) : NULL;
@@ -28,8 +29,13 @@ FUNCTION(draw) {
     }
     call c;
     PyObject *out = begin_with(&c, NULL, READS, Py_None, new_matrix(rows, cols));
-    return out ? end_with(&c, mere_weights_fill(weights, rows, cols, seed, values_of(out)), out)
-               : NULL;
+    if (!out) {
+        return NULL;
+    }
+    mere_spec *drawn = mere_weights_drawn_watched(weights, rows, cols, seed, &c.progress);
+    const mere_status status = mere_weights_fill(drawn, rows, cols, seed, values_of(out));
+    mere_spec_free(drawn);
+    return end_with(&c, status, out);
 }
 
 FUNCTION(spectral_radius) {
@@ -40,8 +46,9 @@ FUNCTION(spectral_radius) {
         !call_begin(&c, NULL, READS, Py_None)) {
         return NULL;
     }
-    return call_end(&c, mere_spectral_radius(&weights, leak, &radius)) ? PyFloat_FromDouble(radius)
-                                                                       : NULL;
+    return call_end(&c, mere_spectral_radius_watched(&weights, leak, &c.progress, &radius))
+               ? PyFloat_FromDouble(radius)
+               : NULL;
 }
 
 PyMethodDef weights_functions[] = {ENTRY(draw), ENTRY(spectral_radius), {0}};

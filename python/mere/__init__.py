@@ -71,10 +71,20 @@ if _typing.TYPE_CHECKING:
     from ._tuning import Tuning as Tuning
     from ._tuning import tune as tune
 else:
-    __all__ = [name for name in globals() if not name.startswith("_")]
-    __all__ += [name for name, (_, needs) in _LAZY.items() if not needs]
+    _EAGER = [name for name in globals() if not name.startswith("_")]
+
+    def _starred():
+        """What `import *` gives: the estimators too, if they load, but never `dask` or `plot`."""
+        try:
+            __getattr__("Classifier")
+            present = (None, "sklearn")
+        except ImportError:
+            present = (None,)
+        return _EAGER + [name for name, (_, needs) in _LAZY.items() if needs in present]
 
     def __getattr__(name):
+        if name == "__all__":
+            return _starred()
         if name not in _LAZY:
             raise AttributeError(f"module 'mere' has no attribute {name!r}", name=name)
         path, needs = _LAZY[name]

@@ -1,12 +1,10 @@
 #include "base/error.h"
 
-#include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 static _Thread_local char message[MERE_MESSAGE_SIZE];
-static _Thread_local const mere_progress *build_progress;
 
 const char *mere_last_error(void) {
     return message;
@@ -30,14 +28,4 @@ mere_status mere_report(const mere_progress *progress, const char *stage, double
         return mere_fail(MERE_ECANCELLED, "cancelled while %s", stage);
     }
     return MERE_OK;
-}
-
-const mere_progress *mere_set_build_progress(const mere_progress *progress) {
-    const mere_progress *earlier = build_progress;
-    build_progress = progress;
-    return earlier;
-}
-
-mere_status mere_report_build(const char *stage, double fraction) {
-    return omp_in_parallel() ? MERE_OK : mere_report(build_progress, stage, fraction);
 }

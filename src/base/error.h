@@ -29,7 +29,4 @@ void mere_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)
 // Reports progress, and fails with MERE_ECANCELLED if the caller asks to stop.
 mere_status mere_report(const mere_progress *progress, const char *stage, double fraction);
 
-// The same to what mere_set_build_progress has set, unless this is one of several threads at work.
-mere_status mere_report_build(const char *stage, double fraction);
-
 #endif

@@ -3,6 +3,7 @@
 #define MERE_BASE_FILE_H
 
 #include "base/error.h"
+#include "internal/files.h"
 
 typedef struct {
     const void *data;

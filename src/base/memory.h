@@ -3,6 +3,7 @@
 #define MERE_BASE_MEMORY_H
 
 #include "base/error.h"
+#include "internal/support.h"
 
 #include <stdlib.h>
 

@@ -162,7 +162,7 @@ static mere_status draw_fresh(mere_problem *problem, size_t neurons, mere_model 
     for (mere_reservoir *r = problem->reservoirs; r < end; r++) {
         const mere_spec *spec = mere_model_find_layer(original, r->layer)->spec;
         if (!recipe_of(original, r->layer)) {
-            MERE_TRY(mere_matrix_radius(mere_spec_held(spec, "weights"), &r->radius));
+            MERE_TRY(mere_matrix_radius(mere_spec_held(spec, "weights"), NULL, &r->radius));
         }
     }
     MERE_TRY(mere_fresh(problem, neurons, 1, SIZE_MAX, problem->options.seed, fresh));

@@ -98,7 +98,8 @@ static mere_status generate_mso(mere_generation *job) {
     const size_t waves = counted ? listed->rows * listed->cols : given->waves;
     mere_matrix *drawn = NULL;
     if (given->frequencies) {
-        MERE_TRY(mere_draw_list(given->frequencies, waves, &job->random, &drawn));
+        MERE_TRY(
+            mere_draw_list(given->frequencies, waves, &(mere_drawing){job->random, NULL}, &drawn));
     }
     for (size_t w = 0; w < waves; w++) {
         add_wave(drawn ? drawn->values[w] : usual_frequencies[w], job->rows, job->values);

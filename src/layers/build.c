@@ -107,7 +107,9 @@ static mere_status build_alone(mere_spec *spec, size_t inputs, size_t origin_wid
     (*layer)->outputs = (size_t)outputs;
     (*layer)->origin_width = origin_width;
     if (ops->build) {
+        (*layer)->progress = builder->progress;
         MERE_TRY(ops->build(*layer, builder));
+        (*layer)->progress = NULL;
     }
     return finish(*layer, builder);
 }
@@ -230,8 +232,8 @@ mere_status mere_layer_draw(mere_layer *layer, const char *name, size_t rows, si
     }
     if (recipe && (recipe->kind == &mere_array_kind || !mere_spec_held(spec, name))) {
         mere_matrix *drawn = NULL;
-        const mere_status status =
-            mere_weights_draw(recipe, rows, cols, mere_seed_for(layer->seed, name), &drawn);
+        const mere_status status = mere_weights_draw(
+            recipe, rows, cols, mere_seed_for(layer->seed, name), layer->progress, &drawn);
         if (status != MERE_OK) {
             return mere_fail(status, "%s: \"%s\": %s", spec->kind->name, name, mere_last_error());
         }

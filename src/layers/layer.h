@@ -52,6 +52,7 @@ typedef struct {
     mere_target target;
     uint64_t seed;
     size_t seeds_taken;
+    const mere_progress *progress;
     size_t model_outputs;
     mere_layout used;
     bool feedback;       // set by a layer that reads block->feedback
@@ -136,6 +137,7 @@ struct mere_layer {
     const void *options;
     mere_target target;
     uint64_t seed;
+    const mere_progress *progress;  // of its draws; NULL once it is built
     size_t inputs, outputs;
     size_t origin_width;  // among a cell's modifiers, the width of that cell's input; else 0
     size_t neurons;       // the first reals of its state are their activations or voltages

@@ -2,7 +2,7 @@
 //
 // A random matrix's eigenvalues crowd the edge of a disc, and the power spreads their moduli apart.
 // The basis is never thinned by implicit restarts, which can purge the largest eigenvalue unseen.
-// So it is enough that the largest has settled and has no rival, which halves the products.
+// So it is enough that the largest has settled and has no near equal, which halves the products.
 #include "linalg/radius_methods.h"
 
 #include "base/contention.h"
@@ -26,7 +26,7 @@ typedef struct {
     mere_affine *matrix;
     double factor;
     int exponent;
-    int workers;  // at most
+    const mere_radius_job *job;
     double *spare;
     double fraction;
     mere_status status;  // once it is cancelled, products are 0, which ends every iteration
@@ -48,13 +48,13 @@ static void multiply_window(const power *op, const double *x, double *y, size_t 
 static void multiply(power *op, const double *x, double *y) {
     const double work = (double)op->matrix->multiply_adds;
     if (op->status == MERE_OK && work >= LEAST_REPORTED) {
-        op->status = mere_report_build("finding the spectral radius", op->fraction);
+        op->status = mere_report(op->job->progress, "finding the spectral radius", op->fraction);
     }
     if (op->status != MERE_OK) {
         memset(y, 0, op->matrix->rows * sizeof *y);
         return;
     }
-    const int workers = mere_contention_workers(work, op->workers);
+    const int workers = mere_contention_workers(work, op->job->workers);
     if (workers == 1 || mere_contention_begin() == 0) {
         for (size_t first = 0; first < op->matrix->rows; first += MERE_WINDOW) {
             multiply_window(op, x, y, first);
@@ -225,12 +225,13 @@ static double raise_until_settled(power *op, projection *h, double *basis) {
     return radius;
 }
 
-mere_status mere_radius_by_arnoldi(const mere_matrix *block, int workers, double *radius) {
+mere_status mere_radius_by_arnoldi(const mere_matrix *block, const mere_radius_job *job,
+                                   double *radius) {
     const size_t n = block->rows;
     const mere_array entries = mere_matrix_view(block);
     double *vectors = mere_alloc_aligned(n, (2 + MOST_STEPS) * sizeof *vectors);
     projection *h = vectors ? mere_alloc_aligned(1, sizeof *h) : NULL;
-    power op = {.factor = 1, .workers = workers, .spare = vectors};
+    power op = {.factor = 1, .job = job, .spare = vectors};
     const mere_status status =
         h ? mere_affine_new(target, &entries, 1, NULL, &op.matrix) : MERE_ENOMEM;
     *radius = status == MERE_OK ? warm_up(&op, vectors + n) : NAN;

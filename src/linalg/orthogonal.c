@@ -52,7 +52,8 @@ static void form_panel(const reflections *r, size_t first, double *values) {
     }
 }
 
-static mere_status multiply_out(const reflections *r, double *values, int workers) {
+static mere_status multiply_out(const reflections *r, double *values, int workers,
+                                const mere_progress *progress) {
 #pragma omp parallel for num_threads(workers) schedule(dynamic)
     for (size_t j = 0; j < r->n; j += BLOCK) {
         join_block(r, j);
@@ -61,8 +62,8 @@ static mere_status multiply_out(const reflections *r, double *values, int worker
     const size_t round = 4 * (size_t)workers;
     for (size_t first = 0; first < panels; first += round) {
         if (first > 0) {
-            MERE_TRY(
-                mere_report_build("drawing orthogonal weights", (double)first / (double)panels));
+            MERE_TRY(mere_report(progress, "drawing orthogonal weights",
+                                 (double)first / (double)panels));
         }
         // the last panels take longest, so they go first
 #pragma omp parallel for num_threads(workers) schedule(dynamic)
@@ -73,7 +74,8 @@ static mere_status multiply_out(const reflections *r, double *values, int worker
     return MERE_OK;
 }
 
-mere_status mere_random_orthogonal(size_t n, mere_random *random, double *values) {
+mere_status mere_random_orthogonal(size_t n, mere_random *random, const mere_progress *progress,
+                                   double *values) {
     double *memory = mere_alloc_aligned(mere_times(n, n + BLOCK + 2), sizeof *memory);
     if (!memory) {
         return MERE_ENOMEM;
@@ -83,7 +85,7 @@ mere_status mere_random_orthogonal(size_t n, mere_random *random, double *values
     const int workers = mere_workers_for((double)n * (double)n / 2);
     const mere_omp_settings earlier = mere_limit_threads(1);
     draw(&r, random);
-    const mere_status status = multiply_out(&r, values, workers);
+    const mere_status status = multiply_out(&r, values, workers, progress);
     mere_restore_threads(&earlier);
     free(memory);
     return status;

@@ -6,6 +6,7 @@
 #include "base/random.h"
 
 // Fills n x n values, uniformly over the orthogonal group. The number of threads changes no bit.
-mere_status mere_random_orthogonal(size_t n, mere_random *random, double *values);
+mere_status mere_random_orthogonal(size_t n, mere_random *random, const mere_progress *progress,
+                                   double *values);
 
 #endif

@@ -6,11 +6,18 @@
 
 #include "linalg/matrix.h"
 
-typedef mere_status (*mere_radius_method)(const mere_matrix *block, int workers, double *radius);
+typedef struct {
+    int workers;  // at most
+    const mere_progress *progress;
+} mere_radius_job;
+
+typedef mere_status (*mere_radius_method)(const mere_matrix *block, const mere_radius_job *job,
+                                          double *radius);
 
 // From products with vectors, for a block of at least MERE_LEAST_FOR_ARNOLDI rows.
 enum { MERE_LEAST_FOR_ARNOLDI = 48 };
-mere_status mere_radius_by_arnoldi(const mere_matrix *block, int workers, double *radius);
+mere_status mere_radius_by_arnoldi(const mere_matrix *block, const mere_radius_job *job,
+                                   double *radius);
 
 // For a block whose entries have one sign and lie near the diagonal, but for a few.
 mere_status mere_radius_by_bisection(const mere_matrix *block, double *radius);

@@ -12,8 +12,9 @@
 
 enum { MOST_FOR_LAPACK = 2500 };  // rows; it takes some seconds
 
-static mere_status radius_by_lapack(const mere_matrix *block, int workers, double *radius) {
-    (void)workers;
+static mere_status radius_by_lapack(const mere_matrix *block, const mere_radius_job *job,
+                                    double *radius) {
+    (void)job;
     const int n = (int)block->rows;
     mere_matrix *dense = mere_matrix_copy_dense(mere_matrix_view(block));
     double *parts = mere_alloc(block->rows, 2 * sizeof *parts);
@@ -46,10 +47,10 @@ static double radius_of_cycle(const mere_matrix *cycle) {
 
 // Rounding can move an eigenvalue by an amount that grows exponentially with the length of the
 // graph's paths. Where they are long, the transpose, which rounds differently, must agree.
-static mere_status confirmed(mere_radius_method method, const mere_matrix *block, int workers,
-                             double *radius) {
+static mere_status confirmed(mere_radius_method method, const mere_matrix *block,
+                             const mere_radius_job *job, double *radius) {
     size_t depth = 0;
-    MERE_TRY(method(block, workers, radius));
+    MERE_TRY(method(block, job, radius));
     MERE_TRY(mere_graph_depth(block, &depth));
     const double degree = (double)mere_matrix_entries(block) / (double)block->rows;
     const double depth_if_random = log((double)block->rows) / log(degree);
@@ -58,7 +59,7 @@ static mere_status confirmed(mere_radius_method method, const mere_matrix *block
     }
     double second = NAN;
     mere_matrix *turned = mere_matrix_transpose(block);
-    const mere_status status = turned ? method(turned, workers, &second) : MERE_ENOMEM;
+    const mere_status status = turned ? method(turned, job, &second) : MERE_ENOMEM;
     mere_matrix_free(turned);
     *radius = fabs(second - *radius) <= 1e-7 * *radius ? *radius : NAN;
     return status;
@@ -73,11 +74,11 @@ static mere_status radius_by_tilting(mere_matrix *band, double *radius) {
     double previous = INFINITY;
     for (int taken = 0; isnan(*radius) && taken < most_steps; taken++) {
         double estimate = NAN;
-        MERE_TRY(radius_by_lapack(band, 1, &estimate));
+        MERE_TRY(radius_by_lapack(band, NULL, &estimate));
         step = estimate > previous ? -step : step;
         previous = estimate;
         mere_band_tilt(band, step);
-        MERE_TRY(confirmed(radius_by_lapack, band, 1, radius));
+        MERE_TRY(confirmed(radius_by_lapack, band, NULL, radius));
     }
     return MERE_OK;
 }
@@ -99,7 +100,7 @@ static int normalise(mere_matrix *block) {
 
 typedef struct {
     double radius;
-    int workers;
+    mere_radius_job job;
 } survey;
 
 static mere_status include_block(mere_matrix *block, void *context) {
@@ -113,14 +114,14 @@ static mere_status include_block(mere_matrix *block, void *context) {
     const size_t reach = mere_band_reach(block);
     MERE_TRY(reach ? mere_band_level(block, reach) : MERE_OK);
     const int exponent = normalise(block);
-    const int workers = so_far->workers;
+    const mere_radius_job *job = &so_far->job;
     double radius = NAN;
     MERE_TRY(mere_radius_by_bisection(block, &radius));
     if (isnan(radius) && n >= MERE_LEAST_FOR_ARNOLDI) {
-        MERE_TRY(confirmed(mere_radius_by_arnoldi, block, workers, &radius));
+        MERE_TRY(confirmed(mere_radius_by_arnoldi, block, job, &radius));
     }
     if (isnan(radius) && n <= MOST_FOR_LAPACK) {
-        MERE_TRY(confirmed(radius_by_lapack, block, workers, &radius));
+        MERE_TRY(confirmed(radius_by_lapack, block, job, &radius));
     }
     MERE_TRY(reach ? radius_by_tilting(block, &radius) : MERE_OK);
     if (isnan(radius)) {
@@ -133,13 +134,14 @@ static mere_status include_block(mere_matrix *block, void *context) {
     return MERE_OK;
 }
 
-mere_status mere_matrix_radius(const mere_matrix *matrix, double *radius) {
+mere_status mere_matrix_radius(const mere_matrix *matrix, const mere_progress *progress,
+                               double *radius) {
     if (matrix->rows != matrix->cols) {
         return mere_fail(MERE_EINVAL, "only a square matrix has a spectral radius, not %zu x %zu",
                          matrix->rows, matrix->cols);
     }
     MERE_TRY(mere_secure_buffers());
-    survey found = {.workers = mere_workers_for((double)mere_matrix_entries(matrix))};
+    survey found = {.job = {mere_workers_for((double)mere_matrix_entries(matrix)), progress}};
     // BLAS's sums depend on how many threads share them
     const mere_status status =
         MERE_ON_THREADS(1, mere_each_component(matrix, include_block, &found));

@@ -134,7 +134,7 @@ static mere_status find_scalings(mere_model *model) {
     return inputs == MERE_OK ? outputs : inputs;
 }
 
-static mere_status build(mere_model *model) {
+static mere_status build(mere_model *model, const mere_progress *progress) {
     MERE_TRY(mere_spec_check(model->spec));
     if (model->spec->kind != &mere_network_kind) {
         return mere_fail(MERE_EINVAL,
@@ -150,25 +150,30 @@ static mere_status build(mere_model *model) {
     MERE_TRY(mere_require_memory(mere_least_needs(model->spec, model->inputs).bytes,
                                  "drawing the model's weights"));
     model->target = mere_best_target(given->precision);
-    mere_builder builder = {.target = model->target, .seed = given->seed};
+    mere_builder builder = {.target = model->target, .seed = given->seed, .progress = progress};
     MERE_TRY(build_layers(model, &builder));
     MERE_TRY(lay_out(model, &builder));
     return find_scalings(model);
 }
 
-mere_status mere_model_new(mere_spec *network, mere_model **model) {
+mere_status mere_model_build(mere_spec *network, const mere_progress *progress,
+                             mere_model **model) {
     *model = mere_alloc(1, sizeof **model);
     if (!*model) {
         mere_spec_free(network);
         return MERE_ENOMEM;
     }
     (*model)->spec = network;
-    const mere_status status = build(*model);
+    const mere_status status = build(*model, progress);
     if (status != MERE_OK) {
         mere_model_free(*model);
         *model = NULL;
     }
     return status;
+}
+
+mere_status mere_model_new(mere_spec *network, mere_model **model) {
+    return mere_model_build(network, NULL, model);
 }
 
 mere_status mere_model_copy(const mere_model *model, mere_model **copy) {

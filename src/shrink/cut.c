@@ -156,7 +156,7 @@ static mere_status rewire(const mere_problem *problem, size_t least_degree, size
         mere_status status = mere_spec_check(recipe);
         if (status == MERE_OK) {
             status = mere_weights_draw(recipe, layer->neurons, layer->neurons,
-                                       mere_random_bits(random), &weights);
+                                       mere_random_bits(random), NULL, &weights);
         }
         mere_spec_free(recipe);
         MERE_TRY(status);

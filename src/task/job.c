@@ -201,10 +201,7 @@ mere_status mere_job_build(const mere_job *job, mere_spec *network, mere_model *
         mere_spec_free(network);
         return status;
     }
-    const mere_progress *earlier = mere_set_build_progress(job->settings->progress);
-    status = mere_model_new(network, model);
-    mere_set_build_progress(earlier);
-    return status;
+    return mere_model_build(network, job->settings->progress, model);
 }
 
 // Longer series count for more, as they do in the fit.

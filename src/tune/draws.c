@@ -95,7 +95,8 @@ static mere_draw draw_of(const listing *l, size_t index) {
 }
 
 // Gives each listed layer its matrix of radius 1.
-static mere_status fetch(const listing *l, const mere_spec *network) {
+static mere_status fetch(const listing *l, const mere_spec *network,
+                         const mere_progress *progress) {
     bool all_kept = true;
     for (size_t k = 0; k < l->count; k++) {
         const mere_draw draw = draw_of(l, k);
@@ -108,7 +109,7 @@ static mere_status fetch(const listing *l, const mere_spec *network) {
         return MERE_OK;
     }
     mere_model *model = NULL;
-    MERE_TRY(mere_model_new(mere_spec_copy(network), &model));
+    MERE_TRY(mere_model_build(mere_spec_copy(network), progress, &model));
     listing drawn = {.seed = l->seed};
     mere_status status = mere_each_layer((mere_spec *)mere_model_spec(model), list_layer, &drawn);
     for (size_t k = 0; status == MERE_OK && k < drawn.count; k++) {
@@ -120,11 +121,11 @@ static mere_status fetch(const listing *l, const mere_spec *network) {
     return status;
 }
 
-static mere_status supply(mere_draws *draws, mere_spec *network) {
+static mere_status supply(mere_draws *draws, mere_spec *network, const mere_progress *progress) {
     MERE_TRY(mere_spec_check(network));
     listing l = {draws, mere_count_option(network, "seed"), .count = 0};
     MERE_TRY(mere_each_layer(network, list_layer, &l));
-    MERE_TRY(fetch(&l, network));
+    MERE_TRY(fetch(&l, network, progress));
     for (size_t k = 0; k < l.count; k++) {
         MERE_TRY(mere_spec_set_real(rescalable(l.layers[k]), "radius", l.radii[k]));
         mere_matrix *matrix = mere_spec_own(l.layers[k], "weights");
@@ -136,13 +137,14 @@ static mere_status supply(mere_draws *draws, mere_spec *network) {
     return MERE_OK;
 }
 
-mere_status mere_draws_build(mere_draws *draws, const mere_spec *network, mere_model **model) {
+mere_status mere_draws_build(mere_draws *draws, const mere_spec *network,
+                             const mere_progress *progress, mere_model **model) {
     *model = NULL;
     mere_spec *copy = mere_spec_copy(network);
-    const mere_status status = supply(draws, copy);
+    const mere_status status = supply(draws, copy, progress);
     if (status != MERE_OK) {
         mere_spec_free(copy);
         return status;
     }
-    return mere_model_new(copy, model);
+    return mere_model_build(copy, progress, model);
 }

@@ -24,6 +24,7 @@ typedef struct {
 void mere_draws_release(mere_draws *draws);
 
 // Builds a copy of a complete network. The model is the same whatever was drawn before.
-mere_status mere_draws_build(mere_draws *draws, const mere_spec *network, mere_model **model);
+mere_status mere_draws_build(mere_draws *draws, const mere_spec *network,
+                             const mere_progress *progress, mere_model **model);
 
 #endif

@@ -7,7 +7,7 @@ void mere_tuner_validate_sequences(mere_tuner *t, const mere_trial_request *requ
     *outcome = (mere_tune_outcome){0};
     mere_model *model = NULL;
     mere_score score = {0};
-    mere_status status = mere_draws_build(&t->draws, request->description, &model);
+    mere_status status = mere_draws_build(&t->draws, request->description, progress, &model);
     if (status == MERE_OK) {
         outcome->neurons = mere_model_about(model).neurons;
         status = mere_sequences_validate(model, &t->job.examples, progress, &score);

@@ -128,7 +128,7 @@ static mere_status attempt(trial *t, const mere_job *job, mere_draws *draws,
     MERE_TRY(mere_folds_init(&t->folds,
                              (mere_fold_plan){all, MERE_TRIAL_FOLDS, held_out, .in_time = true}));
     outcome->rows = t->sample.rows;
-    MERE_TRY(mere_draws_build(draws, t->request->description, &t->model));
+    MERE_TRY(mere_draws_build(draws, t->request->description, t->progress, &t->model));
     MERE_TRY(mere_data_check_for(t->model, &t->sample.data, true));
     outcome->neurons = mere_model_about(t->model).neurons;
     return judge(t, outcome);

@@ -2,8 +2,8 @@
 #include "weights/recipe.h"
 
 static mere_status draw_constant(const mere_spec *spec, size_t rows, size_t cols,
-                                 mere_random *random, mere_matrix **matrix) {
-    (void)random;
+                                 mere_drawing *draw, mere_matrix **matrix) {
+    (void)draw;
     const double value = ((const mere_constant_options *)spec->options)->value;
     *matrix = value == 0 ? mere_matrix_sparse(rows, cols, 0) : mere_matrix_dense(rows, cols);
     for (size_t k = 0; *matrix && value != 0 && k < rows * cols; k++) {
@@ -40,20 +40,20 @@ static mere_status check_uniform(const mere_spec *spec) {
 }
 
 static mere_status fill_between(double low, double high, size_t rows, size_t cols,
-                                mere_random *random, mere_matrix **matrix) {
+                                mere_drawing *draw, mere_matrix **matrix) {
     *matrix = mere_matrix_dense(rows, cols);
     for (size_t k = 0; *matrix && k < rows * cols; k++) {
-        (*matrix)->values[k] = mere_random_between(random, low, high);
+        (*matrix)->values[k] = mere_random_between(&draw->random, low, high);
     }
     return *matrix ? MERE_OK : MERE_ENOMEM;
 }
 
-static mere_status draw_uniform(const mere_spec *spec, size_t rows, size_t cols,
-                                mere_random *random, mere_matrix **matrix) {
+static mere_status draw_uniform(const mere_spec *spec, size_t rows, size_t cols, mere_drawing *draw,
+                                mere_matrix **matrix) {
     const mere_uniform_options *given = spec->options;
     return mere_spec_has(spec, "low")
-               ? fill_between(given->low, given->high, rows, cols, random, matrix)
-               : fill_between(-given->scale, given->scale, rows, cols, random, matrix);
+               ? fill_between(given->low, given->high, rows, cols, draw, matrix)
+               : fill_between(-given->scale, given->scale, rows, cols, draw, matrix);
 }
 
 mere_spec *mere_unit_uniform(void) {
@@ -75,7 +75,7 @@ const mere_weights_ops mere_uniform_ops = {
                      .help = "independent, uniformly distributed entries"),
     .dense = true};
 
-static mere_status draw_normal(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
+static mere_status draw_normal(const mere_spec *spec, size_t rows, size_t cols, mere_drawing *draw,
                                mere_matrix **matrix) {
     const mere_normal_options *given = spec->options;
     *matrix = mere_matrix_dense(rows, cols);
@@ -83,7 +83,7 @@ static mere_status draw_normal(const mere_spec *spec, size_t rows, size_t cols, 
         return MERE_ENOMEM;
     }
     double *values = (*matrix)->values;
-    mere_random_normals(random, rows * cols, values);
+    mere_random_normals(&draw->random, rows * cols, values);
     for (size_t k = 0; k < rows * cols; k++) {
         values[k] = given->mean + given->scale * values[k];
     }
@@ -106,9 +106,9 @@ static mere_status check_log_uniform(const mere_spec *spec) {
 }
 
 static mere_status draw_log_uniform(const mere_spec *spec, size_t rows, size_t cols,
-                                    mere_random *random, mere_matrix **matrix) {
+                                    mere_drawing *draw, mere_matrix **matrix) {
     const mere_log_uniform_options *given = spec->options;
-    MERE_TRY(fill_between(log(given->low), log(given->high), rows, cols, random, matrix));
+    MERE_TRY(fill_between(log(given->low), log(given->high), rows, cols, draw, matrix));
     for (size_t k = 0; k < rows * cols; k++) {
         // rounding must not carry a leak past 1
         (*matrix)->values[k] = fmax(given->low, fmin(given->high, exp((*matrix)->values[k])));

@@ -4,10 +4,11 @@
 #include "weights/edges.h"
 #include "weights/recipe.h"
 
-static mere_status draw_orthogonal(const mere_spec *spec, size_t n, size_t cols,
-                                   mere_random *random, mere_matrix **matrix) {
+static mere_status draw_orthogonal(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
+                                   mere_matrix **matrix) {
     *matrix = mere_matrix_dense(n, cols);
-    MERE_TRY(*matrix ? mere_random_orthogonal(n, random, (*matrix)->values) : MERE_ENOMEM);
+    MERE_TRY(*matrix ? mere_random_orthogonal(n, &draw->random, draw->progress, (*matrix)->values)
+                     : MERE_ENOMEM);
     mere_scale_entries(*matrix, ((const mere_orthogonal_options *)spec->options)->radius);
     return MERE_OK;
 }
@@ -17,7 +18,7 @@ const mere_weights_ops mere_orthogonal_ops = {
     MERE_INITIALISER(orthogonal, .help = "a uniformly random orthogonal matrix"), .square = true,
     .dense = true, .scales_itself = true};
 
-static mere_status draw_wigner(const mere_spec *spec, size_t n, size_t cols, mere_random *random,
+static mere_status draw_wigner(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
                                mere_matrix **matrix) {
     const mere_wigner_options *given = spec->options;
     const double unit = 1 / sqrt((double)n);
@@ -26,7 +27,7 @@ static mere_status draw_wigner(const mere_spec *spec, size_t n, size_t cols, mer
         double *values = (*matrix)->values;
         for (size_t j = 0; j <= i; j++) {
             const double deviation = unit * (j < i ? given->scale : given->diagonal_scale);
-            values[i * n + j] = values[j * n + i] = deviation * mere_random_normal(random);
+            values[i * n + j] = values[j * n + i] = deviation * mere_random_normal(&draw->random);
         }
     }
     return *matrix ? MERE_OK : MERE_ENOMEM;
@@ -49,11 +50,11 @@ static int compare_reals(const void *a, const void *b) {
 }
 
 // Rotates two different random lines of a dense matrix, and returns how many zeros that fills.
-static size_t rotate_pair(double *lines, size_t n, mere_random *random) {
-    const size_t first = mere_random_below(random, n);
+static size_t rotate_pair(double *lines, size_t n, mere_drawing *draw) {
+    const size_t first = mere_random_below(&draw->random, n);
     double *a = lines + first * n;
-    double *b = lines + (first + 1 + mere_random_below(random, n - 1)) % n * n;
-    const double angle = mere_random_between(random, -1, 1);
+    double *b = lines + (first + 1 + mere_random_below(&draw->random, n - 1)) % n * n;
+    const double angle = mere_random_between(&draw->random, -1, 1);
     const double cosine = cos(angle);
     const double sine = sin(angle);
     size_t filled = 0;
@@ -66,8 +67,8 @@ static size_t rotate_pair(double *lines, size_t n, mere_random *random) {
     return filled;
 }
 
-static mere_status draw_pseudo_svd(const mere_spec *spec, size_t n, size_t cols,
-                                   mere_random *random, mere_matrix **matrix) {
+static mere_status draw_pseudo_svd(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
+                                   mere_matrix **matrix) {
     const mere_pseudo_svd_options *given = spec->options;
     double *columns = mere_alloc(mere_times(n, cols + 1), sizeof *columns);
     if (!columns) {
@@ -75,7 +76,7 @@ static mere_status draw_pseudo_svd(const mere_spec *spec, size_t n, size_t cols,
     }
     double *singular = columns + n * n;
     for (size_t i = 0; i < n; i++) {
-        singular[i] = 1 - mere_random_unit(random);
+        singular[i] = 1 - mere_random_unit(&draw->random);
     }
     if (given->sorted) {
         qsort(singular, n, sizeof *singular, compare_reals);
@@ -85,7 +86,7 @@ static mere_status draw_pseudo_svd(const mere_spec *spec, size_t n, size_t cols,
         columns[i * n + i] = singular[i];
     }
     for (size_t filled = n; n > 1 && (double)filled < given->density * (double)(n * n);) {
-        filled += rotate_pair(columns, n, random);
+        filled += rotate_pair(columns, n, draw);
     }
     mere_edges edges = {0};
     for (size_t k = 0; k < n * n; k++) {
@@ -139,15 +140,15 @@ static void find_nearest(const point *points, size_t n, size_t i, size_t degree,
     }
 }
 
-static mere_status draw_hyperbolic(const mere_spec *spec, size_t n, size_t cols,
-                                   mere_random *random, mere_matrix **matrix) {
+static mere_status draw_hyperbolic(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
+                                   mere_matrix **matrix) {
     const mere_hyperbolic_options *given = spec->options;
     const size_t degree = given->degree ? mere_min(given->degree, n - 1) : n - 1;
     point *points = mere_alloc(n, sizeof *points);
     mere_matrix *near = *matrix = points ? mere_matrix_sparse(n, cols, n * degree) : NULL;
     for (size_t i = 0; near && i < n; i++) {
-        const double length = tanh(mere_random_unit(random) * atanh(0.99));
-        const double angle = 2 * M_PI * mere_random_unit(random);
+        const double length = tanh(mere_random_unit(&draw->random) * atanh(0.99));
+        const double angle = 2 * M_PI * mere_random_unit(&draw->random);
         points[i] = (point){length * cos(angle), length * sin(angle), 1 - length * length};
     }
     for (size_t i = 0; near && i < n; i++) {

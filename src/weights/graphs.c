@@ -74,14 +74,14 @@ static mere_status scale_by_circular_law(mere_matrix *matrix, double radius) {
     return MERE_OK;
 }
 
-mere_status mere_weigh_graph(const mere_spec *spec, mere_random *random, mere_matrix *matrix) {
+mere_status mere_weigh_graph(const mere_spec *spec, mere_drawing *draw, mere_matrix *matrix) {
     if (!matrix) {
         return MERE_ENOMEM;
     }
     const mere_graph_options *given = spec->options;
     const size_t entries = mere_matrix_entries(matrix);
     mere_matrix *drawn = NULL;
-    MERE_TRY(mere_draw_list(given->entries, entries, random, &drawn));
+    MERE_TRY(mere_draw_list(given->entries, entries, draw, &drawn));
     for (size_t k = 0; k < entries; k++) {
         matrix->values[k] = given->scale * drawn->values[k];
     }
@@ -89,8 +89,8 @@ mere_status mere_weigh_graph(const mere_spec *spec, mere_random *random, mere_ma
 
     const bool has_ratio = mere_spec_has(spec, "ei_ratio");
     if (has_ratio || given->dale) {
-        choose_signs(given, has_ratio ? given->ei_ratio : usual_ei_ratio, mere_random_bits(random),
-                     matrix);
+        choose_signs(given, has_ratio ? given->ei_ratio : usual_ei_ratio,
+                     mere_random_bits(&draw->random), matrix);
     }
     for (size_t k = 0; given->inhibition != 1 && k < entries; k++) {
         matrix->values[k] *= matrix->values[k] < 0 ? given->inhibition : 1;
@@ -102,7 +102,7 @@ mere_status mere_weigh_graph(const mere_spec *spec, mere_random *random, mere_ma
         return MERE_OK;
     }
     const double radius = asked ? given->radius : usual_radius;
-    return given->approximate
-               ? scale_by_circular_law(matrix, radius)
-               : mere_scale_to_radius(matrix, radius, given->allow_acyclic || !asked);
+    return given->approximate ? scale_by_circular_law(matrix, radius)
+                              : mere_scale_to_radius(matrix, radius, given->allow_acyclic || !asked,
+                                                     draw->progress);
 }

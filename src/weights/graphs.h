@@ -43,6 +43,6 @@ mere_status mere_check_graph(const mere_spec *spec);
 mere_status mere_graph_degree(const mere_spec *spec, size_t neurons, size_t places, double *degree);
 
 // Gives each entry its weight and sign, and scales them all. NULL stands for a failed allocation.
-mere_status mere_weigh_graph(const mere_spec *spec, mere_random *random, mere_matrix *matrix);
+mere_status mere_weigh_graph(const mere_spec *spec, mere_drawing *draw, mere_matrix *matrix);
 
 #endif

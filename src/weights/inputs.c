@@ -16,11 +16,11 @@ static mere_status check_blocks(size_t rows, size_t cols) {
 }
 
 static mere_status draw_weighted(const mere_spec *spec, size_t rows, size_t cols,
-                                 mere_random *random, mere_matrix **matrix) {
+                                 mere_drawing *draw, mere_matrix **matrix) {
     MERE_TRY(check_blocks(rows, cols));
     mere_matrix *full = NULL;
     const mere_weighted_options *given = spec->options;
-    MERE_TRY(mere_draw_dense(given->entries, rows, cols, random, &full));
+    MERE_TRY(mere_draw_dense(given->entries, rows, cols, draw, &full));
     mere_edges edges = {0};
     for (size_t j = 0; j < cols; j++) {
         for (size_t i = block_start(j, rows, cols); i < block_start(j + 1, rows, cols); i++) {
@@ -45,7 +45,7 @@ const mere_weights_ops mere_weighted_ops = {
     MERE_INITIALISER(weighted, .help = "each input feeds its own block of neurons (Lu 2017)")};
 
 static mere_status draw_informed(const mere_spec *spec, size_t rows, size_t cols,
-                                 mere_random *random, mere_matrix **matrix) {
+                                 mere_drawing *draw, mere_matrix **matrix) {
     const mere_informed_options *given = spec->options;
     const size_t modelled = given->model_inputs;
     if (modelled >= cols) {
@@ -54,14 +54,14 @@ static mere_status draw_informed(const mere_spec *spec, size_t rows, size_t cols
                          cols);
     }
     mere_matrix *weights = NULL;
-    MERE_TRY(mere_draw_list(given->entries, rows, random, &weights));
+    MERE_TRY(mere_draw_list(given->entries, rows, draw, &weights));
     mere_matrix *links = *matrix = mere_matrix_sparse(rows, cols, rows);
     size_t raw_left = (size_t)(given->gamma * (double)rows);
     for (size_t i = 0; links && i < rows; i++) {
-        const bool raw = mere_random_below(random, rows - i) < raw_left;
+        const bool raw = mere_random_below(&draw->random, rows - i) < raw_left;
         raw_left -= raw;
-        const size_t j = raw ? modelled + mere_random_below(random, cols - modelled)
-                             : mere_random_below(random, modelled);
+        const size_t j = raw ? modelled + mere_random_below(&draw->random, cols - modelled)
+                             : mere_random_below(&draw->random, modelled);
         links->columns[i] = (uint32_t)(given->model_first ? j : cols - 1 - j);
         links->values[i] = weights->values[i];
         links->starts[i + 1] = i + 1;
@@ -117,20 +117,20 @@ static mere_status fill_orbits(const mere_spec *spec, iterated_map map, bool in_
 }
 
 static mere_status draw_chebyshev_mapping(const mere_spec *spec, size_t rows, size_t cols,
-                                          mere_random *random, mere_matrix **matrix) {
-    (void)random;
+                                          mere_drawing *draw, mere_matrix **matrix) {
+    (void)draw;
     return fill_orbits(spec, chebyshev, false, rows, cols, matrix);
 }
 
 static mere_status draw_logistic_mapping(const mere_spec *spec, size_t rows, size_t cols,
-                                         mere_random *random, mere_matrix **matrix) {
-    (void)random;
+                                         mere_drawing *draw, mere_matrix **matrix) {
+    (void)draw;
     return fill_orbits(spec, logistic, false, rows, cols, matrix);
 }
 
 static mere_status draw_block_logistic_mapping(const mere_spec *spec, size_t rows, size_t cols,
-                                               mere_random *random, mere_matrix **matrix) {
-    (void)random;
+                                               mere_drawing *draw, mere_matrix **matrix) {
+    (void)draw;
     MERE_TRY(check_blocks(rows, cols));
     return fill_orbits(spec, logistic, true, rows, cols, matrix);
 }

@@ -1,4 +1,5 @@
 // The public spectral radius.
+#include "internal/watched.h"
 #include "linalg/spectral.h"
 
 // leak W + (1 - leak) I, sparse; NULL when memory is short.
@@ -20,7 +21,8 @@ static mere_matrix *blend_with_identity(const mere_matrix *weights, double leak)
     return blend;
 }
 
-mere_status mere_spectral_radius(const mere_array *weights, double leak, double *radius) {
+mere_status mere_spectral_radius_watched(const mere_array *weights, double leak,
+                                         const mere_progress *progress, double *radius) {
     if (!weights || !radius) {
         return mere_fail(MERE_EINVAL, "spectral radius: an argument is NULL");
     }
@@ -34,7 +36,11 @@ mere_status mere_spectral_radius(const mere_array *weights, double leak, double 
         matrix = blend_with_identity(plain, leak);
         mere_matrix_free(plain);
     }
-    const mere_status status = matrix ? mere_matrix_radius(matrix, radius) : MERE_ENOMEM;
+    const mere_status status = matrix ? mere_matrix_radius(matrix, progress, radius) : MERE_ENOMEM;
     mere_matrix_free(matrix);
     return status;
+}
+
+mere_status mere_spectral_radius(const mere_array *weights, double leak, double *radius) {
+    return mere_spectral_radius_watched(weights, leak, NULL, radius);
 }

@@ -12,9 +12,9 @@ typedef struct {
     bool last_turned;  // the last entry goes to its transposed place instead
 } stripe;
 
-static mere_status lay(stripe line, size_t n, mere_random *random, mere_edges *edges) {
+static mere_status lay(stripe line, size_t n, mere_drawing *draw, mere_edges *edges) {
     mere_matrix *weights = NULL;
-    MERE_TRY(mere_draw_list(line.weights, line.count, random, &weights));
+    MERE_TRY(mere_draw_list(line.weights, line.count, draw, &weights));
     size_t i = line.row % n;
     size_t j = line.column % n;
     for (size_t e = 0; e < line.count; e++) {
@@ -34,12 +34,12 @@ static mere_status lay(stripe line, size_t n, mere_random *random, mere_edges *e
 
 enum { MOST_STRIPES = 4 };
 
-static mere_status wire(const stripe stripes[MOST_STRIPES], size_t n, mere_random *random,
+static mere_status wire(const stripe stripes[MOST_STRIPES], size_t n, mere_drawing *draw,
                         mere_matrix **matrix) {
     mere_edges edges = {0};
     mere_status status = MERE_OK;
     for (size_t s = 0; status == MERE_OK && s < MOST_STRIPES; s++) {
-        status = stripes[s].weights ? lay(stripes[s], n, random, &edges) : MERE_OK;
+        status = stripes[s].weights ? lay(stripes[s], n, draw, &edges) : MERE_OK;
     }
     *matrix = mere_edges_finish(&edges, n, n);
     return *matrix ? status : MERE_ENOMEM;
@@ -64,7 +64,7 @@ static wiring wiring_of(const mere_spec *spec) {
                     mere_count_option(spec, "jump_size")};
 }
 
-static mere_status draw_line(const mere_spec *spec, size_t n, size_t cols, mere_random *random,
+static mere_status draw_line(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
                              mere_matrix **matrix) {
     const wiring given = wiring_of(spec);
     MERE_TRY(check_reach("shift", given.shift, n));
@@ -74,10 +74,10 @@ static mere_status draw_line(const mere_spec *spec, size_t n, size_t cols, mere_
         {given.weight, n - given.shift, .row = given.shift, .step = 1},
         {given.back, n - given.back_shift, .column = given.back_shift, .step = 1},
     };
-    return wire(stripes, n, random, matrix);
+    return wire(stripes, n, draw, matrix);
 }
 
-static mere_status draw_cycle(const mere_spec *spec, size_t n, size_t cols, mere_random *random,
+static mere_status draw_cycle(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
                               mere_matrix **matrix) {
     const wiring given = wiring_of(spec);
     const size_t size = given.jump_size;
@@ -88,34 +88,34 @@ static mere_status draw_cycle(const mere_spec *spec, size_t n, size_t cols, mere
         {given.back, n, .row = n - 1, .step = 1},
         {given.jump, size ? n / size : 0, .row = size, .step = size, .mirrored = true},
     };
-    return wire(stripes, n, random, matrix);
+    return wire(stripes, n, draw, matrix);
 }
 
 static mere_status draw_crossed_cycles(const mere_spec *spec, size_t n, size_t cols,
-                                       mere_random *random, mere_matrix **matrix) {
+                                       mere_drawing *draw, mere_matrix **matrix) {
     const wiring given = wiring_of(spec);
     const stripe stripes[MOST_STRIPES] = {
         {given.weight, n, .row = 1, .step = 1, .last_turned = true},
         {given.back, cols, .column = 1, .step = 1, .last_turned = true},
     };
-    return wire(stripes, n, random, matrix);
+    return wire(stripes, n, draw, matrix);
 }
 
 static mere_status draw_alternating_cycle(const mere_spec *spec, size_t n, size_t cols,
-                                          mere_random *random, mere_matrix **matrix) {
+                                          mere_drawing *draw, mere_matrix **matrix) {
     const wiring given = wiring_of(spec);
     const stripe stripes[MOST_STRIPES] = {
         {given.weight, cols, .row = 1, .step = 1},
         {given.self, mere_divide_up(n, 2), .step = 2},
         {given.back, n / 2, .column = 1, .step = 2},
     };
-    return wire(stripes, n, random, matrix);
+    return wire(stripes, n, draw, matrix);
 }
 
-static mere_status draw_diagonal(const mere_spec *spec, size_t n, size_t cols, mere_random *random,
+static mere_status draw_diagonal(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
                                  mere_matrix **matrix) {
     const mere_diagonal_options *given = spec->options;
-    return wire((stripe[MOST_STRIPES]){{given->weight, cols, .step = 1}}, n, random, matrix);
+    return wire((stripe[MOST_STRIPES]){{given->weight, cols, .step = 1}}, n, draw, matrix);
 }
 
 #define WEIGHTS(kind, field, text)                                                                 \

@@ -4,7 +4,7 @@
 #include "weights/recipe.h"
 
 static mere_status draw_block_diagonal(const mere_spec *spec, size_t n, size_t cols,
-                                       mere_random *random, mere_matrix **matrix) {
+                                       mere_drawing *draw, mere_matrix **matrix) {
     const mere_block_diagonal_options *given = spec->options;
     const size_t size = given->size;
     if (size > n) {
@@ -12,7 +12,7 @@ static mere_status draw_block_diagonal(const mere_spec *spec, size_t n, size_t c
     }
     const size_t used = n / size * size;
     mere_matrix *weights = NULL;
-    MERE_TRY(mere_draw_list(given->weight, n / size, random, &weights));
+    MERE_TRY(mere_draw_list(given->weight, n / size, draw, &weights));
     mere_matrix *blocks = *matrix = mere_matrix_sparse(n, cols, used * size);
     for (size_t i = 0, k = 0; blocks && i < n; i++) {
         for (size_t j = 0; i < used && j < size; j++, k++) {
@@ -42,18 +42,18 @@ const mere_weights_ops mere_block_diagonal_ops = {
     .square = true};
 
 // Fisher and Yates's shuffle. If no item may stay in place, it gives a single cycle (Sattolo 1986).
-static void shuffle(uint32_t *items, size_t count, bool one_cycle, mere_random *random) {
+static void shuffle(uint32_t *items, size_t count, bool one_cycle, mere_drawing *draw) {
     for (size_t i = 1; i < count; i++) {
-        const size_t j = mere_random_below(random, one_cycle ? i : i + 1);
+        const size_t j = mere_random_below(&draw->random, one_cycle ? i : i + 1);
         items[i] = items[j];
         items[j] = (uint32_t)i;
     }
 }
 
-static mere_status read_order(const mere_spec *order, mere_random *random, mere_matrix *matrix) {
+static mere_status read_order(const mere_spec *order, mere_drawing *draw, mere_matrix *matrix) {
     const size_t n = matrix->rows;
     mere_matrix *sources = NULL;
-    MERE_TRY(mere_draw_list(order, n, random, &sources));
+    MERE_TRY(mere_draw_list(order, n, draw, &sources));
     bool *seen = mere_alloc(n, sizeof *seen);
     mere_status status = seen ? MERE_OK : MERE_ENOMEM;
     for (size_t i = 0; status == MERE_OK && i < n; i++) {
@@ -74,10 +74,10 @@ static mere_status read_order(const mere_spec *order, mere_random *random, mere_
 }
 
 static mere_status draw_permutation(const mere_spec *spec, size_t n, size_t cols,
-                                    mere_random *random, mere_matrix **matrix) {
+                                    mere_drawing *draw, mere_matrix **matrix) {
     const mere_permutation_options *given = spec->options;
     mere_matrix *weights = NULL;
-    MERE_TRY(mere_draw_list(given->weight, n, random, &weights));
+    MERE_TRY(mere_draw_list(given->weight, n, draw, &weights));
     mere_matrix *links = *matrix = mere_matrix_sparse(n, cols, n);
     for (size_t i = 0; links && i < n; i++) {
         links->values[i] = weights->values[i];
@@ -86,12 +86,12 @@ static mere_status draw_permutation(const mere_spec *spec, size_t n, size_t cols
     mere_matrix_free(weights);
     MERE_TRY(links ? MERE_OK : MERE_ENOMEM);
     if (given->order) {
-        MERE_TRY(read_order(given->order, random, links));
+        MERE_TRY(read_order(given->order, draw, links));
     } else {
-        shuffle(links->columns, n, given->connected, random);
+        shuffle(links->columns, n, given->connected, draw);
     }
     if (mere_spec_has(spec, "radius")) {
-        MERE_TRY(mere_scale_to_radius(links, given->radius, false));
+        MERE_TRY(mere_scale_to_radius(links, given->radius, false, draw->progress));
     }
     links->starts[n] -= given->cut;
     return MERE_OK;
@@ -119,12 +119,12 @@ const mere_weights_ops mere_permutation_ops = {
 
 // Fills `count` random places of the diagonal that starts at (row, column).
 static mere_status fill_diagonal(const mere_band_options *given, size_t row, size_t column,
-                                 size_t length, size_t count, mere_random *random,
+                                 size_t length, size_t count, mere_drawing *draw,
                                  mere_edges *edges) {
     mere_matrix *weights = NULL;
-    MERE_TRY(mere_draw_list(given->entries, given->toeplitz ? 1 : count, random, &weights));
+    MERE_TRY(mere_draw_list(given->entries, given->toeplitz ? 1 : count, draw, &weights));
     for (size_t e = 0; count > 0; e++) {
-        if (mere_random_below(random, length - e) < count) {
+        if (mere_random_below(&draw->random, length - e) < count) {
             count--;
             mere_edges_add(edges, row + e, column + e,
                            weights->values[given->toeplitz ? 0 : count]);
@@ -134,7 +134,7 @@ static mere_status fill_diagonal(const mere_band_options *given, size_t row, siz
     return MERE_OK;
 }
 
-static mere_status draw_band(const mere_spec *spec, size_t n, size_t cols, mere_random *random,
+static mere_status draw_band(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
                              mere_matrix **matrix) {
     const mere_band_options *given = spec->options;
     const double wanted = fmax(1, round(given->density * (double)n * (double)cols));
@@ -149,7 +149,7 @@ static mere_status draw_band(const mere_spec *spec, size_t n, size_t cols, mere_
         const size_t count = mere_min(budget, n - offset);
         if (!above || !given->lower) {
             status = fill_diagonal(given, above ? 0 : offset, above ? offset : 0, n - offset, count,
-                                   random, &edges);
+                                   draw, &edges);
             budget -= count;
         }
     }

@@ -5,10 +5,10 @@
 
 // Joins row i to each other column from `from` up to `to` by chance, leaping over the misses.
 static void join_by_chance(mere_edges *edges, size_t i, size_t from, size_t to, double chance,
-                           mere_random *random) {
+                           mere_drawing *draw) {
     const double rate = -log1p(-chance);
     for (size_t j = from; chance > 0; j++) {
-        const double misses = -log(1 - mere_random_unit(random)) / rate;
+        const double misses = -log(1 - mere_random_unit(&draw->random)) / rate;
         if (misses >= (double)(to - j)) {
             return;
         }
@@ -25,25 +25,25 @@ static mere_status chance_of_edge(const mere_spec *spec, size_t n, size_t places
     return MERE_OK;
 }
 
-static mere_status finish(const mere_spec *spec, mere_edges *edges, size_t n, mere_random *random,
+static mere_status finish(const mere_spec *spec, mere_edges *edges, size_t n, mere_drawing *draw,
                           mere_matrix **matrix) {
     *matrix = mere_edges_finish(edges, n, n);
-    return mere_weigh_graph(spec, random, *matrix);
+    return mere_weigh_graph(spec, draw, *matrix);
 }
 
 static mere_status draw_erdos_renyi(const mere_spec *spec, size_t n, size_t cols,
-                                    mere_random *random, mere_matrix **matrix) {
+                                    mere_drawing *draw, mere_matrix **matrix) {
     const mere_erdos_renyi_options *given = spec->options;
     double chance = 0;
     MERE_TRY(chance_of_edge(spec, n, cols - 1, &chance));
     mere_edges edges = {0};
     for (size_t i = 0; i < n; i++) {
-        join_by_chance(&edges, i, 0, n, chance, random);
+        join_by_chance(&edges, i, 0, n, chance, draw);
         if (given->ring && n > 1) {
             mere_edges_add(&edges, i, (i + 1) % n, 1);
         }
     }
-    return finish(spec, &edges, n, random, matrix);
+    return finish(spec, &edges, n, draw, matrix);
 }
 
 static const mere_option erdos_renyi_options[] = {
@@ -55,7 +55,7 @@ const mere_weights_ops mere_erdos_renyi_ops = {
     MERE_GRAPH(erdos_renyi, "a random graph: each pair is connected with the same chance"),
     .square = true};
 
-static mere_status draw_clustered(const mere_spec *spec, size_t n, size_t cols, mere_random *random,
+static mere_status draw_clustered(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
                                   mere_matrix **matrix) {
     const mere_clustered_options *given = spec->options;
     if (given->clusters > n) {
@@ -72,12 +72,12 @@ static mere_status draw_clustered(const mere_spec *spec, size_t n, size_t cols, 
         const size_t first = c * n / given->clusters;
         const size_t end = (c + 1) * n / given->clusters;
         for (size_t i = first; i < end; i++) {
-            join_by_chance(&edges, i, 0, first, between, random);
-            join_by_chance(&edges, i, first, end, inside, random);
-            join_by_chance(&edges, i, end, n, between, random);
+            join_by_chance(&edges, i, 0, first, between, draw);
+            join_by_chance(&edges, i, first, end, inside, draw);
+            join_by_chance(&edges, i, end, n, between, draw);
         }
     }
-    return finish(spec, &edges, n, random, matrix);
+    return finish(spec, &edges, n, draw, matrix);
 }
 
 static const mere_option clustered_options[] = {
@@ -124,10 +124,10 @@ static void mark_links(const lattice *ring, size_t i, bool taken) {
     }
 }
 
-static void move_link(const lattice *ring, size_t i, uint32_t *end, mere_random *random) {
+static void move_link(const lattice *ring, size_t i, uint32_t *end, mere_drawing *draw) {
     enum { MOST_TRIES = 64 };  // in an almost full graph, the link stays
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-        const size_t j = mere_random_below(random, ring->n);
+        const size_t j = mere_random_below(&draw->random, ring->n);
         if (!ring->taken[j] && !(ring->mutual && holds_link(ring, j, i))) {
             ring->taken[*end] = false;
             ring->taken[j] = true;
@@ -137,7 +137,7 @@ static void move_link(const lattice *ring, size_t i, uint32_t *end, mere_random 
     }
 }
 
-static void lay_and_rewire(const lattice *ring, double rewiring, mere_random *random,
+static void lay_and_rewire(const lattice *ring, double rewiring, mere_drawing *draw,
                            mere_edges *edges) {
     for (size_t i = 0; i < ring->n; i++) {
         for (size_t k = 0; k < ring->links; k++) {
@@ -148,8 +148,8 @@ static void lay_and_rewire(const lattice *ring, double rewiring, mere_random *ra
     for (size_t i = 0; i < ring->n; i++) {
         mark_links(ring, i, true);
         for (size_t k = i * ring->links; k < (i + 1) * ring->links; k++) {
-            if (mere_random_unit(random) < rewiring) {
-                move_link(ring, i, &ring->ends[k], random);
+            if (mere_random_unit(&draw->random) < rewiring) {
+                move_link(ring, i, &ring->ends[k], draw);
             }
             mere_edges_add(edges, i, ring->ends[k], 1);
             if (ring->mutual) {
@@ -161,7 +161,7 @@ static void lay_and_rewire(const lattice *ring, double rewiring, mere_random *ra
 }
 
 static mere_status draw_small_world(const mere_spec *spec, size_t n, size_t cols,
-                                    mere_random *random, mere_matrix **matrix) {
+                                    mere_drawing *draw, mere_matrix **matrix) {
     const mere_small_world_options *given = spec->options;
     size_t degree = 0;
     MERE_TRY(whole_degree(spec, n, &degree));
@@ -180,11 +180,11 @@ static mere_status draw_small_world(const mere_spec *spec, size_t n, size_t cols
                           mere_alloc(cols, sizeof *ring.taken)};
     mere_edges edges = {.failed = !ring.ends || !ring.taken};
     if (!edges.failed) {
-        lay_and_rewire(&ring, given->rewiring, random, &edges);
+        lay_and_rewire(&ring, given->rewiring, draw, &edges);
     }
     free(ring.taken);
     free(ring.ends);
-    return finish(spec, &edges, n, random, matrix);
+    return finish(spec, &edges, n, draw, matrix);
 }
 
 static const mere_option small_world_options[] = {
@@ -203,17 +203,18 @@ const mere_weights_ops mere_small_world_ops = {
 
 // The urn holds each neuron once, and once more for each of its links. `chosen_by` is all zeros.
 static void grow_network(size_t n, size_t links, uint32_t *urn, uint32_t *chosen_by,
-                         mere_random *random, mere_edges *edges) {
+                         mere_drawing *draw, mere_edges *edges) {
     const size_t founders = mere_min(mere_max(links, 2), n - 1);
     for (size_t i = 0, filled = 0; i < n; i++) {
         const size_t earlier = filled;
         const size_t wanted = i < founders ? i : links;
         for (size_t k = 0; k < wanted; k++) {
             size_t j = k;
-            while (wanted < i && chosen_by[j = urn[mere_random_below(random, earlier)]] == i) {
+            while (wanted < i &&
+                   chosen_by[j = urn[mere_random_below(&draw->random, earlier)]] == i) {
             }
             chosen_by[j] = (uint32_t)i;
-            const bool inwards = mere_random_bits(random) >> 63;
+            const bool inwards = mere_random_bits(&draw->random) >> 63;
             mere_edges_add(edges, inwards ? i : j, inwards ? j : i, 1);
             urn[filled++] = (uint32_t)j;
             urn[filled++] = (uint32_t)i;
@@ -222,19 +223,19 @@ static void grow_network(size_t n, size_t links, uint32_t *urn, uint32_t *chosen
     }
 }
 
-static mere_status draw_scale_free(const mere_spec *spec, size_t n, size_t cols,
-                                   mere_random *random, mere_matrix **matrix) {
+static mere_status draw_scale_free(const mere_spec *spec, size_t n, size_t cols, mere_drawing *draw,
+                                   mere_matrix **matrix) {
     size_t links = 0;
     MERE_TRY(whole_degree(spec, n, &links));
     uint32_t *urn = mere_alloc(n * (2 * links + 1), sizeof *urn);
     uint32_t *chosen_by = mere_alloc(cols, sizeof *chosen_by);
     mere_edges edges = {.failed = !urn || !chosen_by};
     if (!edges.failed) {
-        grow_network(n, links, urn, chosen_by, random, &edges);
+        grow_network(n, links, urn, chosen_by, draw, &edges);
     }
     free(chosen_by);
     free(urn);
-    return finish(spec, &edges, n, random, matrix);
+    return finish(spec, &edges, n, draw, matrix);
 }
 
 static const mere_option scale_free_options[] = {MERE_GRAPH_OPTIONS, {0}};

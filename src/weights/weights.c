@@ -1,6 +1,7 @@
 #include "weights/weights.h"
 
 #include "base/memory.h"
+#include "internal/watched.h"
 #include "linalg/openblas.h"
 #include "linalg/spectral.h"
 #include "weights/recipe.h"
@@ -43,10 +44,11 @@ static mere_status check_finite(const mere_matrix *matrix) {
     return MERE_OK;
 }
 
-mere_status mere_scale_to_radius(mere_matrix *matrix, double radius, bool allow_acyclic) {
+mere_status mere_scale_to_radius(mere_matrix *matrix, double radius, bool allow_acyclic,
+                                 const mere_progress *progress) {
     double found = 0;
     MERE_TRY(check_finite(matrix));
-    MERE_TRY(mere_matrix_radius(matrix, &found));
+    MERE_TRY(mere_matrix_radius(matrix, progress, &found));
     if (found == 0 && allow_acyclic) {
         return MERE_OK;
     }
@@ -77,11 +79,12 @@ mere_status mere_refuse_both(const mere_spec *spec, const char *one, const char 
                : MERE_OK;
 }
 
-mere_status mere_draw_dense(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
+mere_status mere_draw_dense(const mere_spec *spec, size_t rows, size_t cols, mere_drawing *draw,
                             mere_matrix **matrix) {
     mere_matrix *drawn = NULL;
     *matrix = NULL;
-    MERE_TRY(mere_weights_draw(spec, rows, cols, mere_random_bits(random), &drawn));
+    MERE_TRY(mere_weights_draw(spec, rows, cols, mere_random_bits(&draw->random), draw->progress,
+                               &drawn));
     const bool usable = !drawn->starts && spec->kind != &mere_array_kind;
     *matrix = usable ? mere_matrix_share(drawn) : mere_matrix_copy_dense(mere_matrix_view(drawn));
     mere_matrix_free(drawn);
@@ -89,7 +92,7 @@ mere_status mere_draw_dense(const mere_spec *spec, size_t rows, size_t cols, mer
 }
 
 static mere_status draw_to_radius(const mere_spec *spec, size_t rows, size_t cols, uint64_t seed,
-                                  mere_matrix **matrix) {
+                                  const mere_progress *progress, mere_matrix **matrix) {
     const mere_weights_ops *ops = (const mere_weights_ops *)spec->kind;
     const mere_option *radius = mere_find_option(spec->kind, "radius");
     const bool scaled = radius && (!radius->optional || mere_spec_has(spec, "radius"));
@@ -104,22 +107,22 @@ static mere_status draw_to_radius(const mere_spec *spec, size_t rows, size_t col
         *matrix = mere_matrix_dense(rows, cols);
         return *matrix ? MERE_OK : MERE_ENOMEM;
     }
-    mere_random random = mere_random_from(seed);
-    MERE_TRY(ops->draw(spec, rows, cols, &random, matrix));
+    mere_drawing draw = {mere_random_from(seed), progress};
+    MERE_TRY(ops->draw(spec, rows, cols, &draw, matrix));
     if (scaled && !ops->scales_itself) {
         const double wanted = *(const double *)mere_option_field(spec, radius);
-        MERE_TRY(mere_scale_to_radius(*matrix, wanted, false));
+        MERE_TRY(mere_scale_to_radius(*matrix, wanted, false, progress));
     }
     return check_finite(*matrix);
 }
 
 mere_status mere_weights_draw(const mere_spec *spec, size_t rows, size_t cols, uint64_t seed,
-                              mere_matrix **matrix) {
+                              const mere_progress *progress, mere_matrix **matrix) {
     *matrix = NULL;
     if (spec->kind == &mere_array_kind) {
         return fit_shape(mere_spec_held(spec, "values"), rows, cols, matrix);
     }
-    const mere_status status = draw_to_radius(spec, rows, cols, seed, matrix);
+    const mere_status status = draw_to_radius(spec, rows, cols, seed, progress, matrix);
     if (status == MERE_OK) {
         return MERE_OK;
     }
@@ -129,19 +132,24 @@ mere_status mere_weights_draw(const mere_spec *spec, size_t rows, size_t cols, u
 }
 
 static mere_status check_and_draw(const mere_spec *weights, size_t rows, size_t cols, uint64_t seed,
-                                  mere_matrix **matrix) {
+                                  const mere_progress *progress, mere_matrix **matrix) {
     MERE_TRY(mere_spec_check(weights));
     if (weights->kind->family != MERE_FAMILY_WEIGHTS) {
         return mere_fail(MERE_EINVAL, "%s is not an initialiser", weights->kind->name);
     }
     MERE_TRY(mere_secure_buffers());
-    return mere_weights_draw(weights, rows, cols, seed, matrix);
+    return mere_weights_draw(weights, rows, cols, seed, progress, matrix);
+}
+
+mere_spec *mere_weights_drawn_watched(const mere_spec *weights, size_t rows, size_t cols,
+                                      uint64_t seed, const mere_progress *progress) {
+    mere_matrix *matrix = NULL;
+    const mere_status status = check_and_draw(weights, rows, cols, seed, progress, &matrix);
+    return status == MERE_OK ? mere_spec_of_matrix(matrix) : mere_spec_failed(NULL, status);
 }
 
 mere_spec *mere_weights_drawn(const mere_spec *weights, size_t rows, size_t cols, uint64_t seed) {
-    mere_matrix *matrix = NULL;
-    const mere_status status = check_and_draw(weights, rows, cols, seed, &matrix);
-    return status == MERE_OK ? mere_spec_of_matrix(matrix) : mere_spec_failed(NULL, status);
+    return mere_weights_drawn_watched(weights, rows, cols, seed, NULL);
 }
 
 mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols, uint64_t seed,
@@ -150,7 +158,7 @@ mere_status mere_weights_fill(const mere_spec *weights, size_t rows, size_t cols
         return mere_fail(MERE_EINVAL, "the array for the weights is NULL");
     }
     mere_matrix *matrix = NULL;
-    MERE_TRY(check_and_draw(weights, rows, cols, seed, &matrix));
+    MERE_TRY(check_and_draw(weights, rows, cols, seed, NULL, &matrix));
     if (!matrix->starts) {
         memcpy(values, matrix->values, rows * cols * sizeof *values);
     } else {

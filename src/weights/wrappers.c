@@ -4,12 +4,12 @@
 #include "weights/recipe.h"
 #include "weights/weights.h"
 
-static mere_status mark_strides(const mere_signs_options *given, size_t count, mere_random *random,
+static mere_status mark_strides(const mere_signs_options *given, size_t count, mere_drawing *draw,
                                 bool *negated) {
     const mere_matrix *listed = mere_spec_held(given->strides, "values");
     const size_t length = listed ? listed->rows * listed->cols : 1;
     mere_matrix *strides = NULL;
-    MERE_TRY(mere_draw_list(given->strides, length, random, &strides));
+    MERE_TRY(mere_draw_list(given->strides, length, draw, &strides));
     mere_status status = MERE_OK;
     for (size_t s = 0, passed = 0; status == MERE_OK && passed < count; s++) {
         const double stride = strides->values[s % length];
@@ -24,27 +24,27 @@ static mere_status mark_strides(const mere_signs_options *given, size_t count, m
     return status;
 }
 
-static mere_status mark_negated(const mere_signs_options *given, size_t count, mere_random *random,
+static mere_status mark_negated(const mere_signs_options *given, size_t count, mere_drawing *draw,
                                 bool *negated) {
     if (given->pattern == MERE_SIGNS_REGULAR) {
-        return mark_strides(given, count, random, negated);
+        return mark_strides(given, count, draw, negated);
     }
     if (given->pattern == MERE_SIGNS_PI) {
         return mere_odd_digits_of_pi(given->start, count, negated);
     }
     for (size_t e = 0; e < count; e++) {
-        negated[e] = mere_random_unit(random) >= given->positive;
+        negated[e] = mere_random_unit(&draw->random) >= given->positive;
     }
     return MERE_OK;
 }
 
-static mere_status draw_signs(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
+static mere_status draw_signs(const mere_spec *spec, size_t rows, size_t cols, mere_drawing *draw,
                               mere_matrix **matrix) {
     const mere_signs_options *given = spec->options;
-    MERE_TRY(mere_draw_dense(given->weight, rows, cols, random, matrix));
+    MERE_TRY(mere_draw_dense(given->weight, rows, cols, draw, matrix));
     bool *negated = mere_alloc(rows * cols, sizeof *negated);
     const mere_status status =
-        negated ? mark_negated(given, rows * cols, random, negated) : MERE_ENOMEM;
+        negated ? mark_negated(given, rows * cols, draw, negated) : MERE_ENOMEM;
     for (size_t i = 0; status == MERE_OK && i < rows; i++) {
         for (size_t j = 0; j < cols; j++) {
             (*matrix)->values[i * cols + j] *= 1 - 2 * negated[j * rows + i];
@@ -88,10 +88,10 @@ static const mere_option signs_options[] = {
 const mere_weights_ops mere_signs_ops = {MERE_INITIALISER(
     signs, .check = check_signs, .help = "one size with a pattern of signs (Rodan and Tino 2011)")};
 
-static mere_status adjust_columns(const mere_spec *amounts, bool add, mere_random *random,
+static mere_status adjust_columns(const mere_spec *amounts, bool add, mere_drawing *draw,
                                   mere_matrix *matrix) {
     mere_matrix *list = NULL;
-    MERE_TRY(mere_draw_list(amounts, matrix->cols, random, &list));
+    MERE_TRY(mere_draw_list(amounts, matrix->cols, draw, &list));
     for (size_t i = 0; i < matrix->rows; i++) {
         for (size_t k = mere_row_start(matrix, i); k < mere_row_start(matrix, i + 1); k++) {
             const double amount = list->values[mere_column_of(matrix, i, k)];
@@ -102,18 +102,19 @@ static mere_status adjust_columns(const mere_spec *amounts, bool add, mere_rando
     return MERE_OK;
 }
 
-static mere_status draw_scaled(const mere_spec *spec, size_t rows, size_t cols, mere_random *random,
+static mere_status draw_scaled(const mere_spec *spec, size_t rows, size_t cols, mere_drawing *draw,
                                mere_matrix **matrix) {
     const mere_scaled_options *given = spec->options;
     mere_matrix *shared = NULL;
-    MERE_TRY(mere_weights_draw(given->weights, rows, cols, mere_random_bits(random), &shared));
+    MERE_TRY(mere_weights_draw(given->weights, rows, cols, mere_random_bits(&draw->random),
+                               draw->progress, &shared));
     *matrix = mere_matrix_copy(mere_matrix_view(shared));
     mere_matrix_free(shared);
     MERE_TRY(*matrix ? MERE_OK : MERE_ENOMEM);
     if (given->columns) {
-        MERE_TRY(adjust_columns(given->columns, false, random, *matrix));
+        MERE_TRY(adjust_columns(given->columns, false, draw, *matrix));
     }
-    return given->offsets ? adjust_columns(given->offsets, true, random, *matrix) : MERE_OK;
+    return given->offsets ? adjust_columns(given->offsets, true, draw, *matrix) : MERE_OK;
 }
 
 static const mere_option scaled_options[] = {

@@ -8,8 +8,8 @@
 static double radius_of(mere_spec *weights, size_t n, uint64_t seed) {
     mere_matrix *matrix = NULL;
     double radius = NAN;
-    assert_ok(mere_weights_draw(weights, n, n, seed, &matrix));
-    assert_ok(mere_matrix_radius(matrix, &radius));
+    assert_ok(mere_weights_draw(weights, n, n, seed, NULL, &matrix));
+    assert_ok(mere_matrix_radius(matrix, NULL, &radius));
     mere_matrix_free(matrix);
     mere_spec_free(weights);
     return radius;

@@ -319,7 +319,7 @@ static void a_rescaled_matrix_is_the_one_that_would_be_drawn(void **state) {
             mere_network(mere_list(mere_esn(30), cell), .inputs = 1, .seed = k / 4);
         mere_model *models[2];
         mere_array weights[2];
-        assert_ok(mere_draws_build(&draws, network, &models[0]));
+        assert_ok(mere_draws_build(&draws, network, NULL, &models[0]));
         assert_ok(mere_model_new(network, &models[1]));
         assert_ok(mere_model_weights(models[0], 1, "weights", &weights[0]));
         assert_ok(mere_model_weights(models[1], 1, "weights", &weights[1]));

@@ -134,7 +134,7 @@ static void large_graphs_cost_what_their_edges_cost(void **state) {
                           mere_scale_free(.degree = 2, .scale = 1), mere_simple_cycle(.radius = 1)};
     for (size_t i = 0; i < 5; i++) {
         mere_matrix *matrix = NULL;
-        assert_ok(mere_weights_draw(specs[i], 200000, 200000, 0, &matrix));
+        assert_ok(mere_weights_draw(specs[i], 200000, 200000, 0, NULL, &matrix));
         assert_in_range(mere_matrix_entries(matrix), 200000, 410000);
         mere_matrix_free(matrix);
         mere_spec_free(specs[i]);

@@ -99,7 +99,7 @@ static void any_shape_is_sound_or_refused_by_name(void **state) {
             const size_t rows = shape / 6;
             const size_t cols = shape % 6;
             mere_matrix *matrix = NULL;
-            const mere_status status = mere_weights_draw(spec, rows, cols, shape, &matrix);
+            const mere_status status = mere_weights_draw(spec, rows, cols, shape, NULL, &matrix);
             if (status != MERE_OK || ((*ops)->square && rows != cols)) {
                 assert_refused(status, MERE_EINVAL, (*ops)->kind.name);
                 assert_that(!matrix);
