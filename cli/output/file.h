@@ -2,7 +2,7 @@
 #ifndef CLI_OUTPUT_FILE_H
 #define CLI_OUTPUT_FILE_H
 
-#include "mere.h"
+#include "internal/files.h"
 
 // A path of NULL or "-" is standard output. One file may be open at a time.
 bool output_open(const char *path, mere_output *opened);

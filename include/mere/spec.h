@@ -71,7 +71,8 @@ MERE_API mere_status mere_spec_parse(const char *json, size_t length, mere_spec 
 // Writes the options that were given as JSON, which the caller releases with free().
 MERE_API mere_status mere_spec_print(const mere_spec *spec, char **json);
 
-// The same for display: a large array shows only its shape, so the text may not parse.
+// The same for display. It adds the seed and the random defaults, and a large array shows only its
+// shape, so the text may not parse.
 MERE_API mere_status mere_spec_summarise(const mere_spec *spec, char **json);
 
 // ---- The tables that describe every type and its options.

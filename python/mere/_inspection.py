@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, Data, dense_weights, sparse_weights
-from ._descriptions import Layer, from_core, given_options, show_call
+from ._descriptions import Initialiser, Layer, from_core, given_options, show_call
 from ._holder import NETWORK, Holder
 
 
@@ -38,15 +38,20 @@ class LayerInfo(NamedTuple):
 
 
 def _without_inner_layers(layer: Layer) -> str:
-    kind = layer._kind
-    inner = {k for k, option in kind.options.items() if option.type.startswith("layer")}
-    options = {k: v for k, v in layer.options.items() if k not in inner}
+    """Writes the options that were given, and the defaults that are random."""
+    kind, given, options = layer._kind, layer.options, {}
+    for keyword, option in kind.options.items():
+        value = getattr(layer, keyword)
+        random = isinstance(value, Initialiser) and value._kind.name != "constant"
+        if (keyword in given or random) and not option.type.startswith("layer"):
+            options[keyword] = value
     return show_call(type(layer).__name__, kind.first, options)
 
 
-def _layer_table(info: ModelInfo, layers: Sequence[LayerInfo]) -> str:
+def _layer_table(info: ModelInfo, layers: Sequence[LayerInfo], seed: int) -> str:
     fitted = "" if not info.has_readout else ", fitted" if info.ready else ", not fitted"
-    lines = [f"Model: {info.neurons} neurons, {info.multiply_adds} multiply-adds a step{fitted}"]
+    size = f"{info.neurons} neurons, {info.multiply_adds} multiply-adds a step"
+    lines = [f"Model: {size}, seed {seed}{fitted}"]
     number = len(str(len(layers) - 1))
     width = max(len(str(max(each.inputs, each.outputs))) for each in layers)
     for index, each in enumerate(layers):
@@ -137,6 +142,7 @@ class Inspectable(Holder):
 
     def __repr__(self) -> str:
         try:
-            return _layer_table(self.info, self.layers)
+            seed = given_options(self._description).get("seed", 0)
+            return _layer_table(self.info, self.layers, seed)
         except (ValueError, MemoryError, RuntimeError):  # it has no widths yet, or is busy
             return show_call("Model", NETWORK.first, given_options(self._description))

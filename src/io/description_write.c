@@ -98,6 +98,18 @@ static json_t *add_options(writer *to, json_t *object, const mere_spec *spec, bo
     return object;
 }
 
+// What a summary adds to the given options: the seed, and the defaults that are drawn from it.
+static void add_random_defaults(writer *to, json_t *object, const mere_spec *spec) {
+    for (const mere_option *o = spec->kind->options; o && o->name; o++) {
+        const mere_spec *drawn = o->type == MERE_WEIGHTS ? mere_option_child(spec, o, 0) : NULL;
+        const bool random = drawn ? strcmp(drawn->kind->name, "constant") != 0
+                                  : strcmp(o->name, "seed") == 0 && has_value(spec, o);
+        if (random && !mere_spec_has(spec, o->name)) {
+            require(to, json_object_set_new(object, o->name, value_to_json(to, spec, o)));
+        }
+    }
+}
+
 static json_t *store_held(writer *to, const mere_spec *spec) {
     json_t *shapes = json_object();
     for (const mere_held *held = spec->held; held && to->status == MERE_OK; held = held->next) {
@@ -143,6 +155,9 @@ static json_t *spec_to_json(writer *to, const mere_spec *spec, bool nested) {
         require(to, json_object_set_new(object, "type", json_string(spec->kind->name)));
     }
     add_options(to, object, spec, true);
+    if (to->brief && spec->kind->family != MERE_FAMILY_WEIGHTS) {
+        add_random_defaults(to, object, spec);
+    }
     if (to->store) {
         add_unless_empty(to, object, "defaults", add_options(to, json_object(), spec, false));
         add_unless_empty(to, object, "held", store_held(to, spec));

@@ -1,5 +1,6 @@
 // The memory that is left and the CPU quota, from files such as Linux shows.
 #include "base/resources.h"
+#include "internal/support.h"
 #include "support/folder.h"
 
 #include <math.h>

@@ -61,6 +61,8 @@ static void large_arrays_are_exact_or_summarised(void **unused) {
     char *json = NULL;
     assert_ok(mere_spec_summarise(spec, &json));
     assert_that(strstr(json, "\"weights\": \"(30 x 30 array)\""));
+    assert_that(strstr(json, "\"bias\": {\"type\": \"uniform\", \"scale\": 0.5}"));
+    assert_that(strstr(json, "\"seed\": 0") && !strstr(json, "leak"));
     free(json);
     assert_ok(mere_spec_print(spec, &json));
     mere_spec_free(spec);

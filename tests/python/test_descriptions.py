@@ -39,6 +39,23 @@ def test_every_public_name_loads_and_shows_in_help():
     assert [name for name in mere.__all__ if name not in page] == []
 
 
+def test_a_star_import_brings_the_estimators_and_hides_no_package():
+    names = {}
+    exec("from mere import *", names)
+    assert {"Classifier", "Regressor", "SequenceRegressor", "Forecaster"} <= set(names)
+    assert "dask" not in names
+
+
+def test_a_printed_model_shows_every_random_part():
+    cell = mere.ESN(3, weights=np.eye(3) / 2, input_weights=np.ones((3, 1)))
+    text = str(mere.Model(cell, inputs=1, seed=7))
+    assert "seed 7" in text
+    assert "bias=uniform(scale=0.5)" in text
+    fixed = [mere.Model(cell.replace(bias=0), inputs=1, seed=seed) for seed in (1, 2)]
+    assert "uniform" not in str(fixed[0])
+    assert_array_equal(fixed[0].run(np.ones(5)), fixed[1].run(np.ones(5)))
+
+
 def test_an_option_may_be_called_self():
     assert_array_equal(np.diag(mere.self_loop_cycle(self=2).replace(self=3)(4)), 3)
 
@@ -90,6 +107,8 @@ def test_repr_reads_as_it_was_typed():
         ("ESN(units=10)", TypeError, "use neurons"),
         ("Ridge(ridge=1)", TypeError, "use penalty"),
         ("sparse(sr=1)", TypeError, "use radius"),
+        ("ESN(10, state_modifiers=[NLAT2()])", TypeError, "use modifiers"),
+        ("ESN(10, init_input=uniform())", TypeError, "use input_weights"),
         ("ESN(10, leek=0.5)", TypeError, 'nearest is "leak"'),
         ("ESN(10, leek=None)", TypeError, 'nearest is "leak"'),
         ("ESN(10, 0.5)", TypeError, "only neurons"),
