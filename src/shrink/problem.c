@@ -97,7 +97,7 @@ mere_status mere_problem_measure(mere_problem *problem) {
     for (mere_reservoir *r = problem->reservoirs;
          r < problem->reservoirs + problem->reservoir_count; r++) {
         const mere_spec *spec = mere_model_find_layer(problem->reference.original, r->layer)->spec;
-        MERE_TRY(mere_matrix_radius(mere_spec_held(spec, "weights"), &r->radius));
+        MERE_TRY(mere_matrix_radius(mere_spec_held(spec, "weights"), NULL, &r->radius));
     }
     return MERE_OK;
 }

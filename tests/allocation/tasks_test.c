@@ -110,7 +110,7 @@ static mere_status tune(workspace *w) {
     mere_status status = mere_tuner_new(w->model ? &data : &classes, &settings, &tuner);
     status = status ? status : mere_tuner_search(tuner, NULL);
     status = status ? status : mere_tuner_finish(tuner, NULL, &w->made, &report);
-    w->result[0] = status ? 0 : report.test.nrmse;
+    w->result[0] = status ? 0 : w->model ? report.test.nrmse : report.test.accuracy;
     const mere_tuning about = status ? (mere_tuning){0} : mere_tuner_about(tuner);
     for (size_t i = 0; i < about.trial_count; i++) {
         w->result[0] += about.trials[i].score;
