@@ -65,8 +65,8 @@ typedef struct {
 static bool write_trials(const char *path, const outcome *done) {
     const mere_tuning *about = &done->about;
     enum { FIXED = 7 };
-    const char *names[FIXED + MERE_MOST_RANGES] = {"trial", "stage", "trial_neurons", "trial_rows",
-                                                   "start", "wild",  done->score};
+    const char *names[FIXED + MERE_MOST_RANGES] = {
+        "trial", "stage", "trial_neurons", "trial_rows", "start", "divergent", done->score};
     const size_t width = FIXED + about->range_count;
     double *rows = allocate(about->trial_count * width, sizeof *rows);
     for (size_t k = 0; k < about->range_count; k++) {
@@ -75,7 +75,7 @@ static bool write_trials(const char *path, const outcome *done) {
     for (size_t i = 0; i < about->trial_count; i++) {
         const mere_tune_trial *t = &about->trials[i];
         const double fixed[FIXED] = {(double)i + 1,   (double)t->stage, (double)t->neurons,
-                                     (double)t->rows, t->is_start,      t->wild,
+                                     (double)t->rows, t->is_start,      t->divergent,
                                      t->score};
         memcpy(rows + i * width, fixed, sizeof fixed);
         memcpy(rows + i * width + FIXED, t->values, about->range_count * sizeof *rows);
@@ -207,6 +207,7 @@ static bool search_and_save(const arguments *given, outcome *done) {
         return false;
     }
     done->about = mere_tuner_about(done->tuner);
+    done->score = done->about.backtests ? "mase" : done->score;
     const char *csv = option_text(given, "csv");
     const char *plot = option_text(given, "plot");
     const char *path = option_text(given, "description");

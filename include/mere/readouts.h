@@ -15,7 +15,8 @@ typedef enum {
 #define MERE_FIELDS_ridge(X)                                                                       \
     X(double, penalty) X(mere_spec *, penalty_scale) X(size_t, favoured) X(bool, intercept)        \
     X(bool, bounded) X(bool, residual) X(size_t, residual_from) X(size_t, inputs)                  \
-    X(size_t, outputs) X(mere_spec *, weights) X(mere_spec *, bias) X(mere_solver, solver)
+    X(size_t, outputs) X(mere_spec *, weights) X(mere_spec *, bias) X(mere_solver, solver)         \
+    X(double, margin)
 typedef MERE_STRUCT(ridge) mere_ridge_options;
 #define mere_ridge(...) MERE_SPEC(ridge, __VA_ARGS__)
 

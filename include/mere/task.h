@@ -34,6 +34,10 @@ typedef struct {
     double validation;  // its cross-validated accuracy, or a regressor's NRMSE; 0 if not known
     size_t steps;       // of every fitted sequence; 0 if they differed, or it is not known
     mere_label_type label_type;
+
+    size_t leads;   // the steps that a forecaster was fitted for; 0 for any other model
+    size_t season;  // its shortest, in rows; 1 or 0 for none
+    size_t known;   // the last so many inputs are known ahead, and a step takes the next row's
 } mere_task_options;
 
 // NULL for a model that mere_task_fit did not make. It lasts as long as the model is unchanged.
@@ -55,6 +59,13 @@ typedef struct {
     const char *const *input_names, *const *target_names;  // these lists end with NULL; may be NULL
     const char *missing;                                   // marks a missing value; may be NULL
     const mere_progress *progress;
+
+    // For a forecaster, at horizon 1. If it has inputs beside its targets, and any are known ahead
+    // or `steps` is above 1, the targets must be the first inputs.
+    size_t steps;           // that it is trained and judged for; 0 to go by the season
+    const size_t *seasons;  // in rows, rising; NULL to find them in the data. {1} is none.
+    size_t season_count;
+    bool seasons_suggested;  // as by a calendar, so that the data may overrule them
 } mere_task_settings;
 #define MERE_TASK_DEFAULTS .horizon = 1, .test_fraction = 0.2
 
@@ -114,9 +125,8 @@ MERE_API mere_status mere_task_predict(const mere_model *model, const mere_data 
                                        const mere_progress *progress, double *outputs);
 
 // Writes the `steps` rows of targets that follow the last row of the last series. An autoregressive
-// model with horizon 1 runs a closed loop; any other gives at most `horizon` steps. If its settings
-// were chosen for it, the loop is held within a band three times as wide as the data's range, which
-// widens only if the fitted data rose or fell steadily.
+// model with horizon 1 runs a closed loop; any other gives at most `horizon` steps. For every
+// series, and for intervals, see mere_forecast_series.
 MERE_API mere_status mere_task_forecast(const mere_model *model, const mere_data *data,
                                         size_t steps, const mere_progress *progress,
                                         double *outputs);

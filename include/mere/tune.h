@@ -73,7 +73,7 @@ typedef struct {
     size_t stage;          // from 0; the last is at full size
     size_t neurons, rows;  // that it ran on
     bool is_start;         // its values are NaN where the start has no plain number
-    bool wild;             // its forecasts left the data's range, which counted against it
+    bool divergent;        // its forecasts left the data's range, which counted against it
     double score;          // the goal's, on validation; NaN if it could not be fitted
     double values[MERE_MOST_RANGES];
 } mere_tune_trial;
@@ -83,6 +83,7 @@ typedef struct {
     size_t range_count;
     const mere_tune_trial *trials;
     size_t trial_count;
+    bool backtests;  // the forecaster's ensemble is tuned, and scores are the MASE of its backtest
 
     // From mere_tuner_finish. A trial is NULL if there was none.
     const mere_tune_trial *best, *start;  // of the same stage
@@ -108,7 +109,7 @@ typedef struct {
     mere_status status;  // MERE_ECANCELLED for a trial that was given up
     char message[256];   // why it failed
     size_t neurons, rows;
-    bool wild;
+    bool divergent;
     double score, losses[MERE_TRIAL_FOLDS];
     double seconds;  // that it took, or 0; it tells how long the last fit will
 } mere_tune_outcome;

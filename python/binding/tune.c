@@ -189,7 +189,7 @@ FUNCTION(tuner_tell) {
 static PyObject *trial_to_python(const mere_tuning *about, const mere_tune_trial *t) {
     return t ? Py_BuildValue("nnnNNdN", (Py_ssize_t)t->stage, (Py_ssize_t)t->neurons,
                              (Py_ssize_t)t->rows, PyBool_FromLong(t->is_start),
-                             PyBool_FromLong(t->wild), t->score,
+                             PyBool_FromLong(t->divergent), t->score,
                              copy_matrix(1, about->range_count, t->values))
              : Py_NewRef(Py_None);
 }
@@ -203,9 +203,9 @@ static PyObject *tuning_to_python(const mere_tuning *about) {
     for (size_t i = 0; trials && i < about->trial_count; i++) {
         append(&trials, trial_to_python(about, &about->trials[i]));
     }
-    return Py_BuildValue("NNNNNd", ranges, trials, trial_to_python(about, about->best),
+    return Py_BuildValue("NNNNNdN", ranges, trials, trial_to_python(about, about->best),
                          trial_to_python(about, about->start), PyBool_FromLong(about->kept_start),
-                         about->test_valid_steps);
+                         about->test_valid_steps, PyBool_FromLong(about->backtests));
 }
 
 FUNCTION(tuner_finish) {

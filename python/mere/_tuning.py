@@ -36,15 +36,15 @@ _SPACINGS = {(): 0, ("linear",): 1, ("log",): 2}
 class Trial(NamedTuple):
     """One validation. Only stage 2 is at full size, and a `score` of NaN is a failure.
 
-    `start` marks the settings that the search began with, and `wild` forecasts that left the data's
-    range, which counted against the trial.
+    `start` marks the settings that the search began with, and `divergent` forecasts that left the
+    data's range, which counted against the trial.
     """
 
     stage: int
     neurons: int
     rows: int
     start: bool
-    wild: bool
+    divergent: bool
     score: float
     values: dict[str, float]
 
@@ -80,7 +80,7 @@ class Tuning:
     def to_csv(self, path: FilePath) -> None:
         """Writes the trials, with the columns that `mere tune --csv` has."""
         score = "valid_steps" if self.score == "valid_time" else self.score
-        header = ["trial", "stage", "trial_neurons", "trial_rows", "start", "wild", score]
+        header = ["trial", "stage", "trial_neurons", "trial_rows", "start", "divergent", score]
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow([*header, *self.importance])
@@ -102,7 +102,8 @@ def _range(name: str, given: Any) -> tuple[str, float, float, int, Array | None]
 
 
 def _tuning(tuner: _core.Tuner, score: str, interrupted: bool, report: Callback | None) -> Tuning:
-    engine, fields, (ranges, trials, best, start, kept, steps) = _core.tuner_finish(tuner, report)
+    engine, fields, about = _core.tuner_finish(tuner, report)
+    ranges, trials, best, start, kept, steps, backtests = about
     importance = dict(ranges)
 
     def named(trial: Any) -> Trial:
@@ -111,7 +112,7 @@ def _tuning(tuner: _core.Tuner, score: str, interrupted: bool, report: Callback 
     return Tuning(
         model=Model._of(engine),
         report=Report(**with_scores(fields)),
-        score=score,
+        score="mase" if backtests else score,
         trials=[named(trial) for trial in trials],
         best=best and named(best),
         start=start and named(start),

@@ -39,6 +39,10 @@ static mere_status check_sequences(const mere_data *data) {
 }
 
 static mere_status check_rows(const mere_data *data) {
+    if (data->known > data->inputs) {
+        return mere_fail(MERE_EINVAL, "%zu inputs are known ahead, but there are only %zu",
+                         data->known, data->inputs);
+    }
     for (size_t s = 0; s < data->count; s++) {
         const mere_series *series = &data->series[s];
         if (series->rows > 0 && !series->inputs) {
@@ -143,7 +147,7 @@ mere_status mere_check_test_fraction(double fraction) {
 }
 
 // Equal values must hash alike, but NaN and zero each have several bit patterns.
-static uint64_t hash_values(const double *values, size_t count, uint64_t hash) {
+uint64_t mere_hash_values(const double *values, size_t count, uint64_t hash) {
     double plain[512];
     for (size_t done = 0; done < count; done += MERE_LENGTH(plain)) {
         const size_t length = mere_min(count - done, MERE_LENGTH(plain));
@@ -160,10 +164,11 @@ mere_checksum mere_data_checksum(const mere_data *data) {
     for (size_t s = 0; s < data->count; s++) {
         const size_t rows =
             (mere_has_answers(data) ? mere_sequence(data, s) : data->series[s]).rows;
-        hash = hash_values(data->series[s].inputs, rows * data->inputs, hash);
-        hash = data->labels   ? XXH3_64bits_withSeed(data->labels[s], strlen(data->labels[s]), hash)
-               : data->values ? hash_values(data->values + s * data->targets, data->targets, hash)
-                              : hash_values(mere_data_targets(data, s), rows * data->targets, hash);
+        hash = mere_hash_values(data->series[s].inputs, rows * data->inputs, hash);
+        hash = data->labels ? XXH3_64bits_withSeed(data->labels[s], strlen(data->labels[s]), hash)
+               : data->values
+                   ? mere_hash_values(data->values + s * data->targets, data->targets, hash)
+                   : mere_hash_values(mere_data_targets(data, s), rows * data->targets, hash);
     }
     mere_checksum checksum;
     snprintf(checksum.text, sizeof checksum.text, "%016" PRIx64, hash);

@@ -50,6 +50,8 @@ mere_status mere_data_check_for(const mere_model *model, const mere_data *data, 
 
 mere_status mere_check_test_fraction(double fraction);
 
+uint64_t mere_hash_values(const double *values, size_t count, uint64_t hash);
+
 typedef struct {
     char text[17];
 } mere_checksum;

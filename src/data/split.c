@@ -2,6 +2,7 @@
 
 #include "data/examples.h"
 #include "data/folds.h"
+#include "data/known.h"
 #include "model/missing.h"
 
 #include <string.h>
@@ -71,6 +72,7 @@ void mere_split_release(mere_split *split) {
     free(split->training.first);
     free(split->answers);
     free(split->unmarked);
+    free(split->aligned);
     *split = (mere_split){0};
 }
 
@@ -138,8 +140,12 @@ static mere_status split_as_fitted(mere_split *split, const mere_model *model,
     MERE_TRY(mere_data_check_for(model, data, true));
     const mere_task_options *task = mere_model_task(model);
     const bool fitted = mere_was_fitted_to(model, data);
-    MERE_TRY(
-        mere_split_init(split, data, task ? task->horizon : 0, fitted ? task->test_fraction : 0));
+    void *aligned = NULL;
+    MERE_TRY(mere_align_known(model, &data, &aligned));
+    const mere_status status =
+        mere_split_init(split, data, task ? task->horizon : 0, fitted ? task->test_fraction : 0);
+    split->aligned = aligned;
+    MERE_TRY(status);
     split->scored = fitted ? split->scored : MERE_SCORED_OTHER;
     mere_split_set_warmup(split, task ? task->warmup : 0);
     return MERE_OK;

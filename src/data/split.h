@@ -22,6 +22,7 @@ typedef struct {
     mere_scored scored;  // what `test` is
     double *answers;     // holds the targets of sequences
     void *unmarked;      // holds the data, if that had the mark of a missing value
+    void *aligned;       // likewise, if it has inputs known ahead
 } mere_split;
 
 // Splits checked data that has targets for its rows, with no warm-up. Release the split even after

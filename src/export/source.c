@@ -158,7 +158,9 @@ static const char *write_marks(mere_code *code, const mere_model *model) {
 
 static void write_input(mere_code *code, const mere_model *model) {
     mere_code_state(code, "input", model->inputs, NULL);
-    mere_code_add(code, "// a missing input keeps its last known value");
+    if (!mere_takes_gaps(model)) {
+        mere_code_add(code, "// a missing input keeps its last known value");
+    }
     mere_code_for(code, model->inputs);
     if (model->input_scaling) {
         const scaling_code by =
@@ -167,6 +169,9 @@ static void write_input(mere_code *code, const mere_model *model) {
                       by.remainder.text, by.factor.text);
     } else {
         mere_code_add(code, "const real value = input[i];");
+    }
+    if (mere_takes_gaps(model)) {
+        mere_code_add(code, "state->input[i] = (real)NAN;");
     }
     mere_code_add(code, "if (isfinite(value)%s) {\n state->input[i] = value;\n}",
                   write_marks(code, model));
@@ -215,9 +220,12 @@ static void add_columns(mere_text *to, const char *array, const char *const *nam
 
 static void add_step_comment(mere_text *to, const mere_model *model) {
     const mere_task_options *task = mere_model_task(model);
-    mere_text_add(to, "// Feeds one row and writes the output, both in the data's own units. An "
-                      "input that is NaN or\n"
-                      "// infinite counts as missing, and takes the last known value.\n");
+    mere_text_add(to,
+                  "// Feeds one row and writes the output, both in the data's own units. An "
+                  "input that is NaN or\n"
+                  "// infinite counts as missing, and %s.\n",
+                  mere_takes_gaps(model) ? "the forecast moves on a step"
+                                         : "takes the last known value");
     if (!task) {
         return;
     }
@@ -228,6 +236,10 @@ static void add_step_comment(mere_text *to, const mere_model *model) {
     if (task->horizon > 0) {
         mere_text_add(to, "// The output estimates the targets %zu %s ahead.\n", task->horizon,
                       task->horizon == 1 ? "step" : "steps");
+    }
+    if (task->known > 0) {
+        mere_text_add(to, "// The last %zu inputs are those of the row that is forecast.\n",
+                      task->known);
     }
     if (task->warmup > 0) {
         mere_text_add(to,

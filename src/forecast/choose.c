@@ -1,5 +1,5 @@
-// The search goes from cheap to dear: delay taps alone, then the settings of a small reservoir
-// beside them, one at a time, then its size. A change stands only if its gain is more than noise.
+// The candidates go from cheap to dear: lags alone, then small reservoirs beside the best lags,
+// then a large one. A later candidate wins only if its gain is more than noise.
 #include "forecast/choose.h"
 
 #include "evaluate/score.h"
@@ -55,15 +55,11 @@ static bool beats(const search *s, const mere_scored_recipe *next, const mere_sc
     return error_ratio(next, best) < 1 - mere_noise_share(s->sample.rows);
 }
 
-// Makes a recipe the best if it beats that. `won` may be NULL.
-static mere_status challenge(search *s, mere_scored_recipe *best, mere_recipe recipe, bool *won) {
+// Makes a recipe the best if it beats that.
+static mere_status challenge(search *s, mere_scored_recipe *best, mere_recipe recipe) {
     mere_scored_recipe next = {.recipe = recipe};
     MERE_TRY(validate(s, &next));
-    const bool better = beats(s, &next, best);
-    *best = better ? next : *best;
-    if (won) {
-        *won = better;
-    }
+    *best = beats(s, &next, best) ? next : *best;
     return MERE_OK;
 }
 
@@ -128,7 +124,7 @@ static mere_status first_guess(search *s, mere_recipe *recipe) {
 static mere_status try_taps(search *s, size_t taps, mere_scored_recipe *best) {
     mere_recipe recipe = best->recipe;
     recipe.taps = taps;
-    return challenge(s, best, recipe, NULL);
+    return challenge(s, best, recipe);
 }
 
 static mere_status choose_taps(search *s, mere_scored_recipe *best) {
@@ -152,7 +148,7 @@ static mere_status choose_taps(search *s, mere_scored_recipe *best) {
     if (s->sees_targets) {
         mere_recipe other = best->recipe;
         other.residual = !other.residual;
-        MERE_TRY(challenge(s, best, other, NULL));
+        MERE_TRY(challenge(s, best, other));
     }
     return settle_warmup(s, &best->recipe, best);
 }
@@ -175,71 +171,28 @@ static mere_status choose_season(search *s, mere_scored_recipe *best) {
     seasonal.taps = taps;
     seasonal.season = period - horizon;
     MERE_TRY(settle_warmup(s, &seasonal, best));
-    MERE_TRY(challenge(s, best, seasonal, NULL));
+    MERE_TRY(challenge(s, best, seasonal));
     return settle_warmup(s, &best->recipe, best);
 }
 
-// ---- The reservoir's settings. Each has a ladder of values, and starts from the rung USUAL.
+// ---- Reservoirs
 
-enum { RUNGS = 5, USUAL = 2 };
-typedef void setting(mere_recipe *recipe, int rung, size_t inputs);
+// The first is the usual one. Input scales are for one input.
+static const struct {
+    double input_scale, radius, slowest_leak, fastest_leak;
+} reservoirs[] = {
+    {0.3, 0.9, 0.5, 1}, {0.1, 0.9, 0.5, 1},  {1, 0.9, 0.5, 1},  {0.3, 0.5, 0.8, 1},
+    {0.1, 0.9, 1, 1},   {0.1, 0.1, 1, 1},    {1, 0.1, 1, 1},    {0.03, 0.9, 0.8, 1},
+    {0.3, 1.1, 0.5, 1}, {0.3, 0.9, 0.05, 1}, {1, 1.1, 0.05, 1}, {1, 0.9, 0.01, 0.2},
+};
 
-static void set_input_scale(mere_recipe *recipe, int rung, size_t inputs) {
-    static const double scales[RUNGS] = {0.03, 0.1, 0.3, 1, 2};
-    const double scale = scales[rung] / sqrt((double)inputs);
+static mere_recipe with_reservoir(mere_recipe recipe, size_t index, size_t inputs) {
+    const double scale = reservoirs[index].input_scale / sqrt((double)inputs);
     const double shift = pow(10, 1 - floor(log10(scale)));
-    recipe->input_scale = round(scale * shift) / shift;
-}
-
-static void set_leak(mere_recipe *recipe, int rung, size_t inputs) {
-    (void)inputs;
-    static const double leaks[RUNGS][2] = {{0.01, 0.2}, {0.05, 1}, {0.5, 1}, {0.8, 1}, {1, 1}};
-    recipe->slowest_leak = leaks[rung][0];
-    recipe->fastest_leak = leaks[rung][1];
-}
-
-static void set_radius(mere_recipe *recipe, int rung, size_t inputs) {
-    (void)inputs;
-    static const double radii[RUNGS] = {0.1, 0.5, 0.9, 1.1, 1.3};
-    recipe->radius = radii[rung];
-}
-
-static setting *const settings[] = {set_input_scale, set_radius, set_leak};
-
-enum { SETTINGS = MERE_LENGTH(settings) };
-
-// Goes down a setting's ladder while that helps; if the first step does not, up.
-static mere_status climb(search *s, mere_scored_recipe *best, setting *set, int *rung) {
-    const int start = *rung;
-    for (int way = -1; way <= 1 && *rung == start; way += 2) {
-        bool won = true;
-        while (won && *rung + way >= 0 && *rung + way < RUNGS) {
-            mere_recipe recipe = best->recipe;
-            set(&recipe, *rung + way, s->job->data->inputs);
-            MERE_TRY(challenge(s, best, recipe, &won));
-            *rung += won ? way : 0;
-        }
-    }
-    return MERE_OK;
-}
-
-// Takes the settings in turn, until none moves or each has had two turns.
-static mere_status climb_all(search *s, mere_scored_recipe *best, bool *moved) {
-    int rungs[SETTINGS] = {USUAL, USUAL, USUAL};
-    for (int turn = 0, last = SETTINGS - 1; turn <= last && turn < 2 * SETTINGS; turn++) {
-        const int k = turn % SETTINGS;
-        const int before = rungs[k];
-        MERE_TRY(climb(s, best, settings[k], &rungs[k]));
-        last = rungs[k] != before ? turn + SETTINGS - 1 : last;
-        *moved |= rungs[k] != before;
-    }
-    return MERE_OK;
-}
-
-static mere_recipe with_usual_settings(mere_recipe recipe, size_t inputs) {
-    for (size_t k = 0; k < SETTINGS; k++) {
-        settings[k](&recipe, USUAL, inputs);
-    }
+    recipe.input_scale = round(scale * shift) / shift;
+    recipe.radius = reservoirs[index].radius;
+    recipe.slowest_leak = reservoirs[index].slowest_leak;
+    recipe.fastest_leak = reservoirs[index].fastest_leak;
     return recipe;
 }
 
@@ -264,9 +217,9 @@ static mere_status grow(search *s, bool moved, mere_scored_recipe *best) {
         best->recipe = tuned;
         return MERE_OK;
     }
-    mere_scored_recipe large = {.recipe = with_usual_settings(tuned, s->job->data->inputs)};
+    mere_scored_recipe large = {.recipe = with_reservoir(tuned, 0, s->job->data->inputs)};
     MERE_TRY(validate(s, &large));
-    MERE_TRY(moved ? challenge(s, &large, tuned, NULL) : MERE_OK);
+    MERE_TRY(moved ? challenge(s, &large, tuned) : MERE_OK);
     *best = asked || beats(s, &large, best) ? large : *best;
     return MERE_OK;
 }
@@ -274,13 +227,16 @@ static mere_status grow(search *s, bool moved, mere_scored_recipe *best) {
 static mere_status choose_reservoir(search *s, const mere_recipe *linear,
                                     mere_scored_recipe *best) {
     const size_t asked = s->job->settings->neurons;
-    mere_recipe probe = with_usual_settings(*linear, s->job->data->inputs);
+    mere_recipe probe = with_reservoir(*linear, 0, s->job->data->inputs);
     probe.taps = mere_min(linear->taps, USUAL_TAPS);
     probe.neurons = asked ? mere_min(asked, PROBE_NEURONS) : PROBE_NEURONS;
     *best = (mere_scored_recipe){.recipe = probe};
-    bool moved = false;
     MERE_TRY(validate(s, best));
-    MERE_TRY(climb_all(s, best, &moved));
+    const double usual_error = best->error;
+    for (size_t k = 1; k < MERE_LENGTH(reservoirs); k++) {
+        MERE_TRY(challenge(s, best, with_reservoir(probe, k, s->job->data->inputs)));
+    }
+    const bool moved = best->error != usual_error;
     MERE_TRY(revisit_taps(s, linear->taps, best));
     return grow(s, moved, best);
 }
@@ -308,9 +264,5 @@ mere_status mere_choose_and_fit(mere_job *job, mere_recipe *recipe, mere_model *
     MERE_TRY(status);
     *recipe = best.recipe;
     MERE_TRY(mere_job_fit(job, mere_recipe_network(recipe, job->data->inputs), model));
-    if (!mere_job_loops(job) || recipe->neurons == 0) {
-        return MERE_OK;
-    }
-    const bool close = !job->settings->neurons && best.error > 0.8 * linear.error;
-    return mere_stabilise(job, sqrt(best.error), close ? &linear.recipe : NULL, recipe, model);
+    return mere_job_loops(job) ? mere_stabilise(job, recipe, model) : MERE_OK;
 }

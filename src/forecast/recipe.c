@@ -20,6 +20,7 @@ static mere_spec *readout(const mere_recipe *recipe, size_t inputs) {
     // an option that is 0 and not written out keeps its default, and stays out of the description
     const mere_ridge_options options = {.favoured = recipe->neurons > 0 ? tapped : 0,
                                         .bounded = recipe->bounded,
+                                        .margin = recipe->margin,
                                         .residual = recipe->residual,
                                         .residual_from = recipe->residual ? recipe->first_own : 0};
     return mere_spec_from_options("ridge", &options, sizeof options);
@@ -77,7 +78,7 @@ mere_status mere_recipe_describe(const mere_recipe *recipe, const mere_model *fi
         mere_text_add(&text, " towards the last value");
     }
     if (recipe->bounded) {
-        mere_text_add(&text, ", outputs bounded by the fitted range");
+        mere_text_add(&text, ", outputs bounded near the fitted range");
     }
     return mere_text_finish(&text, line);
 }

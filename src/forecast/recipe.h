@@ -11,7 +11,8 @@ typedef struct {
     size_t neurons;  // 0 for a linear model, which has no use for the next four
     double input_scale, radius;
     double slowest_leak, fastest_leak;
-    double noise;  // on the reservoir's input, while fitting
+    double noise;   // on the reservoir's input, while fitting
+    double margin;  // of the bounds
     bool bounded, residual;
     size_t first_own;  // the input that is the first target's own past, for a residual readout
 } mere_recipe;

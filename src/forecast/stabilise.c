@@ -1,28 +1,37 @@
 #include "forecast/stabilise.h"
 
 #include "evaluate/closed_loop.h"
+#include "evaluate/score.h"
 #include "readout/training.h"
 
 enum { STARTS = 100, MOST_ROWS = 16000 };
 
-// From the mildest on. Noise teaches the readout to return to the data. It does not help once a
-// forecast has left the data's range, which the bounds prevent.
-static const struct {
-    double noise;
-    bool bounded;
-} cures[] = {{0.001, false}, {0.01, false}, {0.02, true}, {0.04, true}};
+// Bounds keep a forecast near the data, and cost the first steps nothing. Noise on the reservoir's
+// input also teaches it to return; these are multiples of the one-step error.
+static const double noises[] = {0, 1, 3};
+static const double most_noise = 0.02;
 
-// The latest rows of the last series that has any, or all rows if they are few.
+// The most by which a cure may multiply the one-step error.
+static const double dearest = 1.25;
+
+// The latest rows of the last series, or all rows if they are few.
+static mere_rows latest(const mere_job *job, mere_series *tail, size_t *first) {
+    const mere_rows rows = job->split.training;
+    *tail = rows.series[rows.count - 1];
+    *first = job->split.warmup;
+    if (tail->rows <= MOST_ROWS + *first) {
+        return rows;
+    }
+    const size_t skipped = (tail->rows - MOST_ROWS - *first) * job->data->inputs;
+    *tail = (mere_series){MOST_ROWS + *first, tail->inputs + skipped, tail->targets + skipped};
+    return (mere_rows){tail, first, 1};
+}
+
 static mere_status try_latest(const mere_job *job, const mere_model *model,
                               mere_loop_outcome *outcome) {
-    mere_rows rows = job->split.training;
-    mere_series tail = rows.series[rows.count - 1];
-    size_t first = job->split.warmup;
-    if (tail.rows > MOST_ROWS + first) {
-        const size_t skipped = (tail.rows - MOST_ROWS - first) * model->inputs;
-        tail = (mere_series){MOST_ROWS + first, tail.inputs + skipped, tail.targets + skipped};
-        rows = (mere_rows){&tail, &first, 1};
-    }
+    mere_series tail;
+    size_t first = 0;
+    const mere_rows rows = latest(job, &tail, &first);
     return mere_try_loop(model, &rows, STARTS, MERE_LOOP_STEPS, job->settings->progress, outcome);
 }
 
@@ -34,8 +43,9 @@ mere_status mere_measure_divergence(const mere_job *job, const mere_model *model
     return MERE_OK;
 }
 
-// Whether the last fifth of the training rows keeps to the range of the rest, as bounds assume.
-static mere_status check_settled(const mere_job *job, bool *settled) {
+// Bounds lie close to the data if the last fifth of the training rows keeps to the range of the
+// rest, and otherwise a whole range beyond it.
+static mere_status choose_margin(const mere_job *job, double *margin) {
     const size_t width = job->data->targets;
     const mere_split *split = &job->split;
     mere_matrix *all = mere_target_range(
@@ -43,54 +53,80 @@ static mere_status check_settled(const mere_job *job, bool *settled) {
     mere_matrix *early = mere_target_range(
         (mere_target_rows){split->early.series, split->early.count, .outputs = width});
     const mere_status status = all && early ? MERE_OK : MERE_ENOMEM;
-    *settled = true;
+    bool settled = true;
     for (size_t m = 0; status == MERE_OK && m < width; m++) {
-        *settled &= all->values[width + m] - all->values[m] <=
-                    1.05 * (early->values[width + m] - early->values[m]);
+        settled &= all->values[width + m] - all->values[m] <=
+                   1.05 * (early->values[width + m] - early->values[m]);
     }
+    *margin = settled ? 0.01 : 1;
     mere_matrix_free(all);
     mere_matrix_free(early);
     return status;
 }
 
-// Fits a recipe, and takes it in place of the present one if it is tamer.
-static mere_status offer(mere_job *job, mere_recipe next, mere_recipe *recipe, mere_model **model,
-                         double *divergence) {
-    const size_t warmup = job->split.warmup;
-    mere_model *fitted = NULL;
-    double next_divergence = INFINITY;
-    MERE_TRY(mere_job_fit(job, mere_recipe_network(&next, job->data->inputs), &fitted));
-    const mere_status status = mere_measure_divergence(job, fitted, &next_divergence);
-    // a cure costs accuracy, so one that only makes the forecasts less wild is not worth it
-    if (next_divergence <= 1 ||
-        (next.bounded && (!recipe->bounded || next_divergence < *divergence))) {
-        mere_model_swap(*model, fitted);
-        *recipe = next;
-        *divergence = next_divergence;
-    } else {
-        mere_split_set_warmup(&job->split, warmup);
+typedef struct {
+    double first_step;  // its NRMSE
+    double loss;
+} verdict;
+
+// Fits a recipe to the early rows, and scores its first step and its loop on the rest.
+static mere_status validate(const mere_job *job, const mere_recipe *recipe, verdict *v) {
+    const mere_split *split = &job->split;
+    const mere_progress *progress = job->settings->progress;
+    const mere_training early = {.series = split->early.series,
+                                 .count = split->early.count,
+                                 .options = {.warmup = split->warmup, .progress = progress}};
+    mere_model *model = NULL;
+    mere_score score;
+    mere_loop_outcome loop;
+    mere_status status =
+        mere_job_build(job, mere_recipe_network(recipe, job->data->inputs), &model);
+    status = status == MERE_OK ? mere_train(model, &early) : status;
+    status =
+        status == MERE_OK ? mere_rows_score(model, &split->validation, progress, &score) : status;
+    if (status == MERE_OK) {
+        status = mere_try_loop(model, &split->validation, STARTS, MERE_LOOP_STEPS, progress, &loop);
     }
-    mere_model_free(fitted);
-    return status;
+    *v = (verdict){INFINITY, INFINITY};
+    if (status == MERE_OK) {
+        *v = (verdict){score.nrmse,
+                       score.nrmse * loop.score.nrmse * (1 + 10 * fmax(loop.pinned, 0))};
+    }
+    mere_model_free(model);
+    return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
-mere_status mere_stabilise(mere_job *job, double error, const mere_recipe *fallback,
-                           mere_recipe *recipe, mere_model **model) {
-    double divergence = 0;
-    MERE_TRY(mere_measure_divergence(job, *model, &divergence));
-    if (divergence > 1 && fallback) {
-        MERE_TRY(offer(job, *fallback, recipe, model, &divergence));
-    }
-    bool settled = false;
-    MERE_TRY(divergence > 1 ? check_settled(job, &settled) : MERE_OK);
-    for (size_t k = 0; divergence > 1 && k < MERE_LENGTH(cures); k++) {
-        // noise far below the error changes nothing
-        if (cures[k].bounded ? settled : cures[k].noise > error / 2) {
-            mere_recipe next = *recipe;
-            next.noise = cures[k].noise;
-            next.bounded = cures[k].bounded;
-            MERE_TRY(offer(job, next, recipe, model, &divergence));
+static mere_status choose_noise(const mere_job *job, mere_recipe *recipe) {
+    mere_recipe tried = *recipe;
+    verdict quiet = {0};
+    double least = INFINITY;
+    for (size_t k = 0;
+         k < MERE_LENGTH(noises) && isfinite(quiet.first_step) && tried.noise < most_noise; k++) {
+        const double noise = fmin(noises[k] * quiet.first_step, most_noise);
+        const double unit = noise > 0 ? pow(10, floor(log10(noise)) - 1) : 1;
+        tried.noise = round(noise / unit) / (1 / unit);
+        verdict v;
+        MERE_TRY(validate(job, &tried, &v));
+        quiet = k == 0 ? v : quiet;
+        if (v.loss < least && v.first_step <= dearest * quiet.first_step) {
+            least = v.loss;
+            *recipe = tried;
         }
     }
     return MERE_OK;
+}
+
+mere_status mere_stabilise(mere_job *job, mere_recipe *recipe, mere_model **model) {
+    mere_loop_outcome outcome;
+    MERE_TRY(try_latest(job, *model, &outcome));
+    // a linear model that leaves the data's range follows a trend
+    const bool strays = recipe->neurons > 0 && mere_divergence(&outcome) > 1;
+    if (!strays && !outcome.new_sign) {
+        return MERE_OK;
+    }
+    recipe->bounded = true;
+    MERE_TRY(choose_margin(job, &recipe->margin));
+    MERE_TRY(strays ? choose_noise(job, recipe) : MERE_OK);
+    mere_model_free(*model);
+    return mere_job_fit(job, mere_recipe_network(recipe, job->data->inputs), model);
 }

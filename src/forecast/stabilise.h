@@ -9,10 +9,8 @@
 mere_status mere_measure_divergence(const mere_job *job, const mere_model *model,
                                     double *divergence);
 
-// Takes a fitted model, its recipe and its validation NRMSE, and replaces the first two if its
-// forecasts run wild. `fallback` is a recipe that is nearly as good and to be preferred then, or
-// NULL. On failure *model may still need freeing.
-mere_status mere_stabilise(mere_job *job, double error, const mere_recipe *fallback,
-                           mere_recipe *recipe, mere_model **model);
+// Takes a fitted model and its recipe, and replaces both if its forecasts diverge, or go below 0
+// where the data never does. On failure *model may still need freeing.
+mere_status mere_stabilise(mere_job *job, mere_recipe *recipe, mere_model **model);
 
 #endif

@@ -2,10 +2,12 @@
 #include "forecast/task.h"
 
 #include "classify/fit.h"
+#include "data/known.h"
 #include "data/targets.h"
 #include "evaluate/closed_loop.h"
 #include "evaluate/score.h"
 #include "forecast/choose.h"
+#include "forecast/forecaster.h"
 #include "internal/answers.h"
 #include "model/stream.h"
 #include "task/sound.h"
@@ -103,29 +105,30 @@ mere_status mere_job_report(mere_job *job, const mere_model *model, mere_task_re
     return status;
 }
 
-mere_status mere_job_fit_chosen(mere_job *job, mere_recipe *recipe, mere_model **model) {
+mere_status mere_job_fit_rows(mere_job *job, mere_recipe *recipe, mere_model **model) {
+    if (mere_job_forecasts(job)) {
+        return mere_fit_forecaster(job, recipe, model);
+    }
+    if (job->settings->description) {
+        MERE_TRY(mere_job_fit(job, mere_spec_copy(job->settings->description), model));
+        return mere_job_record(job, NULL, *model);
+    }
     MERE_TRY(mere_choose_and_fit(job, recipe, model));
     char *line = NULL;
     MERE_TRY(mere_recipe_describe(recipe, *model, &line));
     const mere_status status = mere_job_record(job, line, *model);
     free(line);
-    MERE_TRY(status);
-    return mere_job_loops(job) ? mere_loop_note_range(*model, &job->split.training) : MERE_OK;
+    return status;
 }
 
 static mere_status fit_job(mere_job *job, mere_model **model) {
     if (mere_is_sound_job(job->data, job->settings)) {
         return mere_job_fit_sound(job, model);
     }
-    if (mere_has_answers(job->data)) {
-        return mere_job_fit_sequences(job, job->settings->description, model);
-    }
-    if (job->settings->description) {
-        MERE_TRY(mere_job_fit(job, mere_spec_copy(job->settings->description), model));
-        return mere_job_record(job, NULL, *model);
-    }
     mere_recipe recipe;
-    return mere_job_fit_chosen(job, &recipe, model);
+    return mere_has_answers(job->data)
+               ? mere_job_fit_sequences(job, job->settings->description, model)
+               : mere_job_fit_rows(job, &recipe, model);
 }
 
 mere_status mere_task_fit(const mere_data *data, const mere_task_settings *settings,
@@ -150,72 +153,31 @@ mere_status mere_task_predict(const mere_model *model, const mere_data *data,
         return mere_predict_answers(model, data, progress, outputs, NULL);
     }
     MERE_TRY(mere_data_check_for(model, data, false));
-    return mere_run_batch(model, data->series, data->count,
-                          &(mere_batch_options){.progress = progress}, outputs);
-}
-
-// Writes the outputs for the last `rows` rows of a series.
-static mere_status run_to_end(const mere_model *model, const mere_series *series, size_t rows,
-                              mere_state *end, const mere_progress *progress, double *outputs) {
-    return mere_stream_run(model, &(mere_stream){.series = series,
-                                                 .count = 1,
-                                                 .skip = series->rows - rows,
-                                                 .end = end,
-                                                 .out = outputs,
-                                                 .progress = progress});
-}
-
-static mere_status forecast_in_loop(const mere_model *model, const mere_series *series,
-                                    size_t steps, const mere_progress *progress, double *outputs) {
-    mere_state *state = NULL;
-    mere_matrix *fence = NULL;
-    const mere_series seen = {series->rows, series->inputs, series->inputs};
-    mere_status status = mere_state_new(model, &state);
-    status = status == MERE_OK ? run_to_end(model, series, 1, state, progress, outputs) : status;
-    if (status == MERE_OK && mere_task_loops(model)) {
-        status = mere_loop_clamp(model, &seen, 1, &fence);
-    }
-    status =
-        status == MERE_OK ? mere_loop_run(model, state, fence, steps, outputs, progress) : status;
-    mere_matrix_free(fence);
-    mere_state_free(state);
+    void *aligned = NULL;
+    MERE_TRY(mere_align_known(model, &data, &aligned));
+    const mere_status status = mere_run_batch(model, data->series, data->count,
+                                              &(mere_batch_options){.progress = progress}, outputs);
+    free(aligned);
     return status;
-}
-
-static mere_status forecast_directly(const mere_model *model, const mere_series *series,
-                                     size_t steps, const mere_progress *progress, double *outputs) {
-    const mere_task_options *task = mere_model_task(model);
-    if (task->horizon == 0) {
-        return mere_fail(MERE_EINVAL, "the model has horizon 0: it estimates the targets of the "
-                                      "rows that it is given, and cannot forecast");
-    }
-    if (steps > task->horizon) {
-        return mere_fail(MERE_EINVAL,
-                         "the model forecasts at most its horizon of %zu, not %zu steps: to go on "
-                         "from its own outputs, it needs %s",
-                         task->horizon, steps,
-                         task->autoregressive ? "a horizon of 1" : "its targets to be its inputs");
-    }
-    if (series->rows < task->horizon) {
-        return mere_fail(MERE_EINVAL, "a forecast at horizon %zu needs that many rows, not %zu",
-                         task->horizon, series->rows);
-    }
-    const mere_series needed = {series->rows - task->horizon + steps, series->inputs, NULL};
-    return run_to_end(model, &needed, steps, NULL, progress, outputs);
 }
 
 mere_status mere_task_forecast(const mere_model *model, const mere_data *data, size_t steps,
                                const mere_progress *progress, double *outputs) {
-    if (mere_takes_sequences(model)) {
-        return mere_fail(MERE_EINVAL, "the model answers for whole sequences, not row by row");
+    if (steps == 0 || !data || !data->series || data->count == 0) {
+        return mere_fail(MERE_EINVAL, "a forecast needs %s or more", steps ? "1 series" : "1 step");
     }
-    MERE_TRY(mere_data_check_for(model, data, false));
-    const mere_series *last = &data->series[data->count - 1];
-    if (steps == 0 || last->rows == 0) {
-        return mere_fail(MERE_EINVAL, "a forecast needs %s or more",
-                         steps == 0 ? "1 step" : "1 row of data");
+    const size_t index = data->count - 1;
+    mere_data last = *data;
+    last.series += index;
+    last.count = 1;
+    last.future = data->future ? data->future + index : NULL;
+    last.ids = data->ids ? data->ids + index : NULL;
+    mere_forecasts forecasts;
+    const mere_status status = mere_forecast_series(
+        model, &last, &(mere_forecast_options){steps, .progress = progress}, &forecasts);
+    if (status == MERE_OK) {
+        memcpy(outputs, forecasts.values, steps * model->outputs * sizeof *outputs);
     }
-    return mere_task_loops(model) || !mere_model_task(model)
-               ? forecast_in_loop(model, last, steps, progress, outputs)
-               : forecast_directly(model, last, steps, progress, outputs);
+    mere_forecasts_release(&forecasts);
+    return status;
 }

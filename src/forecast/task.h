@@ -5,8 +5,9 @@
 #include "forecast/recipe.h"
 #include "task/job.h"
 
-// Fits the automatic settings, and records the task. On failure *model may still need freeing.
-mere_status mere_job_fit_chosen(mere_job *job, mere_recipe *recipe, mere_model **model);
+// Fits the job's description or the automatic settings, and records the task. The recipe is written
+// if a network is chosen. On failure *model may still need freeing.
+mere_status mere_job_fit_rows(mere_job *job, mere_recipe *recipe, mere_model **model);
 
 // Scores a model that has been fitted to the job and recorded.
 mere_status mere_job_report(mere_job *job, const mere_model *model, mere_task_report *report);

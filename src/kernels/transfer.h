@@ -13,8 +13,8 @@ static inline bool mere_is_mark(double value, double mark) {
 // `scaling` is NULL, or each feature's mean followed by each feature's deviation.
 typedef struct {
     // Scales rows into a lane. A NaN, or the mark unless that is NaN, takes the value in `known`,
-    // one step that is kept up to date. Returns the index of the first value that is infinite or
-    // too large, or SIZE_MAX.
+    // one step that is kept up to date; it stays NaN if `known` is NULL. Returns the index of the
+    // first value that is infinite or too large, or SIZE_MAX.
     size_t (*load)(const mere_view *to, size_t lane, const double *rows, const double *scaling,
                    double mark, const mere_view *known);
 

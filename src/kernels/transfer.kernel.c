@@ -9,18 +9,19 @@ static size_t load_lane(const mere_view *to, size_t lane, const double *rows, co
     const double largest = MERE_BITS == 64 ? DBL_MAX : FLT_MAX;
     const size_t width = to->width;
     const size_t lanes = to->lanes;
-    real *last = (real *)known->data + lane;
+    real *last = known ? (real *)known->data + lane : NULL;
     for (size_t t = 0; t < to->steps; t++, rows += width) {
         real *step = (real *)mere_view_step(to, t) + lane;
         for (size_t i = 0; i < width; i++) {
             const double value = scaling ? (rows[i] - scaling[i]) / scaling[width + i] : rows[i];
-            if (!isnan(value) && !mere_is_mark(rows[i], mark)) {
-                if (fabs(value) > largest) {
-                    return t * width + i;
-                }
-                last[i * lanes] = (real)value;
+            const bool missing = isnan(value) || mere_is_mark(rows[i], mark);
+            if (!missing && fabs(value) > largest) {
+                return t * width + i;
             }
-            step[i * lanes] = last[i * lanes];
+            step[i * lanes] = !missing ? (real)value : last ? last[i * lanes] : (real)NAN;
+            if (last) {
+                last[i * lanes] = step[i * lanes];
+            }
         }
     }
     return SIZE_MAX;

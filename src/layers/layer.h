@@ -88,8 +88,9 @@ typedef struct {
 
 // Only `kind` and `forward` are required.
 typedef struct {
-    mere_kind kind;  // first, so that a spec's kind leads back here
-    bool readout;    // it is trained, and comes last
+    mere_kind kind;   // first, so that a spec's kind leads back here
+    bool readout;     // it is trained, and comes last
+    bool takes_gaps;  // as a model's first layer, it gets missing inputs as NaN
 
     // Gives the width of the output from the description alone, and adds the layer's part to the
     // totals. NULL if it is as wide as the input.

@@ -32,6 +32,14 @@
     layer(polynomial)                                                                              \
     layer(chebyshev)                                                                               \
     layer(custom)                                                                                  \
+    layer(each_target)                                                                             \
+    layer(closed_loop)                                                                             \
+    layer(known_inputs)                                                                            \
+    layer(robust)                                                                                  \
+    layer(combination)                                                                             \
+    layer(smoothing)                                                                               \
+    layer(autoregression)                                                                          \
+    layer(direct)                                                                                  \
     layer(rls)                                                                                     \
     layer(lms)                                                                                     \
     layer(svr)                                                                                     \

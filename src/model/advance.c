@@ -41,7 +41,8 @@ bool mere_feed(const mere_model *model, const mere_memory *memory, size_t lane,
                mere_fault *fault) {
     const mere_view input = mere_model_buffer(memory, model->input, model->inputs, steps);
     const mere_view known = mere_model_state(memory, model->known_input, model->inputs);
-    if (!load(model, &input, lane, series->inputs, row, false, &known, fault)) {
+    if (!load(model, &input, lane, series->inputs, row, false,
+              mere_takes_gaps(model) ? NULL : &known, fault)) {
         return false;
     }
     if (!pass.taught) {

@@ -27,6 +27,10 @@ struct mere_model {
     mere_layout size;  // of all of it
 };
 
+static inline bool mere_takes_gaps(const mere_model *model) {
+    return model->body->child_count > 0 && model->body->children[0]->ops->takes_gaps;
+}
+
 // Exchanges the contents of two models.
 void mere_model_swap(mere_model *a, mere_model *b);
 

@@ -34,6 +34,11 @@ static const mere_option options[] = {
      .help = "the length that all the fitted sequences had"},
     {MERE_OPTION(task, label_type, MERE_CHOICE), .optional = true, .choices = label_types,
      .help = "what the labels were before they became text"},
+    {MERE_OPTION(task, leads, MERE_COUNT), .optional = true,
+     .help = "the steps that a forecaster was fitted for"},
+    {MERE_OPTION(task, season, MERE_COUNT), .optional = true, .help = "its shortest, in rows"},
+    {MERE_OPTION(task, known, MERE_COUNT), .optional = true,
+     .help = "how many of the last inputs are known ahead"},
     {0},
 };
 

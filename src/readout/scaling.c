@@ -91,6 +91,13 @@ static mere_status find_limits(const mere_model *model, const mere_training *tra
     const size_t width = model->outputs;
     const double *scaling = model->output_scaling;
     mere_matrix *limits = mere_target_range(mere_training_rows(training, width));
+    const double margin = ((const mere_ridge_options *)model->readout->options)->margin;
+    for (size_t m = 0; limits && margin > 0 && m < width; m++) {
+        const double low = limits->values[m];
+        const double beyond = margin * fmax(limits->values[width + m] - low, 0);
+        limits->values[m] = low >= 0 ? fmax(low - beyond, 0) : low - beyond;
+        limits->values[width + m] += beyond;
+    }
     for (size_t k = 0; limits && k < 2 * width; k++) {
         const size_t m = k < width ? k : k - width;
         if (isinf(limits->values[k])) {

@@ -11,7 +11,8 @@ typedef struct {
     mere_split split;        // of data with targets for its rows
     mere_examples examples;  // of data with an answer for each sequence
     bool autoregressive;
-    void *unmarked;  // holds the data, if that had the mark of a missing value
+    bool needs_network;  // an ensemble of predictors will not do
+    void *unmarked;      // holds the data, if that had the mark of a missing value
 } mere_job;
 
 // Checks the data and the settings, and splits the data. Release the job even after a failure.

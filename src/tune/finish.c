@@ -3,6 +3,7 @@
 #include "classify/fit.h"
 #include "evaluate/closed_loop.h"
 #include "evaluate/significance.h"
+#include "forecast/forecaster.h"
 #include "forecast/stabilise.h"
 #include "forecast/task.h"
 #include "tune/tuner.h"
@@ -64,8 +65,25 @@ static mere_status record(const mere_tuner *t, const mere_point *point, mere_mod
     }
     char *line = NULL;
     MERE_TRY(mere_text_finish(&text, &line));
-    const mere_status status = mere_job_record(&t->job, point->is_baseline ? NULL : line, model);
+    mere_status status = t->found.backtests ? MERE_OK : mere_job_record(&t->job, NULL, model);
+    if (status == MERE_OK && !point->is_baseline) {
+        status = mere_spec_set_text(((const mere_network_options *)model->spec->options)->task,
+                                    "chosen", line);
+    }
     free(line);
+    return status;
+}
+
+// Takes the description, and records the task.
+static mere_status fit_predictors(mere_tuner *t, mere_spec *description, mere_model **model) {
+    mere_task_settings *task = &t->settings.task;
+    const mere_spec *given = task->description;
+    mere_recipe unused;
+    task->description = description;
+    mere_status status = mere_spec_check(description);
+    status = status == MERE_OK ? mere_fit_forecaster(&t->job, &unused, model) : status;
+    task->description = given;
+    mere_spec_free(description);
     return status;
 }
 
@@ -76,21 +94,21 @@ static mere_status fit_point(mere_tuner *t, const mere_point *point, mere_model 
         mere_spec_free(description);
         return status;
     }
-    MERE_TRY(mere_job_fit(&t->job, mere_tuner_describe(t, point, MERE_LAST_STAGE), model));
-    MERE_TRY(record(t, point, *model));
-    const bool fenced = t->automatic && mere_job_loops(&t->job);
-    return fenced ? mere_loop_note_range(*model, &t->job.split.training) : MERE_OK;
+    mere_spec *network = mere_tuner_describe(t, point, MERE_LAST_STAGE);
+    MERE_TRY(t->found.backtests ? fit_predictors(t, network, model)
+                                : mere_job_fit(&t->job, network, model));
+    return record(t, point, *model);
 }
 
-// The automatic settings see to it that forecasts stay tame, and tuning must not undo that.
-static mere_status check_tame(const mere_tuner *t, const mere_model *model) {
+// The automatic settings see to it that forecasts stay stable, and tuning must not undo that.
+static mere_status check_stable(const mere_tuner *t, const mere_model *model) {
     double divergence = 0;
     double allowed = 1;
     const bool has_choice = t->patterns->tries_loop && t->search.has_baseline;
     MERE_TRY(has_choice ? mere_measure_divergence(&t->job, model, &divergence) : MERE_OK);
     MERE_TRY(divergence > 1 ? mere_measure_divergence(&t->job, t->automatic, &allowed) : MERE_OK);
     return divergence > 1 && divergence > allowed
-               ? mere_fail(MERE_ENUMERIC, "its forecasts run wild")
+               ? mere_fail(MERE_ENUMERIC, "its forecasts diverge")
                : MERE_OK;
 }
 
@@ -104,7 +122,7 @@ static mere_status fit_winner(mere_tuner *t, size_t stage, mere_model **model) {
         }
         tried++;
         mere_status status = fit_point(t, &t->search.points[i], model);
-        status = status == MERE_OK ? check_tame(t, *model) : status;
+        status = status == MERE_OK ? check_stable(t, *model) : status;
         if (status != MERE_ENUMERIC) {
             t->best = i;
             return status;

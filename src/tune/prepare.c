@@ -1,9 +1,13 @@
 // What a search starts from, and the ranges that it takes unless it is given others.
 #include "classify/fit.h"
+#include "forecast/ensemble.h"
 #include "forecast/task.h"
 #include "readout/fast/holdout.h"
 #include "tune/paths.h"
 #include "tune/tuner.h"
+
+#include <omp.h>
+#include <string.h>
 
 static const struct {
     double neurons;
@@ -46,6 +50,30 @@ static mere_status start_from_ensemble(mere_tuner *t) {
     return mere_spec_unset(((const mere_network_options *)t->base->options)->layers[1], "penalty");
 }
 
+// What a backtest chose suits only the settings that it was chosen with.
+static mere_status forget_backtest(mere_spec *layer, void *unused) {
+    (void)unused;
+    const bool weighs = strcmp(layer->kind->name, "combination") == 0;
+    MERE_TRY(weighs ? mere_spec_unset(layer, "shares") : MERE_OK);
+    return weighs ? mere_spec_unset(layer, "sharpness") : MERE_OK;
+}
+
+static mere_status start_from_predictors(mere_tuner *t) {
+    MERE_TRY(mere_each_layer(t->start, forget_backtest, NULL));
+    t->base = mere_spec_copy(t->start);
+    MERE_TRY(mere_spec_check(t->base));
+    return mere_each_layer(t->base, mere_add_reservoir, NULL);
+}
+
+// Valid time is a goal for dynamics, which a network learns.
+static mere_status fit_automatic(mere_tuner *t, mere_recipe *recipe) {
+    const double began = omp_get_wtime();
+    t->job.needs_network = t->settings.goal == MERE_GOAL_VALID_TIME;
+    const mere_status status = mere_job_fit_rows(&t->job, recipe, &t->automatic);
+    t->first_fit = omp_get_wtime() - began;
+    return status;
+}
+
 static mere_status find_start(mere_tuner *t) {
     if (t->settings.task.description) {
         MERE_TRY(complete(&t->job, mere_spec_copy(t->settings.task.description), &t->start));
@@ -56,8 +84,11 @@ static mere_status find_start(mere_tuner *t) {
         return start_from_ensemble(t);
     }
     mere_recipe recipe;
-    MERE_TRY(mere_job_fit_chosen(&t->job, &recipe, &t->automatic));
+    MERE_TRY(fit_automatic(t, &recipe));
     MERE_TRY(keep_description(t->automatic, &t->start));
+    if (mere_describes_predictors(t->start)) {
+        return start_from_predictors(t);
+    }
     if (recipe.neurons == 0) {
         recipe.neurons = 100;
         recipe.radius = 0.9;
@@ -97,7 +128,24 @@ static mere_status add_range(mere_tuner *t, const mere_range *given) {
     return MERE_OK;
 }
 
-static mere_status add_usual_ranges(mere_tuner *t) {
+static mere_status add_predictor_ranges(mere_tuner *t) {
+    static const double sizes[] = {50, 100, 200, 400};
+    const double lags = mere_path_value(t->base, "direct.lags");
+    const mere_range usual[] = {
+        {"autoregression.penalty", 1, .high = 1000},
+        {"direct.lags", ceil(lags / 4), .high = 2 * lags},
+        {"radius", 0.1, 1.2, .spacing = MERE_SPACING_LINEAR},
+        {"input_scale", 0.05, .high = 2},
+        {"neurons", .choices = sizes, .choice_count = MERE_LENGTH(sizes)},
+    };
+    for (size_t k = 0; k < MERE_LENGTH(usual) - (t->settings.task.neurons > 0); k++) {
+        // a description need not have them all
+        MERE_TRY(only_memory(add_range(t, &usual[k])));
+    }
+    return MERE_OK;
+}
+
+static mere_status add_network_ranges(mere_tuner *t) {
     static const double degrees[] = {3, 10, 30};
     static const double sizes[] = {100, 200, 500, 1000};
     static const double modifiers[] = {0, 1, 2};
@@ -124,13 +172,21 @@ static mere_status add_usual_ranges(mere_tuner *t) {
         {chosen && !task->neurons && size_count > 1,
          {"neurons", .choices = sizes, .choice_count = size_count}},
         {chosen, {"modifier", .choices = modifiers, .choice_count = MERE_LENGTH(modifiers)}},
-        {t->settings.goal == MERE_GOAL_VALID_TIME, {"input_noise", 1e-6, .high = 0.1}},
+        // noise that stabilised the start may cost another reservoir its accuracy
+        {t->settings.goal == MERE_GOAL_VALID_TIME ||
+             (chosen && mere_path_value(t->base, "input_noise") > 0),
+         {"input_noise", 1e-6, .high = 0.1}},
     };
     for (size_t k = 0; k < MERE_LENGTH(usual); k++) {
         // a description need not have them all
         const mere_status status = usual[k].wanted ? add_range(t, &usual[k].range) : MERE_OK;
         MERE_TRY(status == MERE_EINVAL ? MERE_OK : status);
     }
+    return MERE_OK;
+}
+
+static mere_status add_usual_ranges(mere_tuner *t) {
+    MERE_TRY(t->found.backtests ? add_predictor_ranges(t) : add_network_ranges(t));
     return t->search.space.count ? MERE_OK
                                  : mere_fail(MERE_EINVAL, "the description has none of the usual "
                                                           "settings to tune: give some ranges");
@@ -190,7 +246,7 @@ static mere_status allow_for(mere_tuner *t, const mere_point *point, needs *n) {
             mere_tunes_sequences(t) ? 0 : mere_max(n->warmup, mere_job_warmup_for(&t->job, model));
         n->features = mere_max(n->features, model->features);
         n->by_running |= mere_needs_running(model);
-        n->no_holdout |= !mere_suits_holdout(model);
+        n->no_holdout |= !model->readout || !mere_suits_holdout(model);
         t->in_order |= model->in_order;
     }
     mere_model_free(model);
@@ -250,18 +306,25 @@ mere_status mere_tuner_prepare(mere_tuner *t) {
                                       "targets, and the horizon 1");
     }
     MERE_TRY(find_start(t));
+    t->found.backtests = mere_describes_predictors(t->start);
+    if (t->found.backtests && valid_time) {
+        return mere_fail(MERE_EINVAL, "valid time is a score for a network, not for predictors");
+    }
     MERE_TRY(find_ranges(t));
     needs n = {0};
     MERE_TRY(allow_for_extremes(t, &n));
     for (size_t stage = 0; stage < MERE_TRIAL_STAGES; stage++) {
         const size_t fitted =
-            valid_time || mere_tunes_sequences(t) || n.no_holdout ? 0 : rows_to_fit(t, &n, stage);
-        t->patterns[stage] = (mere_trial_request){
-            .rows = stages[stage].rows,
-            .warmup = n.warmup,
-            .fitted_rows = fitted,
-            .by_running = valid_time || (n.by_running && fitted == 0),
-            .tries_loop = t->automatic && mere_job_loops(&t->job) && !valid_time};
+            valid_time || mere_tunes_sequences(t) || t->found.backtests || n.no_holdout
+                ? 0
+                : rows_to_fit(t, &n, stage);
+        t->patterns[stage] =
+            (mere_trial_request){.rows = stages[stage].rows,
+                                 .warmup = n.warmup,
+                                 .fitted_rows = fitted,
+                                 .by_running = valid_time || (n.by_running && fitted == 0),
+                                 .tries_loop = t->automatic && mere_job_loops(&t->job) &&
+                                               !valid_time && !t->found.backtests};
     }
     return MERE_OK;
 }

@@ -2,6 +2,7 @@
 #include "tune/tuner.h"
 
 #include "evaluate/significance.h"
+#include "forecast/panel.h"
 
 #include <omp.h>
 #include <string.h>
@@ -129,17 +130,21 @@ mere_status mere_tuner_ask(mere_tuner *t, const mere_trial_request **requests, s
 
 // Where size gains nothing, the small charge for it steers the search to quick trials.
 static double loss_of(const mere_tune_outcome *outcome) {
-    const double error = mere_typical_error(outcome->losses) * (outcome->wild ? 2 : 1);
+    const double error = mere_typical_error(outcome->losses) * (outcome->divergent ? 2 : 1);
     const double charge = 0.015 * log(1 + (double)outcome->neurons);
     return outcome->status == MERE_OK ? log(error) + charge : INFINITY;
 }
 
-// The last fit takes all the rows and refits for each fold: about four times a holdout's work.
+// The last fit takes all the rows and refits for each fold: about four times a holdout's work. Its
+// loop is then tried, it may be passed over for another, and the report fits a baseline.
 static void leave_time_to_finish(mere_tuner *t, const mere_tune_outcome *outcome) {
     const double rows = (double)mere_rows_total(&t->job.split.training);
-    const double trials = (t->patterns[MERE_LAST_STAGE].fitted_rows ? 4.5 : 1.5) *
-                          fmax(rows / (double)outcome->rows, 1);
-    mere_search_set_aside(&t->search, trials * outcome->seconds / sqrt((double)mere_threads()));
+    const double share =
+        t->found.backtests ? rows / MERE_PANEL_VALUES : rows / (double)outcome->rows;
+    const double trials = (t->patterns[MERE_LAST_STAGE].fitted_rows ? 4.5 : 1.5) * fmax(share, 1);
+    const double fit = trials * outcome->seconds / sqrt((double)mere_threads());
+    mere_search_set_aside(&t->search,
+                          fmax(2 * fit, 0.03 * t->search.budget.seconds) + t->first_fit / 2);
 }
 
 mere_status mere_tuner_tell(mere_tuner *t, const mere_tune_outcome *outcomes, size_t count) {
@@ -154,8 +159,8 @@ mere_status mere_tuner_tell(mere_tuner *t, const mere_tune_outcome *outcomes, si
             continue;
         }
         mere_tune_trial *trial = &t->trials[t->search.count];
-        *trial = (mere_tune_trial){point->place.stage, outcome.neurons, outcome.rows,
-                                   point->is_baseline, outcome.wild,    .score = outcome.score};
+        *trial = (mere_tune_trial){point->place.stage, outcome.neurons,   outcome.rows,
+                                   point->is_baseline, outcome.divergent, .score = outcome.score};
         memcpy(trial->values, point->is_baseline ? t->start_values : point->values,
                sizeof trial->values);
         t->outcomes[t->search.count] = outcome;

@@ -25,6 +25,7 @@ struct mere_tuner {
     mere_tune_outcome *outcomes;
     size_t room;
 
+    double first_fit;       // the seconds that the automatic settings took
     double least_loss;      // at the last stage
     size_t best, baseline;  // indices of trials, or SIZE_MAX
     mere_tuning found;

@@ -3,6 +3,7 @@
 #include "evaluate/closed_loop.h"
 #include "evaluate/score.h"
 #include "evaluate/significance.h"
+#include "forecast/ensemble.h"
 #include "forecast/sample.h"
 #include "layers/readouts/ridge.h"
 #include "readout/fast/holdout.h"
@@ -109,7 +110,7 @@ static mere_status judge(const trial *t, mere_tune_outcome *outcome) {
         take_parts(t, 0, MERE_TRIAL_FOLDS);
         MERE_TRY(
             mere_try_loop(t->model, &t->rows, LOOP_STARTS, MERE_LOOP_STEPS, t->progress, &loop));
-        outcome->wild = mere_divergence(&loop) > 1;
+        outcome->divergent = mere_divergence(&loop) > 1;
     }
     return MERE_OK;
 }
@@ -148,7 +149,9 @@ void mere_validate_request(const mere_job *job, mere_goal goal, const mere_trial
     *outcome = (mere_tune_outcome){0};
     trial t = {.goal = goal, .request = request, .progress = progress};
     const double began = omp_get_wtime();
-    mere_conclude(outcome, attempt(&t, job, draws, outcome));
+    mere_conclude(outcome, mere_describes_predictors(request->description)
+                               ? mere_backtest_request(job, request, draws, progress, outcome)
+                               : attempt(&t, job, draws, outcome));
     outcome->seconds = omp_get_wtime() - began;
     mere_model_free(t.model);
     mere_sample_release(&t.sample);

@@ -133,7 +133,7 @@ static void fits_any_short_or_constant_series(void **unused) {
     free(flat);
 }
 
-static void growth_is_followed_up_to_a_fence(void **unused) {
+static void growth_is_followed(void **unused) {
     (void)unused;
     double values[101];
     for (size_t t = 0; t <= 100; t++) {
@@ -151,8 +151,7 @@ static void growth_is_followed_up_to_a_fence(void **unused) {
         ahead));
     assert_close(ahead[0], values[100], 1e-6);
     assert_close(ahead[24], pow(1.03, 124), 1e-3);
-    assert_that(ahead[199] < 5 * values[99]);
-    assert_close(ahead[199] - ahead[198], ahead[150] - ahead[149], 1e-9);
+    assert_close(ahead[199], pow(1.03, 299), 1e-2);
     mere_model_free(fitted);
     mere_model_free(model);
     free(bytes);
@@ -175,25 +174,21 @@ static void a_straight_line_goes_on(void **unused) {
     }
 }
 
-static void growth_with_seasons_stays_within_three_ranges(void **unused) {
+static void growth_with_seasons_goes_on(void **unused) {
     (void)unused;
     for (int sign = -1; sign <= 1; sign += 2) {
         double values[144];
-        double far = 0;
         for (int t = 0; t < 144; t++) {
             values[t] = sign * pow(1.01, t) * (1 + 0.2 * sin(t * M_PI / 6));
-            far = fmax(far, fabs(values[t]));
         }
         mere_model *model = fit_with(144, values, (mere_task_settings){MERE_TASK_DEFAULTS}, NULL);
         double ahead[200];
         assert_ok(mere_task_forecast(
             model, &(mere_data){&(mere_series){144, values, NULL}, 1, 1, .targets = 1}, 200, NULL,
             ahead));
-        const double near = fabs(values[9]);  // the first trough
-        for (size_t t = 0; t < 200; t++) {
-            assert_that(fabs(sign * ahead[t] - (near + far) / 2) < 1.5 * (far - near));
+        for (int t = 144; t < 344; t++) {
+            assert_close(ahead[t - 144], sign * pow(1.01, t) * (1 + 0.2 * sin(t * M_PI / 6)), 0.05);
         }
-        assert_that(sign * ahead[199] > far);
         mere_model_free(model);
     }
 }
@@ -224,7 +219,7 @@ static void a_runaway_loop_is_cured(void **unused) {
     mere_loop_outcome outcome;
     assert_ok(mere_try_loop(model, &job.split.test, 50, 200, NULL, &outcome));
     assert_that(outcome.excursion > 3);
-    assert_ok(mere_stabilise(&job, 0.02, NULL, &recipe, &model));
+    assert_ok(mere_stabilise(&job, &recipe, &model));
     assert_ok(mere_try_loop(model, &job.split.test, 50, 200, NULL, &outcome));
     assert_that(outcome.excursion < 0.6);
     mere_job_release(&job);
@@ -240,9 +235,9 @@ int main(void) {
         cmocka_unit_test(many_random_walks_score_as_persistence_does),
         cmocka_unit_test(finds_a_long_season),
         cmocka_unit_test(fits_any_short_or_constant_series),
-        cmocka_unit_test(growth_is_followed_up_to_a_fence),
+        cmocka_unit_test(growth_is_followed),
         cmocka_unit_test(a_straight_line_goes_on),
-        cmocka_unit_test(growth_with_seasons_stays_within_three_ranges),
+        cmocka_unit_test(growth_with_seasons_goes_on),
         cmocka_unit_test(a_runaway_loop_is_cured),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -67,6 +67,13 @@ static const char *const samples[] = {
             "support_vectors": [[0.1, 0.2], [-0.5, 0.3], [0.9, 0], [0, -1], [0.4, 0.4]]}),
     LAYERS({"type": "svr", "kernel": "polynomial", "gamma": 0.5, "offset": 1, "degree": 2,
             "weights": {"type": "uniform"}, "support_vectors": [[0.1, 0.2], [-0.5, 0.3], [0.9, 0]]}),
+    LAYERS({"type": "each_target", "targets": 2, "layer": {"type": "closed_loop", "layer":
+               {"type": "robust", "threshold": 2, "layer":
+                   {"type": "combination", "sharpness": 2, "layers": [
+                       {"type": "smoothing", "season": 4, "long_season": 12, "window": 60},
+                       {"type": "autoregression", "lags": 2, "season": 5, "penalty": 3}]}}}}),
+    LAYERS({"type": "known_inputs", "season": 3, "layer":
+               {"type": "direct", "lags": 3, "season": 2, "weights": {"type": "uniform", "scale": 0.1}}}),
     LAYERS({"type": "lms", "weights": {"type": "uniform"}}),
 };
 // clang-format on

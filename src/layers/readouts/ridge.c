@@ -25,6 +25,9 @@ static const mere_option options[] = {
     MERE_LINEAR_OPTIONS(ridge),
     {MERE_OPTION(ridge, solver, MERE_CHOICE), .choices = solvers,
      .help = "the normal equations, or a QR factorisation, which keeps twice the digits"},
+    {MERE_OPTION(ridge, margin, MERE_REAL), .min = 0, .max = 1e6,
+     .help = "with bounded, how many ranges the bounds lie beyond the targets, but not below 0 if "
+             "those never were"},
     {0},
 };
 
@@ -33,6 +36,9 @@ static mere_status build(mere_layer *layer, mere_builder *builder) {
     if (given->favoured > layer->inputs) {
         return mere_fail(MERE_EINVAL, "ridge: \"favoured\" is %zu, but there are %zu features",
                          given->favoured, layer->inputs);
+    }
+    if (given->margin > 0 && !given->bounded) {
+        return mere_fail(MERE_EINVAL, "ridge: \"margin\" needs \"bounded\"");
     }
     if (given->residual_from > 0 && !given->residual) {
         return mere_fail(MERE_EINVAL, "ridge: \"residual_from\" needs \"residual\"");
