@@ -27,7 +27,8 @@ mere_status mere_backtest_request(const mere_job *job, const mere_trial_request 
     mere_panel panel;
     mere_model *model = NULL;
     mere_status status = mere_panel_init(&panel, job, request->rows);
-    status = status == MERE_OK ? mere_draws_build(draws, request->description, &model) : status;
+    status = status == MERE_OK ? mere_draws_build(draws, request->description, progress, &model)
+                               : status;
     status = status == MERE_OK ? mere_data_check_for(model, job->data, true) : status;
     if (status == MERE_OK) {
         panel.progress = progress;
