@@ -25,7 +25,7 @@ def program(*words: object) -> None:
 
 
 def engine(bench: Bench) -> None:
-    program(sys.executable, HERE / "peers.py", bench.build)
+    program(sys.executable, HERE / "peers.py")
 
 
 def spires(bench: Bench) -> None:
