@@ -2,63 +2,41 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "kernels/gram.h"
 #include "linalg/lapack.h"
 
 #include <math.h>
 #include <string.h>
 
-// Where a strip begins if the strips before it hold this share of the trapezoid's entries.
-static size_t strip_border(size_t leading, size_t width, double share) {
-    const double whole = (double)width;
-    const double rest = (double)(width - leading);
-    const double border = whole - sqrt(whole * whole - share * (whole * whole - rest * rest));
-    return share >= 1 ? leading : mere_min(((size_t)border + 4) / 8 * 8, leading);
+// Where a strip of columns begins if those before it hold this share of the trapezoid's entries.
+static size_t strip_border(const mere_gram_update *u, double share) {
+    const double leading = (double)u->leading;
+    const double entries = share * leading * ((double)u->width - leading / 2);
+    const double border =
+        2 * entries < leading * leading ? sqrt(2 * entries) : entries / leading + leading / 2;
+    const size_t steps = (size_t)round(border / MERE_GRAM_STEP);
+    return share >= 1 ? u->width : mere_min(steps * MERE_GRAM_STEP, u->width);
 }
 
-typedef struct {
-    size_t leading, width, count;
-    double sign;
-    const double *rows;
-    double *gram;
-} addition;
-
-static void add_strip(const addition *p, int first, int end) {
-    const int width = (int)p->width;
-    const double *rows = p->rows;
-    double *corner = p->gram + (size_t)first * (p->width + 1);
-    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, end - first, (int)p->count, p->sign,
-                rows + first, width, 1, corner, width);
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, width - end, end - first, (int)p->count,
-                p->sign, rows + end, width, rows + first, width, 1, corner + (end - first), width);
-}
-
-// OpenBLAS's own threads gain nothing below about 500 columns, so each thread takes a strip.
-static void add_by_strips(addition p) {
+static void update_by_strips(mere_gram_update u) {
+    const mere_gram_kernels *kernels = mere_gram_for(mere_best_target(MERE_F64));
     const size_t thinnest = 32;
-    const int useful = mere_workers_for((double)p.leading * (double)p.width * (double)p.count / 16);
-    const int strips = (int)mere_min((size_t)useful, p.leading / thinnest + 1);
-    // inside a team of one, OpenBLAS would start new threads at every call
-    if (strips == 1) {
-        add_strip(&p, 0, (int)p.leading);
-        return;
-    }
-#pragma omp parallel for num_threads(strips) schedule(static, 1)
+    const int useful = mere_workers_for((double)u.leading * (double)u.width * (double)u.count / 16);
+    const int strips = (int)mere_min((size_t)useful, u.width / thinnest + 1);
+#pragma omp parallel for num_threads(strips) schedule(static, 1) if (strips > 1)
     for (int s = 0; s < strips; s++) {
-        const size_t first = strip_border(p.leading, p.width, (double)s / strips);
-        const size_t end = strip_border(p.leading, p.width, (double)(s + 1) / strips);
-        if (end > first) {
-            add_strip(&p, (int)first, (int)end);
-        }
+        kernels->add(&u, strip_border(&u, (double)s / strips),
+                     strip_border(&u, (double)(s + 1) / strips));
     }
 }
 
 void mere_gram_add(size_t leading, size_t width, size_t count, const double *rows, double *gram) {
-    add_by_strips((addition){leading, width, count, 1, rows, gram});
+    update_by_strips((mere_gram_update){leading, width, count, 1, rows, gram});
 }
 
 void mere_gram_subtract(size_t leading, size_t width, size_t count, const double *rows,
                         double *gram) {
-    add_by_strips((addition){leading, width, count, -1, rows, gram});
+    update_by_strips((mere_gram_update){leading, width, count, -1, rows, gram});
 }
 
 void mere_triangle_multiply(size_t n, const double *matrix, size_t stride, size_t count,

@@ -93,7 +93,7 @@ typedef struct {
     const mere_stdp *stdp;
     const mere_matrix *weights;
     double most, per_most, mu_plus, mu_minus;
-} lesson;
+} learning;
 
 // Exact, and without the branch that a comparison compiles to: many weights sit at 0.
 static inline double positive_part(double value) {
@@ -104,13 +104,13 @@ static inline double dependence(double room, double mu) {
     return mu == 1 ? room : mu == 0 ? room > 0 : pow(room, mu);
 }
 
-static inline void set_weight(const lesson *l, size_t entry, size_t slot, double sign, double size,
-                              double limit) {
+static inline void set_weight(const learning *l, size_t entry, size_t slot, double sign,
+                              double size, double limit) {
     const double weight = l->weights->values[entry] = sign * (size < limit ? size : limit);
     mere_real_set(l->target, l->fanout->weights, slot, weight);
 }
 
-static inline __attribute__((always_inline)) void update_incoming(lesson l, size_t to) {
+static inline __attribute__((always_inline)) void update_incoming(learning l, size_t to) {
     for (size_t k = l.weights->starts[to], end = l.weights->starts[to + 1]; k < end; k++) {
         const mere_stdp_neuron *from = &l.stdp->neurons[l.weights->columns[k]];
         const double size = fabs(l.weights->values[k]);
@@ -120,7 +120,7 @@ static inline __attribute__((always_inline)) void update_incoming(lesson l, size
     }
 }
 
-static inline __attribute__((always_inline)) void update_outgoing(lesson l, size_t from,
+static inline __attribute__((always_inline)) void update_outgoing(learning l, size_t from,
                                                                   size_t part) {
     const uint32_t *starts = l.fanout->starts + part * l.fanout->sources + from;
     const double sign = l.stdp->neurons[from].sign;
@@ -141,7 +141,7 @@ static inline __attribute__((always_inline)) void update_outgoing(lesson l, size
     }
 }
 
-static inline __attribute__((always_inline)) void update_fired(lesson l) {
+static inline __attribute__((always_inline)) void update_fired(learning l) {
     for (size_t i = 0; i < l.weights->rows; i++) {
         if (has_fired(&l.stdp->neurons[i])) {
             update_incoming(l, i);
@@ -158,19 +158,19 @@ void mere_stdp_learn(const mere_layer *layer, mere_matrix *weights, void *state)
     const mere_spiking_options *given = layer->options;
     const mere_population *population = layer->packed;
     mere_stdp *stdp = population->stdp;
-    const lesson l = {layer->target,
-                      &population->fanout,
-                      stdp,
-                      weights,
-                      given->stdp_max_weight,
-                      1 / given->stdp_max_weight,
-                      given->stdp_mu_plus,
-                      given->stdp_mu_minus};
+    const learning l = {layer->target,
+                        &population->fanout,
+                        stdp,
+                        weights,
+                        given->stdp_max_weight,
+                        1 / given->stdp_max_weight,
+                        given->stdp_mu_plus,
+                        given->stdp_mu_minus};
     gather_traces(layer, state);
     // as constants, the usual settings leave no choices in the inner loops
     if (l.target.precision == MERE_F64 && l.mu_plus == 1 && l.mu_minus == 1) {
-        update_fired(
-            (lesson){{l.target.isa, MERE_F64}, l.fanout, stdp, weights, l.most, l.per_most, 1, 1});
+        update_fired((learning){
+            {l.target.isa, MERE_F64}, l.fanout, stdp, weights, l.most, l.per_most, 1, 1});
     } else {
         update_fired(l);
     }
