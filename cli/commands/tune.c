@@ -284,7 +284,7 @@ const command tune_command = {
                "the training rows, and keeps the best if it wins by more than noise. Ctrl-C ends "
                "the search and keeps the best so far. The plot shows which settings mattered.",
     .operands = {"DATA"},
-    .options = {fitting_options, model_option, tune_options, sequences_option, reading_options,
-                plot_option, json_option, threads_option},
+    .options = {fitting_options, steps_option, forecasting_options, model_option, tune_options,
+                sequences_option, reading_options, plot_option, json_option, threads_option},
     .run = run,
 };

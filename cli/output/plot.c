@@ -134,6 +134,25 @@ static void draw_bars(const canvas *on, const plot_series *series, const char *c
     fputs("'/>\n", on->stream);
 }
 
+static void draw_band(const canvas *on, const plot_series *series, const plot_band *band) {
+    const size_t last = series->count - 1;
+    const size_t stride = last / WIDTH + 1;
+    const size_t points = last / stride + 1;
+    fprintf(on->stream, "<path fill='%s' stroke='%s' opacity='0.18' stroke-width='%d' d='",
+            COLOURS[1], COLOURS[1], points > 1 ? 0 : 8);
+    char command = 'M';
+    for (size_t k = 0; k < 2 * points; k++) {
+        const size_t i = (k < points ? k : 2 * points - 1 - k) * stride;
+        const double y =
+            axis_pixel(&on->y, (k < points ? band->low : band->high)[i * band->stride]);
+        if (!isnan(y)) {
+            fprintf(on->stream, "%c%.1f %.1f", command, axis_pixel(&on->x, x_of(series, i)), y);
+            command = 'L';
+        }
+    }
+    fputs("'/>\n", on->stream);
+}
+
 static void fit_axes(canvas *on, const plot_panel *panel) {
     on->x = (axis){.logarithmic = panel->log_x,
                    .dates = panel->dates,
@@ -153,6 +172,12 @@ static void fit_axes(canvas *on, const plot_panel *panel) {
         }
         axis_include(&on->y, each->style == PLOT_BARS ? 0 : NAN);
         margin = each->style == PLOT_POINTS ? 0.02 : margin;
+    }
+    for (size_t k = 0; k < MOST_PLOT_BANDS && panel->bands[k].low; k++) {
+        for (size_t i = 0; i < panel->series[1].count; i++) {
+            axis_include(&on->y, panel->bands[k].low[i * panel->bands[k].stride]);
+            axis_include(&on->y, panel->bands[k].high[i * panel->bands[k].stride]);
+        }
     }
     axis_settle(&on->x, margin, 10);
     axis_settle(&on->y, 0.05, 6);
@@ -211,6 +236,9 @@ static void draw_panel(FILE *stream, const plot_panel *panel) {
     canvas on = {.stream = stream};
     fit_axes(&on, panel);
     draw_frame(&on, panel);
+    for (size_t k = 0; k < MOST_PLOT_BANDS && panel->bands[k].low; k++) {
+        draw_band(&on, &panel->series[1], &panel->bands[k]);
+    }
     size_t bar_series = 0;
     for (size_t i = 0; i < MOST_PLOT_SERIES; i++) {
         bar_series += panel->series[i].style == PLOT_BARS;

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-enum { MOST_PLOT_SERIES = 6 };
+enum { MOST_PLOT_SERIES = 6, MOST_PLOT_BANDS = 4 };
 
 typedef enum {
     PLOT_LINE,    // x must not fall
@@ -26,6 +26,12 @@ typedef struct {
     size_t y_stride;  // for a column of a matrix; 0 means 1
 } plot_series;
 
+// A shaded range about the points of series 1. Bands darken where they overlap.
+typedef struct {
+    const double *low, *high;  // NULL for none
+    size_t stride;
+} plot_band;
+
 // Any text may be NULL, and may be the user's.
 typedef struct {
     const char *title, *x_label, *y_label;
@@ -33,6 +39,7 @@ typedef struct {
     bool dates, clock_only;                // x is in seconds from 1970, or from midnight
     const char *const *categories;         // names for x = 0, 1 ..., one for each point of series 0
     plot_series series[MOST_PLOT_SERIES];  // those with no points are passed over
+    plot_band bands[MOST_PLOT_BANDS];
 } plot_panel;
 
 bool write_plot(const char *path, const plot_panel *panels, size_t count);

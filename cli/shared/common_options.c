@@ -21,6 +21,17 @@ const option reading_options[] = {
     {0},
 };
 
+const option steps_option[] = {
+    {.name = "steps",
+     .type = OPTION_COUNT,
+     .value = "K",
+     .min = 1,
+     .max = MOST_STEPS,
+     .help = "how many rows a forecast has (default: as many as the known inputs allow, the model "
+             "was fitted for, or the season suggests)"},
+    {0},
+};
+
 const option csv_option[] = {
     {.name = "output",
      .letter = 'o',

@@ -3,7 +3,6 @@
 #include "shared/dataset.h"
 
 #include "output/csv.h"
-#include "shared/reading.h"
 #include "support/failure.h"
 #include "support/memory.h"
 #include "support/terminal.h"
@@ -12,7 +11,9 @@
 
 #include <math.h>
 
-static bool arrange(dataset *read) {
+enum { USUAL_MOST_STEPS = 48 };  // the calendar's future must cover whatever steps a fit chooses
+
+static bool arrange(dataset *read, bool look_for_known) {
     mere_column *columns = read->table.cells.columns;
     for (size_t i = 0; i < read->inputs.count; i++) {
         columns[read->inputs.indices[i]].input = true;
@@ -20,7 +21,7 @@ static bool arrange(dataset *read) {
     for (size_t i = 0; i < read->targets.count; i++) {
         columns[read->targets.indices[i]].target = true;
     }
-    read->table.cells.no_known = true;
+    read->table.cells.no_known = !look_for_known;
     return table_arrange(&read->table, &read->arranged);
 }
 
@@ -41,15 +42,36 @@ static void copy_ids(dataset *read) {
     }
 }
 
-static bool fill(dataset *read) {
+// Text is a category, so only numbers and dates can be faulty.
+static bool check_known(const dataset *read) {
+    for (size_t i = 0; i < read->known.count; i++) {
+        const size_t index = read->known.indices[i];
+        if (read->table.cells.columns[index].values && read->table.about[index].problem) {
+            return fail("%s", read->table.about[index].problem);
+        }
+    }
+    return true;
+}
+
+static bool fill(dataset *read, const char *const *model_inputs) {
+    const size_t plain = read->inputs.count;
+    const char **names = allocate(plain + read->known.count + 1, sizeof *names);
+    for (size_t i = 0; i < plain + read->known.count; i++) {
+        names[i] = i < plain ? read->inputs.names[i] : read->known.names[i - plain];
+    }
     const mere_selection chosen = {.inputs = read->inputs.indices,
-                                   .input_count = read->inputs.count,
+                                   .input_count = plain,
                                    .targets = read->targets.indices,
                                    .target_count = read->targets.count,
-                                   .input_names = read->inputs.names};
-    if (!require_numbers(&read->table, &read->targets) ||
-        !require_numbers(&read->table, &read->inputs) ||
-        !check(mere_arranged_fill(read->arranged, &read->table.cells, &chosen))) {
+                                   .known = read->known.indices,
+                                   .known_count = read->known.count,
+                                   .input_names = names,
+                                   .model_inputs = model_inputs};
+    const bool ok = require_numbers(&read->table, &read->targets) &&
+                    require_numbers(&read->table, &read->inputs) && check_known(read) &&
+                    check(mere_arranged_fill(read->arranged, &read->table.cells, &chosen));
+    free(names);
+    if (!ok) {
         return false;
     }
     note_lines(read->name, read->arranged->notes);
@@ -59,9 +81,9 @@ static bool fill(dataset *read) {
     return true;
 }
 
-static bool finish(dataset *read, source *file, bool ok) {
+static bool finish(dataset *read, source *file, const char *const *model_inputs, bool ok) {
     source_close(file);
-    ok = ok && fill(read);
+    ok = ok && fill(read, model_inputs);
     table_drop_values(&read->table);
     return ok || fail_in(read->name);
 }
@@ -92,6 +114,26 @@ static bool choose_the_rest(dataset *read, size_t horizon) {
     return true;
 }
 
+// A forecaster hears its targets first, and no column twice.
+static bool order_for_forecasts(dataset *read) {
+    for (size_t i = 0; i < read->known.count; i++) {
+        if (is_selected(&read->targets, read->known.indices[i])) {
+            return misuse("column %s cannot be both a target and known ahead",
+                          read->known.names[i]);
+        }
+    }
+    selection listed = read->inputs;
+    selection_copy(&read->targets, &read->inputs);
+    for (size_t i = 0; i < listed.count; i++) {
+        const size_t index = listed.indices[i];
+        if (!is_selected(&read->targets, index) && !is_selected(&read->known, index)) {
+            select_also(&read->table, index, &read->inputs);
+        }
+    }
+    selection_free(&listed);
+    return true;
+}
+
 static void note_stray_value(const dataset *read) {
     for (size_t i = 0; i < read->table.cells.width; i++) {
         const mere_column *each = &read->table.cells.columns[i];
@@ -112,23 +154,37 @@ bool dataset_choose(const arguments *given, const char *path, size_t horizon, da
         return misuse("--horizon 0 estimates a row's targets from its other columns; name those "
                       "with --inputs");
     }
+    const char *known = option_text(given, "known");
+    const bool automatic = horizon == 1 && !option_given(given, "model");
+    if (horizon != 1 && (known || option_given(given, "season"))) {
+        return misuse("--%s is for forecasts of several --steps, and not for a --horizon",
+                      known ? "known" : "season");
+    }
     source file;
-    const bool ok = open_table(given, path, NULL, &file, &read->table) &&
-                    select_listed(&read->table, option_text(given, "target"), &read->targets) &&
-                    select_listed(&read->table, option_text(given, "inputs"), &read->inputs) &&
-                    arrange(read) && choose_the_rest(read, horizon);
-    if (ok) {
+    bool ok = open_table(given, path, NULL, &file, &read->table) &&
+              (!known || assign_known(&read->table, known)) &&
+              select_listed(&read->table, option_text(given, "target"), &read->targets) &&
+              select_listed(&read->table, option_text(given, "inputs"), &read->inputs) &&
+              arrange(read, automatic && !known) && choose_the_rest(read, horizon);
+    select_role(&read->table, MERE_ROLE_KNOWN, &read->known);
+    mere_table *cells = &read->table.cells;
+    const bool forecasts =
+        read->known.count > 0 || cells->calendar || (automatic && cells->steps > 0);
+    ok = ok && (!forecasts || order_for_forecasts(read));
+    cells->steps = cells->steps ? cells->steps : USUAL_MOST_STEPS;
+    // a forecast names the values that it sets aside
+    if (ok && strcmp(given->command->name, "forecast") != 0) {
         note_stray_value(read);
     }
-    return finish(read, &file, ok);
+    return finish(read, &file, NULL, ok);
 }
 
 bool dataset_list(const arguments *given, const char *path, const char *list, dataset *read) {
     *read = (dataset){.name = source_name(path)};
     source file;
-    return finish(read, &file,
+    return finish(read, &file, NULL,
                   open_table(given, path, NULL, &file, &read->table) &&
-                      select_listed(&read->table, list, &read->inputs) && arrange(read) &&
+                      select_listed(&read->table, list, &read->inputs) && arrange(read, false) &&
                       (list || select_numeric(&read->table, &read->inputs)));
 }
 
@@ -211,7 +267,7 @@ static bool match(const arguments *given, const column_needs *needs, target_need
     if (!found) {
         selection_free(&read->targets);
     }
-    if ((required && !found) || !arrange(read) || !match_by_place(needs, false, read)) {
+    if ((required && !found) || !arrange(read, false) || !match_by_place(needs, false, read)) {
         return false;
     }
     found =
@@ -225,10 +281,15 @@ static bool match(const arguments *given, const column_needs *needs, target_need
 bool dataset_match(const arguments *given, const char *path, const column_needs *needs,
                    target_need need, dataset *read) {
     *read = (dataset){.name = source_name(path)};
+    column_needs plain = *needs;
+    plain.inputs -= needs->known;
     source file;
-    return finish(read, &file,
-                  open_table(given, path, needs->missing, &file, &read->table) &&
-                      match(given, needs, need, read));
+    bool ok = open_table(given, path, &needs->habits, &file, &read->table) &&
+              assign_known_names(&read->table, needs->known_names, &read->known);
+    read->table.cells.steps = option_count(given, "steps", needs->steps);
+    // the last target tells where the future of known inputs starts
+    ok = ok && match(given, &plain, needs->known > 0 ? WITH_TARGETS : need, read);
+    return finish(read, &file, needs->input_names, ok);
 }
 
 void dataset_free(dataset *read) {
@@ -240,7 +301,17 @@ void dataset_free(dataset *read) {
     selection_free(&read->inputs);
     selection_free(&read->targets);
     selection_free(&read->ids);
+    selection_free(&read->known);
     table_free(&read->table);
+}
+
+const char **known_names(const dataset *read) {
+    const char **names = allocate(read->known.count + 2, sizeof *names);
+    for (size_t i = 0; i < read->known.count; i++) {
+        names[i] = read->known.names[i];
+    }
+    names[read->known.count] = read->table.cells.calendar ? MERE_CALENDAR : NULL;
+    return names;
 }
 
 size_t total_rows(const mere_data *data) {

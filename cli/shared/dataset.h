@@ -3,14 +3,14 @@
 #define CLI_SHARED_DATASET_H
 
 #include "mere.h"
-#include "support/options.h"
-#include "table/selection.h"
+#include "shared/reading.h"
 
 // Free it whether or not it was read.
 typedef struct {
     const char *name;                // for messages
     table table;                     // names, kinds and roles; the values have moved to `data`
     selection inputs, targets, ids;  // no targets if none were needed or found
+    selection known;                 // the columns known ahead, which follow the inputs
     mere_arranged *arranged;         // where each row came from, and its time
     char **id_cells;                 // for each series, its ids as CSV with a comma after each
     mere_data data;                  // its targets are NULL if they are the inputs, or are none
@@ -23,12 +23,15 @@ typedef struct {
     size_t inputs, targets;
     bool autoregressive;
     bool names_only;  // --inputs and --target are about another file
-    const char *missing;
+    reading_habits habits;
+    size_t known;                    // of the inputs
+    const char *const *known_names;  // the columns that they come from
+    size_t steps;                    // that are forecast unless --steps is given
 } column_needs;
 
 typedef enum { WITHOUT_TARGETS, WITH_ANY_TARGETS, WITH_TARGETS } target_need;
 
-// Reads the columns that --target and --inputs choose for a new model.
+// Reads the columns that --target, --inputs and --known choose for a new model.
 bool dataset_choose(const arguments *given, const char *path, size_t horizon, dataset *read);
 
 // Reads the columns that a model needs: by --target and --inputs, else by name, else in order.
@@ -39,6 +42,9 @@ bool dataset_match(const arguments *given, const char *path, const column_needs 
 bool dataset_list(const arguments *given, const char *path, const char *list, dataset *read);
 
 void dataset_free(dataset *read);
+
+// The names of the known columns and the calendar, as a model records them. Free only the list.
+const char **known_names(const dataset *read);
 
 size_t total_rows(const mere_data *data);
 size_t count_missing(const dataset *read, bool targets);

@@ -4,9 +4,12 @@
 #include "shared/pictures.h"
 #include "shared/summary.h"
 #include "support/failure.h"
+#include "support/memory.h"
 #include "support/number.h"
 #include "support/terminal.h"
 #include "table/source.h"
+
+#include <math.h>
 
 const option fitting_options[] = {
     {.name = "target",
@@ -46,6 +49,59 @@ const option fitting_options[] = {
     {0},
 };
 
+const option forecasting_options[] = {
+    {.name = "known",
+     .type = OPTION_TEXT,
+     .value = "COLS|none",
+     .help = "inputs that are known ahead: numbers, categories, or the word calendar (default: "
+             "plans that go on past the targets)"},
+    {.name = "season",
+     .type = OPTION_TEXT,
+     .value = "M",
+     .help = "the rows in a season, or in several such as 24,168; 1 for none (default: from the "
+             "calendar or the data)"},
+    {0},
+};
+
+static bool read_seasons(const char *list, fitting *opened) {
+    mere_task_settings *settings = &opened->settings;
+    settings->seasons = opened->seasons;
+    for (span rest = span_of(list); rest.start;) {
+        double rows = 0;
+        if (settings->season_count == LENGTH(opened->seasons) ||
+            !parse_number(trimmed(next_piece(&rest, ',')), &rows) || rows < 1 || rows > 1e9 ||
+            rows != floor(rows)) {
+            return misuse("--season takes a few whole numbers of rows, such as 12 or 24,168, not "
+                          "\"%s\"",
+                          list);
+        }
+        opened->seasons[settings->season_count++] = (size_t)rows;
+    }
+    return true;
+}
+
+// Passes on what the table says of the task.
+static void describe_data(const arguments *given, fitting *opened) {
+    mere_task_settings *settings = &opened->settings;
+    const dataset *data = &opened->data;
+    const mere_arranged *arranged = data->arranged;
+    opened->known_names = known_names(data);
+    settings->input_names = arranged->input_names;
+    settings->target_names = data->targets.names;
+    settings->id_names = data->ids.count > 0 ? data->ids.names : NULL;
+    settings->known_names = opened->known_names[0] ? opened->known_names : NULL;
+    if (option_given(given, "time")) {
+        settings->time_name =
+            arranged->time.count > 0 ? data->table.about[arranged->time.columns[0]].name : "none";
+    }
+    settings->steps = option_count(given, "steps", arranged->planned);
+    if (settings->season_count == 0 && arranged->season_count > 0) {
+        settings->seasons = arranged->seasons;
+        settings->season_count = arranged->season_count;
+        settings->seasons_suggested = true;
+    }
+}
+
 static bool read_description(const char *path, mere_spec **description) {
     source file;
     const bool ok = source_open(path, &file) && require_text(&file.bytes) &&
@@ -73,9 +129,12 @@ static bool parse_test(const char *text, double *fraction, const char **path) {
 static bool read_test(const arguments *given, const char *path, fitting *opened) {
     const dataset *data = &opened->data;
     const column_needs needs = {
-        .input_names = data->inputs.names,
+        .input_names = opened->settings.input_names,
         .target_names = data->targets.names,
-        .inputs = data->inputs.count,
+        .inputs = data->data.inputs,
+        .known = data->data.known,
+        .known_names = opened->settings.known_names,
+        .habits = {.id_names = opened->settings.id_names},
         .targets = data->targets.count,
         .autoregressive = !data->series.targets,
         .names_only = true,
@@ -109,21 +168,23 @@ bool fitting_open(const arguments *given, fitting *opened) {
     if (!fitting_settings(given, opened, &test_path)) {
         return false;
     }
-    if (!dataset_choose(given, path, settings->horizon, &opened->data)) {
+    const char *seasons = option_text(given, "season");
+    if ((seasons && !read_seasons(seasons, opened)) ||
+        !dataset_choose(given, path, settings->horizon, &opened->data)) {
         return false;
     }
-    settings->input_names = opened->data.inputs.names;
-    settings->target_names = opened->data.targets.names;
+    describe_data(given, opened);
     return !test_path || read_test(given, test_path, opened);
 }
 
 void fitting_close(fitting *opened) {
     mere_spec_free(opened->description);
+    free(opened->known_names);
     dataset_free(&opened->data);
     dataset_free(&opened->test);
 }
 
-static const dataset *scored_data(const fitting *done) {
+const dataset *scored_data(const fitting *done) {
     return done->settings.test ? &done->test : &done->data;
 }
 

@@ -46,12 +46,17 @@ static column_needs needs_of(const mere_model *model) {
     const mere_model_info about = mere_model_about(model);
     const mere_task_options *task = mere_model_task(model);
     const mere_names names = mere_model_names(model);
-    return (column_needs){.inputs = about.inputs,
-                          .targets = about.outputs,
-                          .input_names = names.inputs,
-                          .target_names = names.targets,
-                          .missing = task ? task->missing : NULL,
-                          .autoregressive = task && task->autoregressive};
+    return (column_needs){
+        .inputs = about.inputs,
+        .targets = about.outputs,
+        .input_names = names.inputs,
+        .target_names = names.targets,
+        .habits = task ? (reading_habits){task->missing, task->time_name, task->id_names}
+                       : (reading_habits){0},
+        .known = task && task->known_names && task->known < about.inputs ? task->known : 0,
+        .known_names = task ? task->known_names : NULL,
+        .steps = task ? task->leads : 0,
+        .autoregressive = task && task->autoregressive};
 }
 
 bool job_open(const arguments *given, target_need need, job *opened) {
@@ -77,7 +82,7 @@ bool job_open_on(const arguments *given, const char *path, target_need need, job
     for (size_t s = 0; s < opened->data.data.count; s++) {
         rows = larger(rows, opened->data.data.series[s].rows);
     }
-    if (path && task && rows <= task->warmup) {
+    if (path && task && !task->season && rows <= task->warmup) {
         note("%s has %zu row%s, and the model takes %zu to warm up: its outputs may be far off",
              opened->data.name, rows, plural(rows), task->warmup);
     }

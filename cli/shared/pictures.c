@@ -74,7 +74,7 @@ static void add_series(picture *drawn, size_t series, const trace traces[TRACES]
     const mere_data *data = &drawn->data->data;
     for (size_t i = 0; i < drawn->width && drawn->count < MOST_PANELS; i++) {
         add_panel(drawn, series, traces, i,
-                  data->ids ? format_text("%s: %s", data->ids[series], drawn->names[i])
+                  data->ids ? format_text("%s of %s", drawn->names[i], data->ids[series])
                             : format_text("%s", drawn->names[i]));
     }
     if (data->count == 1 && drawn->width == 1 && traces[1].rows / 2 > CLOSE_UP_ROWS) {
@@ -128,23 +128,50 @@ bool plot_predictions(const char *path, const mere_model *model, const dataset *
     return ok;
 }
 
+// `first` counts the values before those of a panel.
+static void add_bands(plot_panel *panel, const mere_forecasts *made, size_t first, size_t width,
+                      size_t levels) {
+    for (size_t k = 0; k < smaller(levels, MOST_PLOT_BANDS); k++) {
+        panel->bands[k] = (plot_band){made->lower + first * levels + k,
+                                      made->upper + first * levels + k, width * levels};
+    }
+}
+
+static char *forecast_label(const double *levels, size_t count) {
+    char *label = format_text("forecast");
+    for (size_t k = 0; k < smaller(count, MOST_PLOT_BANDS); k++) {
+        char *longer = format_text("%s%s %g%%", label, k ? "," : " with intervals of", levels[k]);
+        free(label);
+        label = longer;
+    }
+    return label;
+}
+
 bool plot_forecast(const char *path, const mere_model *model, const dataset *data,
-                   const double *forecast, size_t steps) {
+                   const mere_forecasts *made, const double *levels, size_t level_count) {
     if (!path) {
         return true;
     }
     const mere_arranged *arranged = data->arranged;
     const char **names = output_names(model);
     picture drawn = {data, names, .width = mere_model_about(model).outputs};
+    const size_t steps = made->steps;
+    char *label = forecast_label(levels, level_count);
     for (size_t k = 0; k < arranged->latest.count; k++) {
+        const size_t first = k * steps * drawn.width;
+        const size_t before = drawn.count;
         const size_t s = arranged->latest_series[k];
         const size_t rows = data->data.series[s].rows;
         const size_t history = smaller(rows, larger(2 * steps, SHORTEST_HISTORY));
         add_series(&drawn, s,
                    (trace[]){truth_of(&drawn, s, "data", rows - history),
-                             {"forecast", forecast + k * steps * drawn.width, steps, rows}});
+                             {label, made->values + first, steps, rows}});
+        for (size_t i = 0; i < drawn.width && before + i < drawn.count; i++) {
+            add_bands(&drawn.panels[before + i], made, first + i, drawn.width, level_count);
+        }
     }
     const bool ok = finish(path, &drawn, arranged->latest.count);
+    free(label);
     free_names(names);
     return ok;
 }

@@ -12,9 +12,9 @@
 bool plot_predictions(const char *path, const mere_model *model, const dataset *data,
                       const double *outputs, size_t first_row);
 
-// Draws the end of each of the latest series, and the forecast that follows it.
+// Draws the end of each of the latest series, and the forecast that follows it, in its intervals.
 bool plot_forecast(const char *path, const mere_model *model, const dataset *data,
-                   const double *forecast, size_t steps);
+                   const mere_forecasts *made, const double *levels, size_t level_count);
 
 // Draws each input.
 bool plot_columns(const char *path, const dataset *data);

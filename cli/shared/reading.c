@@ -1,6 +1,7 @@
 #include "shared/reading.h"
 
 #include "support/failure.h"
+#include "support/memory.h"
 #include "support/terminal.h"
 #include "table/read.h"
 
@@ -8,7 +9,7 @@ static bool is_none(const char *list) {
     return list && strcmp(list, "none") == 0;
 }
 
-bool assign_role(table *read, const char *list, mere_column_role role) {
+static bool assign_role(table *read, const char *list, mere_column_role role) {
     selection chosen = {0};
     bool ok = !list || is_none(list) || select_columns(read, list, &chosen);
     for (size_t i = 0; ok && i < chosen.count; i++) {
@@ -23,13 +24,57 @@ bool assign_role(table *read, const char *list, mere_column_role role) {
     return ok;
 }
 
-bool open_table(const arguments *given, const char *path, const char *missing, source *file,
-                table *read) {
+static bool is_calendar(const table *read, const char *name) {
+    size_t index = 0;
+    return strcmp(name, MERE_CALENDAR) == 0 && !find_column(read, name, &index);
+}
+
+bool assign_known(table *read, const char *list) {
+    char *columns = allocate(strlen(list) + 2, 1);
+    char *end = columns;
+    for (span rest = span_of(list); rest.start;) {
+        const span piece = next_piece(&rest, ',');
+        char *name = printable_copy(trimmed(piece));
+        if (is_calendar(read, name)) {
+            read->cells.calendar = true;
+        } else {
+            end += sprintf(end, ",%.*s", (int)span_length(piece), piece.start);
+        }
+        free(name);
+    }
+    const bool ok = end == columns || assign_role(read, columns + 1, MERE_ROLE_KNOWN);
+    free(columns);
+    return ok;
+}
+
+bool assign_known_names(table *read, const char *const *names, selection *chosen) {
+    size_t count = count_names(names);
+    read->cells.calendar = count > 0 && is_calendar(read, names[count - 1]);
+    count -= read->cells.calendar;
+    const bool ok = select_named(read, names, count, chosen);
+    for (size_t i = 0; i < chosen->count; i++) {
+        read->cells.columns[chosen->indices[i]].role = MERE_ROLE_KNOWN;
+    }
+    return ok;
+}
+
+// A table of one series need not have the id, nor any other its time under the old name.
+static void assign_if_present(table *read, const char *name, mere_column_role role) {
+    size_t index = 0;
+    if (name && find_column(read, name, &index) &&
+        read->cells.columns[index].role == MERE_ROLE_DATA) {
+        read->cells.columns[index].role = role;
+    }
+}
+
+bool open_table(const arguments *given, const char *path, const reading_habits *habits,
+                source *file, table *read) {
+    const reading_habits usual = habits ? *habits : (reading_habits){0};
     const char *decimal = option_text(given, "decimal");
     const char *time = option_text(given, "time");
     const char *id = option_text(given, "id");
     const table_options options = {
-        .missing = option_given(given, "missing") ? option_text(given, "missing") : missing,
+        .missing = option_given(given, "missing") ? option_text(given, "missing") : usual.missing,
         .decimal = (char)(!decimal                        ? '\0'
                           : strcmp(decimal, "comma") == 0 ? ','
                                                           : '.'),
@@ -38,9 +83,18 @@ bool open_table(const arguments *given, const char *path, const char *missing, s
     if (!source_open(path, file) || !table_parse(file->bytes, &options, read)) {
         return false;
     }
-    read->cells.no_time = is_none(time);
+    source_set_aside(file);
+    read->cells.no_time = is_none(time ? time : usual.time_name);
     read->cells.no_id = is_none(id);
-    return assign_role(read, time, MERE_ROLE_TIME) && assign_role(read, id, MERE_ROLE_ID);
+    read->cells.steps = option_count(given, "steps", 0);
+    if (!assign_role(read, time, MERE_ROLE_TIME) || !assign_role(read, id, MERE_ROLE_ID)) {
+        return false;
+    }
+    assign_if_present(read, time || read->cells.no_time ? NULL : usual.time_name, MERE_ROLE_TIME);
+    for (size_t i = 0; !id && i < count_names(usual.id_names); i++) {
+        assign_if_present(read, usual.id_names[i], MERE_ROLE_ID);
+    }
+    return true;
 }
 
 void note_lines(const char *name, const char *notes) {

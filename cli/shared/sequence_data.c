@@ -10,7 +10,8 @@
 
 // The first of the options that only a table can take, or NULL.
 static const char *table_option(const arguments *given) {
-    static const char *const names[] = {"target", "inputs", "horizon", "time"};
+    static const char *const names[] = {"target", "inputs", "horizon", "time",
+                                        "steps",  "known",  "season"};
     for (size_t i = 0; i < LENGTH(names); i++) {
         if (option_given(given, names[i])) {
             return names[i];

@@ -62,6 +62,11 @@ void print_data(const dataset *data, size_t horizon) {
                   data->targets.count);
     print_columns(data->inputs.count > 1 ? "Inputs" : "Input", data->inputs.names,
                   data->inputs.count);
+    const char **known = known_names(data);
+    if (known[0]) {
+        print_columns("Known ahead", known, count_names(known));
+    }
+    free(known);
     print_unused(data);
     print_field("Horizon", "%zu row%s ahead", horizon, plural(horizon));
     const size_t inputs = count_missing(data, false);
@@ -79,6 +84,9 @@ json_t *data_json(const dataset *data, size_t horizon) {
     json_put(object, "series", json_count(data->arranged->latest.count));
     json_put(object, "targets", json_names(data->targets.names, data->targets.count));
     json_put(object, "inputs", json_names(data->inputs.names, data->inputs.count));
+    const char **known = known_names(data);
+    json_put(object, "known", json_names(known, count_names(known)));
+    free(known);
     json_put(object, "horizon", json_count(horizon));
     json_put(object, "missing_inputs", json_count(count_missing(data, false)));
     json_put(object, "missing_targets", json_count(count_missing(data, true)));

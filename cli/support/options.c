@@ -143,8 +143,8 @@ static bool take_option(arguments *given, int count, char *const *words, int *at
 
 static bool check_complete(const arguments *given) {
     const command *chosen = given->command;
-    for (size_t i = 0; i < MOST_OPERANDS && chosen->operands[i]; i++) {
-        if (!given->operands[i] && chosen->operands[i][0] != '[') {
+    for (size_t i = 0, needed = 0; i < MOST_OPERANDS && chosen->operands[i]; i++) {
+        if (chosen->operands[i][0] != '[' && !given->operands[needed++]) {
             return misuse("%s needs %s", chosen->name, chosen->operands[i]);
         }
     }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { MOST_OPERANDS = 3, MOST_GROUPS = 10, MOST_OPTIONS = 48 };
+enum { MOST_OPERANDS = 3, MOST_GROUPS = 14, MOST_OPTIONS = 48 };
 
 typedef enum {
     OPTION_FLAG,
@@ -43,7 +43,7 @@ typedef struct {
 
 struct arguments {
     const command *command;
-    const char *operands[MOST_OPERANDS];  // NULL where left out
+    const char *operands[MOST_OPERANDS];  // in order; those left out leave NULLs at the end
     struct {
         const option *option;
         const char *text;

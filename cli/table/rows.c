@@ -46,7 +46,9 @@ static void convert_record(const layout *found, const record_reader *reader, tab
         mere_moment read;
         const cell_kind kind = read_moment(cell, &found->styles[i], &read);
         const unsigned clues = read.clues;
-        column->values[row] = read.time;
+        if (kind != CELL_TEXT || !column->codes) {  // so that text takes no memory there
+            column->values[row] = read.time;
+        }
         if (read.offset && column->offsets) {
             column->offsets[row] = read.offset;
             counted->offsets = true;
@@ -147,7 +149,7 @@ static void join_column(const piece *pieces, size_t count, size_t index, mere_co
     size_t rows = 0;
     for (const piece *part = pieces; part < pieces + count; rows += part++->rows) {
         add_tally(sum, &part->tallies[index]);
-        if (rows < part->first_row) {
+        if (rows < part->first_row && part->tallies[index].counts[CELL_TEXT] < part->rows) {
             memmove(column->values + rows, column->values + part->first_row,
                     part->rows * sizeof *column->values);
         }

@@ -63,6 +63,13 @@ static void add_column(const table *from, size_t index, selection *chosen) {
     chosen->indices[chosen->count++] = index;
 }
 
+void select_also(const table *from, size_t index, selection *chosen) {
+    chosen->indices = resize(chosen->indices, chosen->count + 1, sizeof *chosen->indices);
+    chosen->names = resize(chosen->names, chosen->count + 2, sizeof *chosen->names);
+    add_column(from, index, chosen);
+    chosen->names[chosen->count] = NULL;
+}
+
 static bool add_once(const table *from, size_t index, selection *chosen) {
     if (is_selected(chosen, index)) {
         return fail("column \"%s\" is listed twice", from->about[index].name);

@@ -28,6 +28,7 @@ bool select_numeric(const table *from, selection *chosen);
 // Refuses a column that holds anything but numbers and gaps.
 bool require_numbers(const table *from, const selection *chosen);
 
+void select_also(const table *from, size_t index, selection *chosen);
 void selection_copy(const selection *from, selection *copy);
 void deselect(selection *chosen, size_t first, size_t count);
 void selection_free(selection *chosen);

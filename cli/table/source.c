@@ -88,6 +88,12 @@ bool source_open(const char *path, source *opened) {
     return ok;
 }
 
+void source_set_aside(const source *opened) {
+    if (opened->mapped) {
+        madvise(opened->memory, span_length(opened->bytes), MADV_DONTNEED);
+    }
+}
+
 void source_close(source *opened) {
     if (opened->mapped) {
         munmap(opened->memory, span_length(opened->bytes));

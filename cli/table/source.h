@@ -12,6 +12,9 @@ typedef struct {
 
 // The path "-" is standard input. Close the source whether or not this succeeds.
 bool source_open(const char *path, source *opened);
+
+// Gives back the memory of a mapped file, whose bytes can still be read.
+void source_set_aside(const source *opened);
 void source_close(source *opened);
 
 // Shows the bytes, and keeps them for the next source_open of that path: a pipe is read only once.

@@ -10,7 +10,7 @@ bool table_create(table *created, size_t width, size_t capacity) {
     }
     *created = (table){.cells = {allocate(width, sizeof(mere_column)), .width = width},
                        .about = allocate(width, sizeof(column_notes)),
-                       .values = resize(NULL, capacity, width * sizeof(double))};
+                       .values = allocate(capacity, width * sizeof(double))};
     for (size_t i = 0; i < width; i++) {
         created->about[i].name = format_text("%zu", i + 1);
         created->cells.columns[i].values = created->values + i * capacity;

@@ -50,6 +50,7 @@ typedef struct {
     bool no_time, no_id, no_known;  // not to be looked for
     bool no_calendar;               // only group and sort the rows, as whole sequences need
     size_t steps;                   // that will be forecast; 0 if that is not known
+    bool calendar;                  // is to be the last known inputs; a known date asks for it too
     bool has_mark;
     double mark;    // becomes NaN in all the columns but those of times and ids
     bool keywords;  // messages name options as id=, and not as --id
@@ -102,8 +103,9 @@ typedef struct {
     const char *const *input_names;  // NULL-ended; a category's is COLUMN=LABEL
 
     mere_time_spelling time;
-    bool by_local_clock;  // later times keep their time of day when the clocks change
-    size_t seasons[3], season_count, steps;  // what the calendar suggests; 0 if nothing
+    bool by_local_clock;              // later times keep their time of day when the clocks change
+    size_t seasons[3], season_count;  // that the calendar suggests
+    size_t planned;  // the rows of known inputs that the table has after every series
 
     const char *notes;  // a line for each
 } mere_arranged;
@@ -123,7 +125,19 @@ typedef struct {
 mere_status mere_arranged_fill(mere_arranged *arranged, const mere_table *table,
                                const mere_selection *selection);
 
+// What users call the calendar among the known inputs.
+#define MERE_CALENDAR "calendar"
+
+// Writes the calendar's inputs for a row, and gives their number; only that if `inputs` is NULL.
+size_t mere_arranged_calendar(const mere_arranged *arranged, size_t series, size_t row,
+                              double *inputs);
+
 // The time of a row of a series, which may lie past its end.
 mere_moment mere_arranged_time(const mere_arranged *arranged, size_t series, size_t row);
+
+// A line on some glitches, to be freed. Unless NULL, `series` maps their numbers to the data's, and
+// `names` lists the targets. `arranged` is NULL for plain arrays.
+mere_status mere_glitch_note(const mere_arranged *arranged, const size_t *series,
+                             const mere_glitches *glitches, const char *const *names, char **note);
 
 #endif

@@ -38,6 +38,11 @@ typedef struct {
     size_t leads;   // the steps that a forecaster was fitted for; 0 for any other model
     size_t season;  // its shortest, in rows; 1 or 0 for none
     size_t known;   // the last so many inputs are known ahead, and a step takes the next row's
+
+    // How its table was read. Each may be NULL. A known column may be several inputs, as categories
+    // are.
+    const char *const *id_names, *const *known_names;
+    const char *time_name;  // if the user named one; "none" for the rows as they stand
 } mere_task_options;
 
 // NULL for a model that mere_task_fit did not make. It lasts as long as the model is unchanged.
@@ -66,6 +71,10 @@ typedef struct {
     const size_t *seasons;  // in rows, rising; NULL to find them in the data. {1} is none.
     size_t season_count;
     bool seasons_suggested;  // as by a calendar, so that the data may overrule them
+
+    // These are only recorded: see mere_task_options.
+    const char *const *id_names, *const *known_names;
+    const char *time_name;
 } mere_task_settings;
 #define MERE_TASK_DEFAULTS .horizon = 1, .test_fraction = 0.2
 

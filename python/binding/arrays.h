@@ -33,6 +33,7 @@ typedef struct {
     size_t count;
     size_t rows;             // of all series together
     size_t inputs, targets;  // the numbers of columns; 0 targets if there are none
+    size_t known;            // of the inputs; only whole jobs set it
 } series_list;
 
 // Points into a tuple of matrices, and another tuple or None. Targets have a row for each row of

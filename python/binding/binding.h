@@ -53,6 +53,7 @@
     topic(metrics)                                                                                 \
     topic(table)                                                                                   \
     topic(task)                                                                                    \
+    topic(forecast)                                                                                \
     topic(coarse)                                                                                  \
     topic(tune)                                                                                    \
     topic(pieces)                                                                                  \

@@ -1,5 +1,6 @@
 // The columns of a data frame, as the library arranges them into series on a time axis.
-#include "internal/table.h"
+#include "table.h"
+
 #include "arrays.h"
 #include "call.h"
 
@@ -25,6 +26,12 @@ static void frame_free(void *pointer) {
 }
 
 static const handle_kind FRAME = {"mere.table", frame_free};
+
+int as_arranged(PyObject *object, void *arranged) {
+    const frame *self = object == Py_None ? NULL : handle_get(&FRAME, object);
+    *(const mere_arranged **)arranged = self ? self->arranged : NULL;
+    return self || object == Py_None;
+}
 
 // None gives NULL.
 static bool vector_from_python(PyObject *object, int type, size_t length, void *values) {
@@ -55,7 +62,8 @@ static bool column_from_python(PyObject *tuple, size_t rows, mere_column *column
     column->input = input;
     column->target = target;
     column->level = role == MERE_ROLE_INDEX;
-    bool sound = kind == MERE_COLUMN_TEXT ? column->codes && !column->values : !!column->values;
+    bool sound = kind == MERE_COLUMN_TEXT ? column->codes && !column->values
+                                          : column->values || kind == MERE_COLUMN_EMPTY;
     for (size_t row = 0; column->codes && row < rows; row++) {
         sound &= column->codes[row] < column->label_count;
     }
@@ -92,19 +100,22 @@ static bool arrange(frame *self) {
     return status == MERE_OK;
 }
 
-// Gives a handle, and each column's role and kind. The mark is NaN if there is none.
+// Gives a handle, each column's role and kind, and whether the calendar is an input. The mark is
+// NaN if there is none.
 FUNCTION(table_arrange) {
     PyObject *columns = NULL;
     mere_table table = {.keywords = true};
-    int no_time = 0, no_id = 0, no_known = 0;
-    if (!PyArg_ParseTuple(args, "O!O&pppO&d", &PyTuple_Type, &columns, as_size, &table.rows,
-                          &no_time, &no_id, &no_known, as_size, &table.steps, &table.mark)) {
+    int no_time = 0, no_id = 0, no_known = 0, calendar = 0;
+    if (!PyArg_ParseTuple(args, "O!O&ppppO&d", &PyTuple_Type, &columns, as_size, &table.rows,
+                          &no_time, &no_id, &no_known, &calendar, as_size, &table.steps,
+                          &table.mark)) {
         return NULL;
     }
     table.width = (size_t)PyTuple_Size(columns);
     table.no_time = no_time;
     table.no_id = no_id;
     table.no_known = no_known;
+    table.calendar = calendar;
     table.has_mark = !isnan(table.mark);
     frame *self = PyMem_Calloc(1, sizeof *self);
     if (!self) {
@@ -117,7 +128,8 @@ FUNCTION(table_arrange) {
         const mere_column *each = &self->table.columns[i];
         append(&found, Py_BuildValue("ii", (int)each->role, (int)each->kind));
     }
-    PyObject *result = found ? Py_BuildValue("ON", handle, found) : NULL;
+    PyObject *result =
+        found ? Py_BuildValue("ONN", handle, found, PyBool_FromLong(self->table.calendar)) : NULL;
     Py_XDECREF(handle);
     return result;
 }
@@ -133,20 +145,18 @@ static PyObject *view(PyObject *handle, size_t rows, size_t cols, const double *
     return array;
 }
 
-// For each series: its inputs, targets, known future, times, id, and first row in the table.
+// For each series: its inputs, targets, known future, id, and first row in the table.
 static PyObject *series_to_python(PyObject *handle, const mere_arranged *arranged) {
     const mere_data *data = &arranged->data;
     PyObject *list = PyList_New(0);
     for (size_t s = 0; list && s < data->count; s++) {
         const mere_series *each = &data->series[s];
         const mere_series future = data->future ? data->future[s] : (mere_series){0};
-        append(&list,
-               Py_BuildValue("NNNNzn", view(handle, each->rows, data->inputs, each->inputs),
-                             view(handle, each->rows, data->targets, each->targets),
-                             view(handle, future.rows, data->known, future.inputs),
-                             view(handle, each->rows, 1, data->times ? data->times[s] : NULL),
-                             data->ids ? data->ids[s] : NULL,
-                             (Py_ssize_t)arranged->origins[s].first_row));
+        append(&list, Py_BuildValue("NNNzn", view(handle, each->rows, data->inputs, each->inputs),
+                                    view(handle, each->rows, data->targets, each->targets),
+                                    view(handle, future.rows, data->known, future.inputs),
+                                    data->ids ? data->ids[s] : NULL,
+                                    (Py_ssize_t)arranged->origins[s].first_row));
     }
     return list;
 }
@@ -154,7 +164,7 @@ static PyObject *series_to_python(PyObject *handle, const mere_arranged *arrange
 static PyObject *arranged_to_python(PyObject *handle, const mere_arranged *arranged) {
     const mere_time_spelling *time = &arranged->time;
     // clang-format off
-    return Py_BuildValue("{sN sN sN sn sN sN sN sN sN sn ss}",
+    return Py_BuildValue("{sN sN sN sn sN sN sN sN sN sN sn ss}",
         "series", series_to_python(handle, arranged),
         "latest", copy_counts(arranged->latest.count, arranged->latest_series),
         "input_names", texts_to_python(arranged->input_names),
@@ -162,9 +172,10 @@ static PyObject *arranged_to_python(PyObject *handle, const mere_arranged *arran
         "time_columns", copy_counts(time->count, time->columns),
         "as_dates", PyBool_FromLong(time->parts[0] == MERE_PART_DATE),
         "dated", PyBool_FromLong(time->dated),
+        "has_offsets", PyBool_FromLong(time->form.offset),
         "by_local_clock", PyBool_FromLong(arranged->by_local_clock),
         "seasons", copy_counts(arranged->season_count, arranged->seasons),
-        "steps", (Py_ssize_t)arranged->steps,
+        "planned", (Py_ssize_t)arranged->planned,
         "notes", arranged->notes);
     // clang-format on
 }
@@ -184,8 +195,12 @@ static bool places_from_python(PyObject *object, size_t limit, const size_t **pl
 }
 
 static bool fill(frame *self, const mere_selection *chosen, size_t names) {
-    bool sound = !self->filled && chosen->input_count > 0 &&
-                 names == chosen->input_count + chosen->known_count;
+    bool sound = !self->filled && names > 0 && names == chosen->input_count + chosen->known_count;
+    for (size_t i = 0; i < chosen->input_count + chosen->known_count; i++) {
+        const size_t k =
+            i < chosen->input_count ? chosen->inputs[i] : chosen->known[i - chosen->input_count];
+        sound &= self->table.columns[k].values || self->table.columns[k].codes;
+    }
     for (size_t i = 0; i < chosen->target_count; i++) {
         sound &= self->table.columns[chosen->targets[i]].values != NULL;
     }
@@ -223,10 +238,11 @@ FUNCTION(table_fill) {
 }
 
 // For rows of series, which may lie past their ends, gives vectors: the table's row or -1, the
-// local time, its offset, and what each column of the time would hold.
+// local time, its offset, what each column of the time would hold, and any inputs of the calendar.
 FUNCTION(table_places) {
     PyObject *handle = NULL, *given[2];
-    frame *self = PyArg_ParseTuple(args, "OOO", &handle, &given[0], &given[1])
+    int with_calendar = 0;
+    frame *self = PyArg_ParseTuple(args, "OOO|p", &handle, &given[0], &given[1], &with_calendar)
                       ? handle_get(&FRAME, handle)
                       : NULL;
     const mere_arranged *arranged = self ? self->arranged : NULL;
@@ -236,7 +252,11 @@ FUNCTION(table_places) {
         !vector_from_python(given[1], NPY_INTP, count, &rows)) {
         return NULL;
     }
-    PyObject *result = new_matrix(3 + arranged->time.count, count);
+    const size_t before = 3 + arranged->time.count;
+    const size_t inputs =
+        self->table.calendar && with_calendar ? mere_arranged_calendar(arranged, 0, 0, NULL) : 0;
+    double *calendar = PyMem_Calloc(inputs + 1, sizeof *calendar);
+    PyObject *result = calendar ? new_matrix(before + inputs, count) : PyErr_NoMemory();
     for (size_t k = 0; result && rows && k < count; k++) {
         double *out = values_of(result) + k;
         const uint32_t source = rows[k] < arranged->data.series[series[k]].rows
@@ -249,7 +269,12 @@ FUNCTION(table_places) {
         for (size_t i = 0; i < arranged->time.count; i++) {
             out[(3 + i) * count] = mere_time_cell(&arranged->time, i, moment.time);
         }
+        mere_arranged_calendar(arranged, series[k], rows[k], inputs ? calendar : NULL);
+        for (size_t i = 0; i < inputs; i++) {
+            out[(before + i) * count] = calendar[i];
+        }
     }
+    PyMem_Free(calendar);
     return result;
 }
 

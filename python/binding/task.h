@@ -7,11 +7,18 @@
 // Targets of None are the inputs themselves.
 mere_data data_of(const series_list *list);
 
+// Gives the data its known inputs' future: a tuple of matrices, or None. Release the list, which
+// starts as zeros, even after a failure.
+bool future_from_python(PyObject *tuple, series_list *future, mere_data *data);
+
+enum { MOST_SEASONS = 8 };
+
 // The tuple of mere._task.task_arguments, which must outlive this.
 typedef struct {
     series_list list;
     mere_task_settings settings;
-    const char **names[2];
+    const char **names[4];  // of the inputs, targets, ids and known columns
+    size_t seasons[MOST_SEASONS];
 } task_arguments;
 
 // Start from zeros, and release them even after a failure.

@@ -43,6 +43,7 @@ __version__ = _core.version()
 _LAZY = {
     "EstimatorModel": ("._estimator", "sklearn"),
     "Classifier": ("._sequences", "sklearn"),
+    "Backtest": ("._backtest", None),
     "DataNote": ("._table", None),
     "Forecaster": ("._forecaster", None),
     "Regressor": ("._regressor", "sklearn"),
@@ -62,6 +63,7 @@ if _typing.TYPE_CHECKING:
     from . import datasets as datasets
     from . import metrics as metrics
     from . import plot as plot
+    from ._backtest import Backtest as Backtest
     from ._estimator import EstimatorModel as EstimatorModel
     from ._forecaster import Forecaster as Forecaster
     from ._regressor import Regressor as Regressor

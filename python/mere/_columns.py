@@ -1,4 +1,4 @@
-"""Turns pandas's columns into the library's, and the library's times back into pandas's."""
+"""Turns the columns of data frames into the library's, and its times back into theirs."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import pandas as pd
 
 from . import _core
 from ._arrays import Array
+from ._table import library_of
 
 # These follow include/internal/table.h and dates.h.
 Kind = IntEnum("Kind", ["EMPTY", "NUMBERS", "DATES", "CLOCK", "TEXT"], start=0)
@@ -30,6 +31,64 @@ class Column(NamedTuple):
     role: int = Role.DATA
     input: bool = False
     target: bool = False
+
+
+class Form(NamedTuple):
+    """What the user passed, and so what results should be."""
+
+    library: str
+    schema: Any  # of Polars or Arrow
+    many: bool  # a list
+    flat: bool  # a Series
+
+
+class Source:
+    """Frames end to end. The cells are those of `width` columns, then of the index's levels."""
+
+    def __init__(self, data: Any) -> None:
+        many = isinstance(data, list | tuple)
+        parts = list(data) if many else [data]
+        library = str(library_of(parts[0]))
+        schema = None if library == "pandas" else getattr(parts[0], "schema", {})
+        parts = [part if library_of(part) == "pandas" else as_pandas(part) for part in parts]
+        if any(part.size == 0 for part in parts):
+            raise ValueError("the data must not be empty")
+        frame = _joined(parts) if len(parts) > 1 else parts[0]
+        self.form = Form(library, schema, many, frame.ndim == 1)
+        self.lengths, self.index = [len(part) for part in parts], frame.index
+        self.labels = [frame.name] if frame.ndim == 1 else list(frame.columns)
+        self.cells = [frame] if frame.ndim == 1 else [cells for _, cells in frame.items()]
+        self.width = len(self.labels)
+        counted = all(part.index.equals(pd.RangeIndex(len(part))) for part in parts)
+        if not counted or any(frame.index.names):
+            self.labels += frame.index.names
+            self.cells += [frame.index.get_level_values(k) for k in range(frame.index.nlevels)]
+
+
+def find(labels: list[Any], wanted: list[Any]) -> list[int]:
+    """Gives the places of columns, whose labels count as text."""
+    places: dict[str, list[int]] = {}
+    for place, label in enumerate(labels):
+        places.setdefault(str(label), []).append(place)
+    for name in map(str, wanted):
+        if (count := len(places.get(name, ()))) != 1:
+            found = f"{count} columns" if count else "no column"
+            names = [str(label) for label in labels if label is not None]
+            raise ValueError(f"the data has {found} {name!r}, among {names}")
+    return [places[str(name)][0] for name in wanted]
+
+
+def _joined(parts: list[Any]) -> Any:
+    """The first frame decides on the columns."""
+    first = parts[0]
+    if any(part.ndim != first.ndim for part in parts):
+        raise ValueError("a list of series must hold DataFrames or Series, not both")
+    if first.ndim == 1:
+        return pd.concat(parts).rename(first.name)
+    for part in parts[1:]:
+        if not part.columns.equals(first.columns):
+            find(list(part.columns), list(first.columns))
+    return pd.concat(parts, join="inner")
 
 
 def _seconds(times: Any) -> Array:
@@ -84,6 +143,12 @@ def _as_times(cells: Any) -> Any:
     return pd.DatetimeIndex(cells) if dtype.kind == "M" else None
 
 
+def as_times(cells: Any) -> Any:
+    """Gives pandas's own type of index for times, and other cells as they are."""
+    times = _as_times(cells)
+    return cells if times is None else times.rename(cells.name)
+
+
 def column_of(name: str | None, cells: Any, as_numbers: bool) -> Column:
     """Of a Series or an Index. Categories are text, unless they are wanted `as_numbers`."""
     if (times := _as_times(cells)) is not None:
@@ -92,7 +157,11 @@ def column_of(name: str | None, cells: Any, as_numbers: bool) -> Column:
         category = isinstance(cells.dtype, pd.CategoricalDtype) and not as_numbers
         return _from_objects(name, cells, category)
     values = np.array(cells.to_numpy(dtype=np.float64, na_value=np.nan))
-    if cells.dtype.kind in "iu" and np.abs(values[:1]) >= 2**53 and not cells[:99].is_unique:
+    if (
+        cells.dtype.kind in "iu"
+        and np.abs(values[:1]) >= 2**53
+        and 2 * cells.nunique() <= len(cells)
+    ):
         return _from_objects(name, cells, False)  # ids that a double cannot tell apart
     return Column(name, Kind.EMPTY if np.isnan(values).all() else Kind.NUMBERS, values)
 

@@ -12,7 +12,7 @@ from ._arrays import Array, Data, as_matrix
 from ._automatic import NUMBERS, Automatic
 from ._names import by_name
 from ._table import recorded
-from ._task import fit_task
+from ._task import fit_task, task_arguments
 
 
 class Regressor(RegressorMixin, Automatic):  # type: ignore[misc]
@@ -51,7 +51,7 @@ class Regressor(RegressorMixin, Automatic):  # type: ignore[misc]
         try:
             inputs, targets = validate_data(self, X, y, validate_separately=checks)
             names = getattr(self, "feature_names_in_", None)
-            self.model_, self.report_ = fit_task(
+            task = task_arguments(
                 (as_matrix(inputs, "X"),),
                 (as_matrix(targets, "y"),),
                 (
@@ -63,8 +63,8 @@ class Regressor(RegressorMixin, Automatic):  # type: ignore[misc]
                 model=self.model,
                 neurons=self.neurons,
                 seed=self.seed,
-                progress=False,
             )
+            self.model_, self.report_ = fit_task(task, False)
         except BaseException:
             self.__dict__ = before  # validation has already noted the new columns
             raise

@@ -21,7 +21,7 @@ from ._names import by_name, names_of
 from ._progress import Callback, Progress, Reporting
 from ._reports import Report, with_scores
 from ._shipping import optional_count
-from ._table import Columns, Names, Request, listed
+from ._table import Columns, Request, listed
 from ._task import task_arguments
 
 if TYPE_CHECKING:
@@ -164,6 +164,11 @@ def tune(
     *,
     target: Columns = None,
     inputs: Columns = None,
+    id: Columns = None,
+    time: Columns = None,
+    known: Columns = None,
+    steps: int | None = None,
+    season: int | Sequence[int] | None = None,
     horizon: int | None = None,
     test: float | None = None,
     model: Model | None = None,
@@ -179,7 +184,7 @@ def tune(
 ) -> Tuning:
     """Searches for better settings than those of `model`, or than the automatic ones, and fits.
 
-    The data, `target`, `inputs`, `horizon`, `test`, `model`, `neurons` and `seed` are as for
+    The data, its columns and the settings from `steps` to `seed` are as for
     Forecaster, but `test` is 0.2 by default. Given separate `targets`, the data is the inputs and
     the horizon is by default 0. For accuracy, they are sequences and labels, as for Classifier.
 
@@ -213,12 +218,9 @@ def tune(
                 interrupted = True
             return _tuning(tuner, score, interrupted, None if interrupted else report)
 
-    def search(
-        series: tuple[Array, ...], wanted: tuple[Array, ...] | None, names: Names
-    ) -> tuple[Model, Report]:
-        common = (series, wanted, names, ahead, held_out)
-        task = task_arguments(*common, model, neurons, seed)
-        found.append(run(task, task_arguments(*common, None, None, None)))
+    def search(task: _core.Task) -> tuple[Model, Report]:
+        # workers need the data, and not the model to start from
+        found.append(run(task, (*task[:6], None, 0, None, task[9])))
         return found[0].model, found[0].report
 
     if score == "accuracy":
@@ -227,13 +229,26 @@ def tune(
             run, data, targets, (model, neurons, seed), unused | {"client": client}
         )
     if targets is None:
-        forecaster = Forecaster(neurons, horizon=ahead, model=model, test=held_out, seed=seed)
-        forecaster._fit_with(search, data, Request(listed(inputs), listed(target)))
+        forecaster = Forecaster(
+            neurons,
+            steps=steps,
+            season=season,
+            horizon=ahead,
+            model=model,
+            test=held_out,
+            seed=seed,
+        )
+        forecaster._fit_with(
+            search,
+            data,
+            Request(listed(inputs), listed(target), listed(id), listed(time), listed(known)),
+        )
         found[0].forecaster = forecaster
     elif target is None and inputs is None:
         series, many = as_series(by_name(data, None, "the inputs"), "the inputs", None)
         wanted = as_targets(by_name(targets, None, "the targets"), series, many, False)
-        search(series, wanted, (names_of(data), names_of(targets)))
+        names = names_of(data), names_of(targets)
+        search(task_arguments(series, wanted, names, ahead, held_out, model, neurons, seed))
     else:
         raise TypeError("with separate targets, there are no columns for target or inputs to pick")
     return found[0]

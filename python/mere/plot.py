@@ -5,20 +5,23 @@ Each function draws on the axes `ax`, or on a new figure, and returns the axes.
 
 from __future__ import annotations
 
-from typing import Any
+import itertools
+import re
+from typing import Any, NamedTuple
 
 import numpy as np
 
 try:
     from matplotlib import pyplot
+    from matplotlib.dates import ConciseDateFormatter
     from matplotlib.ticker import LogFormatter, MaxNLocator
 except ImportError as error:
     raise ImportError("mere.plot needs matplotlib") from error
 
-from ._arrays import Array, Data, as_matrix, is_pandas
+from ._arrays import Array, Data, as_matrix
 from ._criticality import CriticalityReport
 from ._reports import ShrinkReport
-from ._table import Request, read_table
+from ._table import Request, library_of
 from ._tuning import Tuning
 
 __all__ = [
@@ -35,22 +38,35 @@ __all__ = [
 _MOST_PANELS = 8
 _MOST_CLASSES = 30
 _GREY = "0.6"
+_BOUND = re.compile(r"-(lo|hi)-[\d.]+$")
 
 
 def _axes(ax: Any, size: tuple[float, float] = (8, 3.5), **options: Any) -> Any:
     return ax or pyplot.figure(figsize=size, layout="constrained").add_subplot(**options)
 
 
-def _timed(data: Any, what: str) -> tuple[Array, Any, list[Any] | None]:
-    """Gives a series' values and, from pandas, its times and the names of its columns."""
-    if not is_pandas(data):
-        return as_matrix(data, what), None, None
-    table = read_table(data, Request(id=[]))
-    data = table.alongside(np.concatenate(table.inputs), 0, table.labels)
-    times = data.index.to_timestamp() if hasattr(data.index, "to_timestamp") else data.index
-    if times.nlevels > 1:  # such as years and months
-        times = data.reset_index().index
-    return as_matrix(data, what), times, table.labels
+class _Series(NamedTuple):
+    values: Array
+    times: Any = None  # these two are known only of data frames
+    names: list[Any] | None = None
+
+
+def _by_id(data: Any, what: str) -> dict[str, _Series]:
+    """Gives the series in the data, of which only one that has no id has an empty name."""
+    if not library_of(data):
+        return {"": _Series(as_matrix(data, what))}
+    from ._frames import FrameTable
+
+    table = FrameTable(data, Request())
+    found = {}
+    for s in table.latest:
+        values, name = table.inputs[s], table.ids[s] if table.ids else ""
+        found[name] = _Series(values, table.axis(s), table.labels)
+    return found
+
+
+def _timed(data: Any, what: str) -> _Series:
+    return next(iter(_by_id(data, what).values()))
 
 
 def _label(name: object) -> str:
@@ -60,37 +76,70 @@ def _label(name: object) -> str:
 def forecast(
     predicted: Data, truth: Data | None = None, history: Data | None = None, *, ax: Any = None
 ) -> Any:
-    """Draws a forecast over the truth and after the history, in a panel for each column.
+    """Draws a forecast and its intervals, over the truth and after the history.
 
-    It shows the first eight columns, and the end of a long history. For several columns, `ax` and
-    the result are lists of axes.
+    There is a panel for each series and target, up to eight; for several, `ax` and the result are
+    lists of axes. It shows the end of a long history.
     """
-    values, times, names = _timed(predicted, "the forecast")
-    times = np.arange(len(values)) if times is None else times
-    lines = [(values, times, {"label": "forecast", "color": "C3", "zorder": 3})]
-    for data, label, colour in [(truth, "truth", "C0"), (history, "history", _GREY)]:
-        if data is None:
-            continue
-        other, when, _ = _timed(data, f"the {label}")
-        if other.shape[1] != values.shape[1]:
-            raise ValueError(f"the {label} has {other.shape[1]} columns, not {values.shape[1]}")
-        if when is None or names is None:
-            when = _positions(times, len(other), before=label == "history")
-        shown = slice(-max(3 * len(values), 100), None) if label == "history" else slice(None)
-        lines.append((other[shown], when[shown], {"label": label, "color": colour}))
-
-    count = min(values.shape[1], _MOST_PANELS)
+    forecasts = _by_id(predicted, "the forecast")
+    others = {
+        label: _by_id(data, f"the {label}")
+        for label, data in (("history", history), ("truth", truth))
+        if data is not None
+    }
+    values, _, names = next(iter(forecasts.values()))
+    targets = [k for k in range(values.shape[1]) if not (names and _BOUND.search(str(names[k])))]
+    shown = list(itertools.islice(itertools.product(forecasts, targets), _MOST_PANELS))
     if ax is None:
-        figure = pyplot.figure(figsize=(8, 2 + 1.3 * count), layout="constrained")
-        ax = figure.subplots(count, sharex=True)
+        figure = pyplot.figure(figsize=(8, 2 + 1.3 * len(shown)), layout="constrained")
+        ax = figure.subplots(len(shown), sharex=len(forecasts) == 1)
     panels = list(np.atleast_1d(ax))
-    for column, panel in enumerate(panels[:count]):
-        for rows, when, style in reversed(lines):
-            panel.plot(when, rows[:, column], linewidth=1.2, marker="." * (len(rows) < 5), **style)
-        panel.set_ylabel(_label(names[column]) if names else f"column {column}" * (count > 1))
-    panels[0].legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False)
-    panels[-1].set_xlabel(_label(getattr(times, "name", "step")))
+    for panel, (name, column) in zip(panels, shown, strict=False):
+        own = forecasts[name]
+        own = own._replace(times=np.arange(len(own.values))) if own.times is None else own
+        for label, series in others.items():
+            if other := series.get(name) or (len(forecasts) == 1 and series.get("")):
+                _draw_other(panel, own, other, column, len(targets), label)
+        _draw_forecast(panel, own, column)
+        target = _label(names[column]) if names else f"column {column}" * (len(shown) > 1)
+        panel.set_ylabel(f"{target} of {_label(name)}" if name else target)
+        if getattr(own.times, "dtype", np.dtype(int)).kind == "M":
+            concise: Any = ConciseDateFormatter  # it has no annotations
+            panel.xaxis.set_major_formatter(concise(panel.xaxis.get_major_locator()))
+    panels[0].legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=5, frameon=False)
+    panels[-1].set_xlabel(_label(getattr(own.times, "name", "step")))
     return panels if len(panels) > 1 else panels[0]
+
+
+def _draw_line(panel: Any, times: Any, values: Array, label: str, colour: str) -> None:
+    panel.plot(
+        times, values, linewidth=1.2, marker="." * (len(values) < 5), label=label, color=colour
+    )
+
+
+def _draw_forecast(panel: Any, own: _Series, column: int) -> None:
+    _draw_line(panel, own.times, own.values[:, column], "forecast", "C3")
+    columns = {str(name): own.values[:, k] for k, name in enumerate(own.names or ())}
+    prefix = f"{own.names[column]}-lo-" if own.names else ""
+    levels = [name.removeprefix(prefix) for name in columns if name.startswith(prefix)]
+    for k, level in enumerate(levels):
+        low, high = columns[prefix + level], columns[f"{prefix[:-3]}hi-{level}"]
+        label = "" if k else "intervals of " + ", ".join(f"{one}%" for one in levels)
+        panel.fill_between(own.times, low, high, color="C3", alpha=0.18, linewidth=0, label=label)
+
+
+def _draw_other(
+    panel: Any, own: _Series, other: _Series, column: int, targets: int, label: str
+) -> None:
+    if own.names and other.names and own.names[column] in other.names:
+        column = other.names.index(own.names[column])
+    elif other.values.shape[1] != targets:
+        raise ValueError(f"the {label} has {other.values.shape[1]} columns, not {targets}")
+    before, times = label == "history", other.times
+    if times is None or own.names is None:
+        times = _positions(own.times, len(other.values), before)
+    rows = slice(-max(3 * len(own.values), 100), None) if before else slice(None)
+    _draw_line(panel, times[rows], other.values[rows, column], label, _GREY if before else "C0")
 
 
 def _positions(times: Any, count: int, before: bool) -> Any:

@@ -1,6 +1,7 @@
 // Finds what a table's columns are for, lays out its rows, and says what that took.
 #include "base/memory.h"
 #include "data/arranged.h"
+#include "data/calendar_inputs.h"
 
 #include <math.h>
 
@@ -25,6 +26,15 @@ void mere_arranged_free(mere_arranged *arranged) {
 mere_moment mere_arranged_time(const mere_arranged *arranged, size_t series, size_t row) {
     const mere_time_axis *axis = &((const mere_arrangement *)arranged)->axis;
     return mere_stretch_time(axis, &axis->stretches[series], row);
+}
+
+size_t mere_arranged_calendar(const mere_arranged *arranged, size_t series, size_t row,
+                              double *inputs) {
+    const mere_calendar *calendar = &((const mere_arrangement *)arranged)->axis.calendar;
+    if (inputs) {
+        mere_calendar_inputs(calendar, mere_arranged_time(arranged, series, row).time, inputs);
+    }
+    return mere_calendar_input_count(calendar);
 }
 
 void mere_add_column_name(mere_text *text, const mere_table *table, size_t column) {
@@ -261,7 +271,12 @@ static mere_status lay_out(mere_table *table, mere_row_times *times, mere_groups
         mere_row_times_release(times);
     }
     MERE_TRY(mere_lay_out_groups(times, groups, &made->axis));
-    made->shown.time = times->spelling;
+    mere_arranged *shown = &made->shown;
+    shown->time = times->spelling;
+    shown->by_local_clock = made->axis.by_local_clock;
+    shown->seasons[0] = 1;
+    shown->season_count =
+        times->years ? 1 : mere_calendar_seasons(&made->axis.calendar, shown->seasons);
     if (!given_id && groups->count > 1) {
         mere_text_add(&made->notes, "the table holds %zu series, told apart by ", groups->count);
         add_columns(&made->notes, table, MERE_ROLE_ID);
@@ -276,12 +291,23 @@ static mere_status arrange(mere_table *table, mere_arrangement *made) {
         return mere_fail(MERE_EINVAL, "a table must have from 1 to %u rows, not %zu",
                          MERE_ABSENT - 1, table->rows);
     }
+    for (mere_column *each = table->columns; each < table->columns + table->width; each++) {
+        if (each->role == MERE_ROLE_KNOWN && each->kind == MERE_COLUMN_DATES) {
+            each->role = each->level ? MERE_ROLE_INDEX : MERE_ROLE_DATA;
+            table->calendar = true;
+        }
+    }
     mere_row_times times = {0};
     mere_groups groups = {0};
     const mere_status status = lay_out(table, &times, &groups, made);
     mere_row_times_release(&times);
     mere_groups_release(&groups);
     MERE_TRY(status);
+    if (table->calendar && (made->shown.time.form.clock_only ||
+                            mere_calendar_input_count(&made->axis.calendar) == 0)) {
+        return mere_fail(MERE_EINVAL, "the calendar is an input only for rows that have dates, "
+                                      "and are at most a quarter apart");
+    }
     if (table->has_mark) {
         erase_marks(table);
     }
@@ -293,10 +319,6 @@ static mere_status arrange(mere_table *table, mere_arrangement *made) {
             mere_text_add(&made->notes, "\n");
         }
     }
-    mere_arranged *shown = &made->shown;
-    shown->by_local_clock = made->axis.by_local_clock;
-    shown->season_count =
-        mere_calendar_seasons(&made->axis.calendar, shown->seasons, &shown->steps);
     return mere_show_notes(made);
 }
 

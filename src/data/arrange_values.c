@@ -1,6 +1,7 @@
 // Copies a table's values into the series of a data set, with categories as one-hot columns.
 #include "base/memory.h"
 #include "data/arranged.h"
+#include "data/calendar_inputs.h"
 #include "data/words.h"
 
 #include <math.h>
@@ -19,7 +20,8 @@ typedef struct {
     const mere_table *table;
     const mere_selection *selection;
     feature *inputs;
-    size_t count;
+    size_t count;     // of those
+    size_t calendar;  // the inputs after them
 } filling;
 
 // Takes over the name.
@@ -131,12 +133,12 @@ static double value_of(const feature *from, uint32_t row) {
 
 // Writes a row-major matrix, in blocks that stay in the cache.
 static void gather(const feature *features, size_t width, const uint32_t *sources, size_t rows,
-                   double *matrix) {
+                   double *matrix, size_t stride) {
     enum { BLOCK = 64 };
     for (size_t first = 0; first < rows; first += BLOCK) {
         for (size_t i = 0; i < width; i++) {
             for (size_t row = first; row < mere_min(first + BLOCK, rows); row++) {
-                matrix[row * width + i] = value_of(&features[i], sources[row]);
+                matrix[row * stride + i] = value_of(&features[i], sources[row]);
             }
         }
     }
@@ -189,12 +191,21 @@ static mere_status list_series(const filling *work, size_t *future_rows) {
         const mere_stretch *each = &axis->stretches[s];
         const bool latest = s + 1 == axis->count || each[1].id != each->id;
         made->series[s].rows =
-            latest && chosen->known_count > 0
+            latest && chosen->known_count > 0 && chosen->input_count > 0
                 ? mere_rows_with_values(axis, each, work->table,
                                         targets ? chosen->targets : chosen->inputs,
                                         targets ? chosen->target_count : chosen->input_count)
                 : each->rows;
-        *future_rows += made->future[s].rows = each->rows - made->series[s].rows;
+        made->future[s].rows = each->rows - made->series[s].rows;
+        if (latest) {
+            made->shown.planned = made->shown.latest.count == 0
+                                      ? made->future[s].rows
+                                      : mere_min(made->shown.planned, made->future[s].rows);
+        }
+        if (latest && work->calendar > 0 && chosen->known_count == 0) {
+            made->future[s].rows = work->table->steps;
+        }
+        *future_rows += made->future[s].rows;
         made->times[s] = axis->times ? axis->times + each->start : NULL;
         made->origins[s] =
             (mere_origin){each->id, axis->sources[each->start], axis->sources + each->start};
@@ -236,6 +247,20 @@ static void show(mere_arrangement *made, const mere_table *table, mere_data data
     made->shown.input_names = (const char *const *)made->input_names;
 }
 
+// Writes the inputs from number `first` on, for some rows of a stretch.
+static void write_inputs(const filling *work, size_t stretch, size_t first_row, size_t rows,
+                         size_t first, double *matrix) {
+    const mere_time_axis *axis = &work->made->axis;
+    const size_t width = work->count - first;
+    const size_t stride = width + work->calendar;
+    gather(work->inputs + first, width, axis->sources + axis->stretches[stretch].start + first_row,
+           rows, matrix, stride);
+    for (size_t row = 0; work->calendar > 0 && row < rows; row++) {
+        mere_arranged_calendar(&work->made->shown, stretch, first_row + row,
+                               matrix + row * stride + width);
+    }
+}
+
 static mere_status copy_values(const filling *work, const feature *targets) {
     mere_arrangement *made = work->made;
     const mere_selection *chosen = work->selection;
@@ -244,12 +269,13 @@ static mere_status copy_values(const filling *work, const feature *targets) {
     MERE_TRY(list_series(work, &future_rows));
     const size_t rows =
         axis->stretches[axis->count - 1].start + axis->stretches[axis->count - 1].rows;
-    const size_t known = work->count - chosen->input_count;
+    const size_t inputs = work->count + work->calendar;
+    const size_t known = inputs - chosen->input_count;
     const size_t width = chosen->target_count;
     const bool own_targets =
         width > 0 && (width != work->count || known > 0 ||
                       memcmp(chosen->inputs, chosen->targets, width * sizeof(size_t)) != 0);
-    if (!(made->inputs = mere_alloc_aligned(rows, work->count * sizeof(double))) ||
+    if (!(made->inputs = mere_alloc_aligned(rows, inputs * sizeof(double))) ||
         !(made->targets = mere_alloc_aligned(own_targets ? rows : 0, width * sizeof(double))) ||
         !(made->known = mere_alloc_aligned(future_rows, known * sizeof(double)))) {
         return MERE_ENOMEM;
@@ -259,21 +285,30 @@ static mere_status copy_values(const filling *work, const feature *targets) {
         const size_t start = axis->stretches[s].start;
         const uint32_t *sources = axis->sources + start;
         mere_series *each = &made->series[s];
-        each->inputs = made->inputs + start * work->count;
-        gather(work->inputs, work->count, sources, each->rows, made->inputs + start * work->count);
+        each->inputs = made->inputs + start * inputs;
+        write_inputs(work, s, 0, each->rows, 0, made->inputs + start * inputs);
         if (own_targets) {
             each->targets = made->targets + start * width;
-            gather(targets, width, sources, each->rows, made->targets + start * width);
+            gather(targets, width, sources, each->rows, made->targets + start * width, width);
         }
         made->future[s].inputs = future;
-        gather(work->inputs + chosen->input_count, known, sources + each->rows,
-               made->future[s].rows, future);
+        write_inputs(work, s, each->rows, made->future[s].rows, chosen->input_count, future);
         future += made->future[s].rows * known;
     }
-    show(
-        made, work->table,
-        (mere_data){.inputs = work->count, .targets = width ? width : work->count, .known = known});
+    show(made, work->table,
+         (mere_data){.inputs = inputs, .targets = width ? width : inputs, .known = known});
     return mere_show_notes(made);
+}
+
+static mere_status add_calendar(filling *work) {
+    const mere_calendar *calendar = &work->made->axis.calendar;
+    for (; work->calendar < mere_calendar_input_count(calendar); work->calendar++) {
+        mere_text name = {0};
+        mere_text_add(&name, MERE_CALENDAR "=");
+        mere_add_calendar_input_name(&name, calendar, work->calendar);
+        MERE_TRY(mere_text_finish(&name, &work->made->input_names[work->count + work->calendar]));
+    }
+    return MERE_OK;
 }
 
 mere_status mere_arranged_fill(mere_arranged *arranged, const mere_table *table,
@@ -281,7 +316,8 @@ mere_status mere_arranged_fill(mere_arranged *arranged, const mere_table *table,
     filling work = {(mere_arrangement *)arranged, table, .selection = selection};
     const size_t plain = selection->input_count;
     const size_t most = plain + mere_times(selection->known_count, MOST_CATEGORIES);
-    work.made->input_names = mere_alloc(most + 1, sizeof *work.made->input_names);
+    work.made->input_names =
+        mere_alloc(most + MERE_MOST_CALENDAR_INPUTS + 1, sizeof *work.made->input_names);
     work.inputs = mere_alloc(most + selection->target_count, sizeof *work.inputs);
     mere_status status = work.made->input_names && work.inputs ? MERE_OK : MERE_ENOMEM;
     for (size_t i = 0; status == MERE_OK && i < plain + selection->known_count; i++) {
@@ -291,6 +327,7 @@ mere_status mere_arranged_fill(mere_arranged *arranged, const mere_table *table,
     for (size_t i = 0; status == MERE_OK && i < selection->target_count; i++) {
         work.inputs[most + i].column = &table->columns[selection->targets[i]];
     }
+    status = status == MERE_OK && table->calendar ? add_calendar(&work) : status;
     status = status == MERE_OK ? copy_values(&work, work.inputs + most) : status;
     free(work.inputs);
     return status;

@@ -158,9 +158,7 @@ static double busiest_day(const mere_calendar *calendar) {
     return most;
 }
 
-// The lengths of forecast are those of the M4 competition (Makridakis et al. 2020).
-size_t mere_calendar_seasons(const mere_calendar *calendar, size_t seasons[3], size_t *steps) {
-    *steps = 0;
+size_t mere_calendar_seasons(const mere_calendar *calendar, size_t seasons[3]) {
     if (!calendar->dated || calendar->kind == MERE_IRREGULAR || calendar->step < MERE_MINUTE) {
         return 0;
     }
@@ -180,12 +178,7 @@ size_t mere_calendar_seasons(const mere_calendar *calendar, size_t seasons[3], s
         }
     }
     if (count == 0 && year > 0 && year < 1.5) {
-        *steps = 6;
         seasons[count++] = 1;
-    } else if (count > 0) {
-        *steps = seasons[0] == 12 && year > 0   ? 18
-                 : seasons[0] == 52 && year > 0 ? 13
-                                                : mere_min(2 * seasons[0], 96);
     }
     return count;
 }

@@ -59,7 +59,7 @@ size_t mere_calendar_set_day(mere_calendar *calendar, const double *times, size_
 
 double mere_calendar_advance(const mere_calendar *calendar, double time, size_t steps);
 
-// The rows in a day, a week and a year, as far as they apply; and a usual length of forecast.
-size_t mere_calendar_seasons(const mere_calendar *calendar, size_t seasons[3], size_t *steps);
+// The rows in a day, a week and a year, as far as they apply.
+size_t mere_calendar_seasons(const mere_calendar *calendar, size_t seasons[3]);
 
 #endif

@@ -83,8 +83,25 @@ bool mere_rows_agree(const mere_table *table, size_t a, size_t b) {
     return agree && (named || all_agree);
 }
 
+// Numbers a column's labels in order of appearance.
+static mere_status renumber(const mere_column *column, size_t rows, uint32_t *ids, size_t *count) {
+    uint32_t *numbers = mere_alloc(column->label_count, sizeof *numbers);
+    *count = 0;
+    for (size_t row = 0; numbers && row < rows; row++) {
+        uint32_t *number = &numbers[column->codes[row]];
+        *number = *number ? *number : (uint32_t)++ * count;
+        ids[row] = *number - 1;
+    }
+    free(numbers);
+    return numbers ? MERE_OK : MERE_ENOMEM;
+}
+
 // Numbers the combinations of the ids so far with those of a column.
 static mere_status refine(const mere_column *column, size_t rows, uint32_t *ids, size_t *count) {
+    if (*count == 1) {
+        return column->codes ? renumber(column, rows, ids, count)
+                             : mere_encode(column->values, rows, ids, count);
+    }
     double *keys = mere_alloc_aligned(rows, sizeof *keys);
     if (!keys) {
         return MERE_ENOMEM;

@@ -415,6 +415,7 @@ mere_status mere_read_times(mere_table *table, mere_row_times *read) {
     }
     axis->role = MERE_ROLE_TIME;
     MERE_TRY(read_axis(table, axis, read));
-    read->doubtful |= best == YEARS && !read->spelling.dated && needs_finer_column(table, axis);
+    read->years = best == YEARS && !read->spelling.dated;
+    read->doubtful |= read->years && needs_finer_column(table, axis);
     return MERE_OK;
 }

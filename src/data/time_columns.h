@@ -10,6 +10,7 @@ typedef struct {
     double *times;     // on the local clock; NULL if the table has none
     int32_t *offsets;  // NULL if all are 0
     bool local;        // that clock may change with no offset to show it
+    bool years;        // as plain numbers
     bool doubtful;     // the column is data after all, if its times clash
 } mere_row_times;
 

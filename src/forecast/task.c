@@ -109,6 +109,10 @@ mere_status mere_job_fit_rows(mere_job *job, mere_recipe *recipe, mere_model **m
     if (mere_job_forecasts(job)) {
         return mere_fit_forecaster(job, recipe, model);
     }
+    if (job->data->known > 0) {
+        return mere_fail(MERE_EINVAL, "inputs known ahead need the automatic forecaster or a "
+                                      "description of predictors, and a horizon of 1");
+    }
     if (job->settings->description) {
         MERE_TRY(mere_job_fit(job, mere_spec_copy(job->settings->description), model));
         return mere_job_record(job, NULL, *model);

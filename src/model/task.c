@@ -39,6 +39,12 @@ static const mere_option options[] = {
     {MERE_OPTION(task, season, MERE_COUNT), .optional = true, .help = "its shortest, in rows"},
     {MERE_OPTION(task, known, MERE_COUNT), .optional = true,
      .help = "how many of the last inputs are known ahead"},
+    {MERE_OPTION(task, id_names, MERE_TEXTS), .optional = true,
+     .help = "the columns that told the series apart"},
+    {MERE_OPTION(task, known_names, MERE_TEXTS), .optional = true,
+     .help = "the columns that were known ahead"},
+    {MERE_OPTION(task, time_name, MERE_TEXT), .optional = true,
+     .help = "the column that was named as the time"},
     {0},
 };
 

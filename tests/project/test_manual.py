@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMPILE = (
     "cc -std=c11 -Wall -Wextra -Werror example.c -o example "
     "$(pkg-config --cflags --libs mere-spires mere) -lm && ./example"
