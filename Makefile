@@ -2,7 +2,7 @@
 PYTHON ?= python3
 VENV := $(CURDIR)/build/venv
 
-.PHONY: build demo test test-aarch64 lint bench fuzz format develop clean
+.PHONY: build demo test test-aarch64 lint site bench fuzz format develop clean
 
 build:
 	@scripts/install-packages build
@@ -36,6 +36,9 @@ test-aarch64:
 lint: develop
 	@scripts/install-packages lint
 	scripts/lint
+
+site: develop
+	PYTHONPATH=build/release/python $(VENV)/bin/mkdocs build --quiet
 
 # BENCH may name sections and give options: see bench/run.py --help.
 bench: develop

@@ -1,6 +1,7 @@
 """Times mere beside ReservoirPy and rclib, all from Python, on networks drawn from a seed."""
 
 import argparse
+import math
 import statistics
 from dataclasses import dataclass
 from typing import Any
@@ -58,7 +59,7 @@ def draw_cases(seed: int, count: int) -> list[Case]:
     random = np.random.default_rng(seed)
 
     def between(low: float, high: float, share: float) -> int:
-        return round(low * (high / low) ** share)
+        return round(low * math.pow(high / low, share))
 
     cases = []
     for k in range(count):
