@@ -17,6 +17,7 @@ extern "C" {
 #include "mere/export.h"
 #include "mere/features.h"
 #include "mere/files.h"
+#include "mere/filters.h"
 #include "mere/finetune.h"
 #include "mere/forecast.h"
 #include "mere/layers.h"

@@ -17,12 +17,25 @@ typedef MERE_STRUCT(polynomial) mere_polynomial_options, mere_chebyshev_options;
 // to d different entries, in dictionary order. Degree 0 is the constant 1.
 #define mere_chebyshev(...) MERE_SPEC(chebyshev, __VA_ARGS__)
 
-typedef enum { MERE_MEAN, MERE_MAX } mere_statistic;
+typedef enum {
+    MERE_MEAN,
+    MERE_MAX,
 
-// The mean or the maximum of each input over the steps since rest. With several segments, of
-// `steps` steps each but for the last, which has no end, each is pooled apart and they are
-// concatenated. A segment that has not begun repeats the present one.
-#define MERE_FIELDS_pool(X) X(mere_statistic, statistic) X(size_t, segments) X(size_t, steps)
+    // The share of steps above each of `levels` thresholds: all inputs' first, then their second,
+    // and so on. Fitting sets thresholds that are not given to quantiles of each input.
+    MERE_PPV,
+
+    // The share of steps at which an input is positive and the greatest of its group, and after
+    // those of all inputs, negative and the least. A group's `rivals` are evenly spaced inputs.
+    MERE_WINS,
+} mere_statistic;
+
+// A statistic of each input over the steps since rest, or since `skip` steps once there are more.
+// With several segments, of `steps` steps each but for the last, which has no end, each is pooled
+// apart and they are concatenated. A segment that has not begun repeats the present one.
+#define MERE_FIELDS_pool(X)                                                                        \
+    X(mere_statistic, statistic) X(size_t, segments) X(size_t, steps) X(size_t, skip)              \
+    X(size_t, levels) X(mere_spec *, thresholds) X(size_t, rivals)
 typedef MERE_STRUCT(pool) mere_pool_options;
 #define mere_pool(...) MERE_SPEC(pool, __VA_ARGS__)
 

@@ -70,6 +70,16 @@ INLINE void store_some(real *to, vec value, size_t count) {
     memcpy(to, &value, count * sizeof(real));
 }
 
+// Copies `count` < VECTOR reals of each row into a vector of its own, whose other lanes are 0.
+INLINE void gather_tail(real *to, const real *rows, size_t stride, size_t steps, size_t count) {
+    memset(to, 0, steps * sizeof(vec));
+    for (size_t i = 0; i < count; i++) {
+        for (size_t t = 0; t < steps; t++) {
+            to[t * VECTOR + i] = rows[t * stride + i];
+        }
+    }
+}
+
 // `mask` is the result of a comparison, cast to vec_bits.
 INLINE vec pick(vec_bits mask, vec if_true, vec if_false) {
     return (vec)((mask & (vec_bits)if_true) | (~mask & (vec_bits)if_false));

@@ -50,7 +50,8 @@ static mere_status start(const mere_layer_ops *ops, mere_spec *spec, size_t inpu
                            .outputs = inputs};
     // only layers with weights take a seed, so that adding a modifier redraws nothing
     if (takes_weights(&ops->kind)) {
-        (*layer)->seed = mere_seed_at(builder->seed, builder->seeds_taken++);
+        (*layer)->seed = mere_seed_at(builder->seed, builder->seeds_taken);
+        builder->seeds_taken += !ops->shares_seed;
     }
     return MERE_OK;
 }

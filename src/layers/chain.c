@@ -64,7 +64,7 @@ static void forward(const mere_layer *layer, const mere_block *block) {
         in = out;
         used += room_for(child);
     }
-    mere_layer_forward(layer->children[layer->child_count - 1], block, in, block->out);
+    mere_layer_delegate(layer->children[layer->child_count - 1], block, in, block->out);
 }
 
 static void write_code(const mere_layer *layer, mere_code *code) {

@@ -28,24 +28,34 @@ typedef struct {
     char reason[248];
 } mere_failure;
 
+typedef struct mere_block mere_block;
+
+// Is shown the blocks of the pools that count. Those that await thresholds then count nothing.
+typedef struct {
+    void (*see)(void *context, const mere_layer *layer, const mere_block *block);
+    void *context;
+} mere_observer;
+
 // The memory of all layers for some streams side by side.
 typedef struct {
     size_t lanes, most_steps;
     size_t feature;  // bytes in one real of every lane
     char *state, *history, *buffer, *scratch;
-    uint64_t *clock;         // for each lane, the steps since rest at the start of the block
-    mere_failure *failures;  // for each lane
+    uint64_t *clock;                // for each lane, the steps since rest at the start of the block
+    mere_failure *failures;         // for each lane
+    const mere_observer *observer;  // mostly NULL
 } mere_memory;
 
 // Some steps of some streams. `in` and `out` do not overlap.
-typedef struct {
+struct mere_block {
     mere_view in, out;
     const mere_view *origin;    // the input of the enclosing chain
     const mere_view *feedback;  // the model's output, or its target, of the step before
     const mere_memory *memory;
     bool training;          // a readout is being fitted to these steps
     mere_status *adapting;  // NULL unless layers learn from these steps; takes the first failure
-} mere_block;
+    size_t unread;  // the first so many steps of `out` are not read, and need not be written
+};
 
 // What the layers of one model share while they are built.
 typedef struct {
@@ -88,9 +98,10 @@ typedef struct {
 
 // Only `kind` and `forward` are required.
 typedef struct {
-    mere_kind kind;   // first, so that a spec's kind leads back here
-    bool readout;     // it is trained, and comes last
-    bool takes_gaps;  // as a model's first layer, it gets missing inputs as NaN
+    mere_kind kind;    // first, so that a spec's kind leads back here
+    bool readout;      // it is trained, and comes last
+    bool takes_gaps;   // as a model's first layer, it gets missing inputs as NaN
+    bool shares_seed;  // it seldom draws weights, so adding it redraws no later layer's
 
     // Gives the width of the output from the description alone, and adds the layer's part to the
     // totals. NULL if it is as wide as the input.
@@ -248,7 +259,17 @@ static inline void mere_layer_run(const mere_layer *layer, const mere_block *blo
 static inline void mere_layer_forward(const mere_layer *layer, const mere_block *outer,
                                       mere_view in, mere_view out) {
     const mere_block block = {
-        in, out, &outer->in, outer->feedback, outer->memory, outer->training, outer->adapting};
+        in, out, &outer->in, outer->feedback, outer->memory, outer->training, outer->adapting, 0};
+    mere_layer_run(layer, &block);
+}
+
+// The same for a child whose output only goes on, as all or part of the block's own.
+static inline void mere_layer_delegate(const mere_layer *layer, const mere_block *outer,
+                                       mere_view in, mere_view out) {
+    mere_block block = *outer;
+    block.in = in;
+    block.out = out;
+    block.origin = &outer->in;
     mere_layer_run(layer, &block);
 }
 

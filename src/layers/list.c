@@ -16,6 +16,8 @@
     layer(local_flow)                                                                              \
     layer(automaton)                                                                               \
     layer(spiking)                                                                                 \
+    layer(convolution)                                                                             \
+    layer(oscillators)                                                                             \
     layer(chain)                                                                                   \
     layer(parallel)                                                                                \
     layer(identity)                                                                                \

@@ -18,9 +18,15 @@ static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
 
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     const mere_parallel_options *given = layer->options;
+    // the branches take turns at the same buffers, which then stay in cache
+    const size_t start = builder->used.buffer;
+    size_t end = start;
     for (size_t i = 0; given->layers[i]; i++) {
+        builder->used.buffer = start;
         MERE_TRY(mere_layer_add(layer, given->layers[i], layer->inputs, builder));
+        end = mere_max(end, builder->used.buffer);
     }
+    builder->used.buffer = end;
     return MERE_OK;
 }
 
@@ -28,8 +34,8 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     size_t used = 0;
     for (size_t i = 0; i < layer->child_count; i++) {
         const mere_layer *branch = layer->children[i];
-        mere_layer_forward(branch, block, block->in,
-                           mere_view_features(&block->out, used, branch->outputs));
+        mere_layer_delegate(branch, block, block->in,
+                            mere_view_features(&block->out, used, branch->outputs));
         used += branch->outputs;
     }
 }

@@ -70,6 +70,7 @@ void mere_advance(const mere_model *model, const mere_memory *memory, size_t ste
         .memory = memory,
         .training = pass.training,
         .adapting = pass.adapting,
+        .unread = pass.unread,
     };
     for (size_t lane = 0; lane < memory->lanes; lane++) {
         memory->failures[lane].reason[0] = '\0';
@@ -80,12 +81,14 @@ void mere_advance(const mere_model *model, const mere_memory *memory, size_t ste
 
     const bool reads_out = pass.readout && model->readout && model->readout->packed;
     if (reads_out) {
-        block.in = block.out;
-        block.out = mere_model_buffer(memory, model->output, model->outputs, steps);
+        const mere_view outputs = mere_model_buffer(memory, model->output, model->outputs, steps);
+        block.in = mere_view_steps(&block.out, pass.unread, steps - pass.unread);
+        block.out = mere_view_steps(&outputs, pass.unread, steps - pass.unread);
+        block.unread = 0;
         model->readout->ops->forward(model->readout, &block);
     }
     if (!pass.taught && (reads_out || (pass.readout && !model->readout))) {
-        const mere_view newest = mere_view_steps(&block.out, steps - 1, 1);
+        const mere_view newest = mere_view_steps(&block.out, block.out.steps - 1, 1);
         mere_view_copy(&last, &newest);
     }
     for (size_t lane = 0; lane < memory->lanes; lane++) {

@@ -20,6 +20,7 @@ typedef struct {
     bool taught;    // the feedback is the targets that were fed; otherwise it takes single steps
     bool training;  // passed on to the layers
     mere_status *adapting;  // likewise
+    size_t unread;          // the first steps of the block, whose features and outputs nobody reads
 } mere_pass;
 
 // Feeds `steps` rows of a series from `row` on, with their targets if the pass is taught.

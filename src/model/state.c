@@ -18,7 +18,11 @@ mere_status mere_memory_init(mere_memory *memory, const mere_model *model, size_
         *memory = (mere_memory){0};
         return MERE_ENOMEM;
     }
-    memset(start, 0, bytes);
+    // a single stream's features are written before they are read, and most may stay untouched
+    const size_t spared = state + history + model->feature_rows.buffer * most_steps * feature;
+    const size_t after = spared + (lanes == 1 ? model->features * most_steps * feature : 0);
+    memset(start, 0, spared);
+    memset(start + after, 0, bytes - after);
     *memory = (mere_memory){.lanes = lanes,
                             .most_steps = most_steps,
                             .feature = feature,
@@ -42,6 +46,11 @@ size_t mere_block_steps(const mere_model *model, size_t lanes) {
     // with fewer steps, copying each layer's state back after every block begins to show
     const size_t least = step < 8 * cache ? 4 : 1;
     return mere_min(mere_max(cache / step, least), 64);
+}
+
+size_t mere_unread_block_steps(const mere_model *model) {
+    const size_t most_bytes = (size_t)16 << 20;
+    return mere_min(most_bytes / (model->size.buffer * mere_real_size(model->target)) + 1, 64);
 }
 
 void mere_memory_copy(const mere_model *model, const mere_memory *to, size_t to_lane,

@@ -23,6 +23,10 @@ void mere_memory_release(mere_memory *memory);
 // The longest block whose buffers stay in cache.
 size_t mere_block_steps(const mere_model *model, size_t lanes);
 
+// The same for a single stream whose features are read only at its end, so that pools need not
+// write them.
+size_t mere_unread_block_steps(const mere_model *model);
+
 // Copies one stream's state and clock.
 void mere_memory_copy(const mere_model *model, const mere_memory *to, size_t to_lane,
                       const mere_memory *from, size_t from_lane);

@@ -105,6 +105,17 @@ static bool deliver(const job *j, worker *w, size_t index, size_t steps) {
                         steps, out, &w->fault);
 }
 
+static size_t unread_steps(const job *j, const worker *w, size_t steps) {
+    if (!j->stream->last_only || j->model->feedback) {
+        return 0;
+    }
+    bool ends = false;
+    for (const lane *l = w->lanes; l < w->lanes + w->memory.lanes; l++) {
+        ends |= l->piece && l->row + steps == l->piece->end;
+    }
+    return steps - ends;
+}
+
 // Runs one block, which stops short of any lane's next event. Returns its steps: 0 at the end.
 static size_t run_block(const job *j, worker *w, size_t steps) {
     mere_pass pass = j->pass;
@@ -134,6 +145,7 @@ static size_t run_block(const job *j, worker *w, size_t steps) {
     if (!busy) {
         return 0;
     }
+    pass.unread = unread_steps(j, w, steps);
     mere_advance(j->model, &w->memory, steps, pass);
     for (size_t i = 0; i < lanes; i++) {
         lane *l = &w->lanes[i];
@@ -205,8 +217,10 @@ static mere_status equip(job *j) {
     j->round_steps = mere_min(j->round_steps, plan->steps + 1);
     const size_t held = j->stream->out ? 0 : j->round_steps * plan->lanes;
     const bool single_steps = j->model->feedback && !j->pass.taught;
-    const size_t block =
-        single_steps ? 1 : mere_min(mere_block_steps(j->model, plan->lanes), plan->steps);
+    const size_t longest = j->stream->last_only && j->model->single_stream
+                               ? mere_unread_block_steps(j->model)
+                               : mere_block_steps(j->model, plan->lanes);
+    const size_t block = single_steps ? 1 : mere_min(longest, plan->steps);
 
     j->rows = mere_alloc(held * plan->workers, sizeof *j->rows);
     j->seams = mere_alloc(2 * plan->seam_count, sizeof(mere_state *));

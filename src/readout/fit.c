@@ -21,7 +21,8 @@ mere_status mere_train_up_to_readout(mere_model *model, const mere_training *tra
     MERE_TRY(mere_training_check(model, training));
     MERE_TRY(mere_train_scaling(model, training));
     MERE_TRY(mere_train_plasticity(model, training, NULL));
-    return mere_check_viable(model, training);
+    MERE_TRY(mere_check_viable(model, training));
+    return mere_train_thresholds(model, training);
 }
 
 mere_status mere_train(mere_model *model, const mere_training *training) {

@@ -57,7 +57,10 @@ mere_status mere_train_scaling(mere_model *model, const mere_training *training)
 mere_status mere_train_plasticity(mere_model *model, const mere_training *training,
                                   mere_state *end);
 
-// The same on series that have not been checked, and that need no targets.
+// Sets the thresholds of the pools that were given none.
+mere_trainer mere_train_thresholds;
+
+// As mere_train_plasticity, on series that have not been checked, and that need no targets.
 mere_trainer mere_train_plasticity_alone;
 
 // Makes the last known targets the last output of the end state, if there is one.

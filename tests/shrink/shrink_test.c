@@ -297,8 +297,15 @@ static void every_layer_shrinks_or_has_no_neurons(void **unused) {
         const size_t half = mere_model_about(model).neurons / 2;
         mere_shrink_report report;
         mere_model *small = NULL;
-        assert_ok(mere_shrink(model, series, 2, &(mere_shrink_options){half, 100, 5, .force = true},
-                              &small, &report));
+        const mere_status status = mere_shrink(
+            model, series, 2, &(mere_shrink_options){half, 100, 5, .force = true}, &small, &report);
+        // filters go only with their features, in a model of whole sequences
+        if (strstr(samples[i], "convolution") || strstr(samples[i], "oscillators")) {
+            assert_refused(status, MERE_EINVAL, "cannot be shrunk");
+            mere_model_free(model);
+            continue;
+        }
+        assert_ok(status);
         assert_int_equal(mere_model_about(small).neurons, half);
         assert_int_equal(report.outcome, half ? MERE_SHRUNK : MERE_SHRINK_NO_NEURONS);
 

@@ -100,6 +100,10 @@ void mere_code_reset_since(mere_code *code, mere_code_mark mark);
 // Declares a local array of reals, which starts undefined. A long one lives in the state instead.
 void mere_code_buffer(mere_code *code, const char *name, size_t count);
 
+// Fills an array, which begins with `width` present values, with those of so many earlier steps,
+// `stride` apart. It keeps them in the state.
+void mere_code_taps(mere_code *code, const char *array, size_t width, size_t delays, size_t stride);
+
 // ---- Arithmetic
 
 typedef struct {

@@ -140,3 +140,23 @@ void mere_code_buffer(mere_code *code, const char *name, size_t count) {
     mere_code_state(code, mere_phrase_of("%s_buffer", name).text, count, NULL);
     mere_code_add(code, "real *const %s = state->$%s_buffer;", name, name);
 }
+
+void mere_code_taps(mere_code *code, const char *array, size_t width, size_t delays,
+                    size_t stride) {
+    const size_t taps = delays * width;
+    if (taps == 0) {
+        return;
+    }
+    mere_code_state(code, "past", taps * stride, NULL);
+    const char *past = "state->$past";
+    if (stride > 1) {
+        mere_code_counters(code, "phase", 1, stride);
+        mere_code_add(code, "// the steps take turns at %zu separate lines of taps", stride);
+        mere_code_add(code, "real *const past = state->$past + (size_t)state->$phase[0] * %zu;",
+                      taps);
+        mere_code_add(code, "if (++state->$phase[0] == %zu) {\n state->$phase[0] = 0;\n}", stride);
+        past = "past";
+    }
+    mere_code_copy(code, mere_phrase_of("%s + %zu", array, width).text, past, taps);
+    mere_code_copy(code, past, array, taps);
+}

@@ -53,24 +53,8 @@ static void forward(const mere_layer *layer, const mere_block *block) {
 
 static void write_code(const mere_layer *layer, mere_code *code) {
     const mere_delay_options *given = layer->options;
-    const size_t taps = given->delays * layer->inputs;
     mere_code_copy(code, "out", "in", layer->inputs);
-    if (taps == 0) {
-        return;
-    }
-    mere_code_state(code, "past", taps * given->stride, NULL);
-    const char *past = "state->$past";
-    if (given->stride > 1) {
-        mere_code_counters(code, "phase", 1, given->stride);
-        mere_code_add(code, "// the steps take turns at %zu separate lines of taps", given->stride);
-        mere_code_add(code, "real *const past = state->$past + (size_t)state->$phase[0] * %zu;",
-                      taps);
-        mere_code_add(code, "if (++state->$phase[0] == %zu) {\n state->$phase[0] = 0;\n}",
-                      given->stride);
-        past = "past";
-    }
-    mere_code_copy(code, mere_phrase_of("out + %zu", layer->inputs).text, past, taps);
-    mere_code_copy(code, past, "out", taps);
+    mere_code_taps(code, "out", layer->inputs, given->delays, given->stride);
 }
 
 static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {

@@ -1,25 +1,40 @@
-// Pooling over time: the mean or the maximum of each input so far, in one or several segments.
-#include "kernels/pool.h"
+// Pooling over time: a statistic of each input so far, in one or several segments.
+#include "layers/features/pool.h"
 
-#include "layers/code/code.h"
+#include "kernels/pool.h"
 #include "layers/trace.h"
 
 #include <string.h>
 
-static const char *const statistics[] = {"mean", "max", NULL};
+static const char *const statistics[] = {"mean", "max", "ppv", "wins", NULL};
 
 static const mere_option options[] = {
     {MERE_OPTION(pool, statistic, MERE_CHOICE), .choices = statistics,
-     .help = "what is kept of each input"},
+     .help = "what is kept of each input: its mean, its maximum, its share of steps above "
+             "thresholds, or its shares as the greatest and the least of a group"},
     {MERE_OPTION(pool, segments, MERE_COUNT), .fallback = 1, .min = 1, .max = 1e4,
      .help = "how many stretches of time are pooled apart; the last has no end"},
     {MERE_OPTION(pool, steps, MERE_COUNT), .optional = true, .min = 1, .max = 1e9,
      .help = "the length of each segment but the last; needed if there are several"},
+    {MERE_OPTION(pool, skip, MERE_COUNT), .min = 0, .max = 1e12,
+     .help = "the steps at the start that are left out, once there are more"},
+    {MERE_OPTION(pool, levels, MERE_COUNT), .fallback = 1, .min = 1, .max = 256,
+     .help = "for ppv, the thresholds of each input"},
+    {MERE_OPTION(pool, thresholds, MERE_WEIGHTS), .optional = true,
+     .help = "for ppv, levels x inputs; if absent, fitting takes quantiles of each input"},
+    {MERE_OPTION(pool, rivals, MERE_COUNT), .fallback = 8, .min = 1, .max = MERE_MOST_WIDTH,
+     .help = "for wins, the inputs in each group, which are evenly spaced"},
     {0},
 };
 
 static mere_status check(const mere_spec *spec) {
     const mere_pool_options *given = spec->options;
+    if (given->statistic != MERE_PPV && (given->levels > 1 || given->thresholds)) {
+        return mere_fail(MERE_EINVAL, "pool: \"levels\" and \"thresholds\" are only for ppv");
+    }
+    if (given->statistic != MERE_WINS && mere_spec_has(spec, "rivals")) {
+        return mere_fail(MERE_EINVAL, "pool: \"rivals\" is only for wins");
+    }
     return given->segments > 1 && !mere_spec_has(spec, "steps")
                ? mere_fail(MERE_EINVAL, "pool: %zu segments need \"steps\", the length of each",
                            given->segments)
@@ -29,27 +44,33 @@ static mere_status check(const mere_spec *spec) {
 static double width(const mere_spec *spec, double inputs, mere_totals *totals) {
     (void)totals;
     const mere_pool_options *given = spec->options;
-    return inputs * (double)given->segments;
+    return inputs * (double)(given->segments * (given->statistic == MERE_WINS ? 2 : given->levels));
 }
 
 static mere_status build(mere_layer *layer, mere_builder *builder) {
-    (void)builder;
     layer->needs.state = layer->outputs;
     layer->needs.scratch = sizeof(double);
-    layer->multiply_adds = layer->outputs;
-    return MERE_OK;
+    return mere_pool_counts(layer->options) ? mere_counts_build(layer, builder) : MERE_OK;
+}
+
+static mere_status pack(const mere_layer *layer, void **packed, size_t *multiply_adds) {
+    const mere_pool_options *given = layer->options;
+    *multiply_adds = layer->outputs;
+    return given->statistic == MERE_PPV ? mere_counts_pack(layer, packed) : MERE_OK;
 }
 
 // The weight of the step that follows `clock` others. Segments still to come follow the present.
 static double gain(const mere_layer *layer, size_t segment, uint64_t clock) {
-    const mere_pool_options *given = layer->options;
-    const uint64_t present =
-        given->segments > 1 ? mere_min(clock / given->steps, given->segments - 1) : 0;
-    return segment < present ? 0 : 1 / (double)(clock - present * given->steps + 1);
+    const mere_pool_place place = mere_pool_place_of(layer->options, clock);
+    return segment < place.segment ? 0 : 1 / (double)(place.seen + 1);
 }
 
 static void forward(const mere_layer *layer, const mere_block *block) {
     const mere_pool_options *given = layer->options;
+    if (mere_pool_counts(given)) {
+        mere_counts_forward(layer, block);
+        return;
+    }
     const mere_pool_kernels *kernels = mere_pool_for(layer->target);
     mere_pooling *const pool = given->statistic == MERE_MAX ? kernels->maximum : kernels->mean;
     const mere_memory *memory = block->memory;
@@ -71,39 +92,61 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     memmove(state, before, given->segments * bytes);
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
-    const mere_pool_options *given = layer->options;
+// Declares `seen` and `pooled` for the present segment, and with several also its number.
+static void write_place(const mere_pool_options *given, size_t width, mere_code *code) {
     const size_t last = given->segments - 1;
-    mere_code_state(code, "pooled", layer->outputs, NULL);
-    if (last > 0) {
-        mere_code_add(code, "const uint64_t passed = state->clock / %zu;", given->steps);
-        mere_code_add(code, "const size_t present = passed < %zu ? (size_t)passed : %zu;", last,
-                      last);
-        mere_code_add(code, "const uint64_t seen = state->clock - (uint64_t)present * %zu;",
-                      given->steps);
-        mere_code_add(code, "real *const pooled = state->$pooled + present * %zu;", layer->inputs);
-    } else {
-        mere_code_add(code, "const uint64_t seen = state->clock;");
-        mere_code_add(code, "real *const pooled = state->$pooled;");
+    const char *clock = given->skip ? "clock" : "state->clock";
+    if (given->skip) {
+        mere_code_add(code, "const int early = state->clock < %zu;", given->skip);
+        mere_code_add(code, "const uint64_t clock = early ? state->clock : state->clock - %zu;",
+                      given->skip);
     }
-    if (given->statistic == MERE_MEAN) {
-        mere_code_add(code, "const real gain = 1 / (real)(seen + 1);");
-    }
-    mere_code_for(code, layer->inputs);
-    mere_code_add(code, "pooled[i] = %s;",
-                  given->statistic == MERE_MEAN
-                      ? "(1 - gain) * pooled[i] + gain * in[i]"
-                      : "seen > 0 && pooled[i] > in[i] ? pooled[i] : in[i]");
-    mere_code_end(code);
     if (last == 0) {
-        mere_code_copy(code, "out", "pooled", layer->inputs);
+        mere_code_add(code, "const uint64_t seen = %s;", clock);
+        mere_code_add(code, "real *const pooled = state->$pooled;");
         return;
     }
-    mere_code_add(code, "for (size_t k = 0; k <= %zu; k++) {", last);
-    mere_code_copy(
-        code, mere_phrase_of("out + k * %zu", layer->inputs).text,
-        mere_phrase_of("k < present ? state->$pooled + k * %zu : pooled", layer->inputs).text,
-        layer->inputs);
+    mere_code_add(code, "const uint64_t passed = %s%s / %zu;", given->skip ? "early ? 0 : " : "",
+                  clock, given->steps);
+    mere_code_add(code, "const size_t present = passed < %zu ? (size_t)passed : %zu;", last, last);
+    mere_code_add(code, "const uint64_t seen = %s - (uint64_t)present * %zu;", clock, given->steps);
+    mere_code_add(code, "real *const pooled = state->$pooled + present * %zu;", width);
+}
+
+static void write_code(const mere_layer *layer, mere_code *code) {
+    const mere_pool_options *given = layer->options;
+    const size_t width = layer->outputs / given->segments;
+    const bool counts = mere_pool_counts(given);
+    mere_code_state(code, "pooled", layer->outputs, NULL);
+    write_place(given, width, code);
+    if (given->statistic != MERE_MAX) {
+        mere_code_add(code, "const real gain = 1 / (real)(seen + 1);");
+    }
+    if (counts) {
+        mere_counts_write(layer, code);
+    } else {
+        mere_code_for(code, width);
+        mere_code_add(code, "pooled[i] = %s;",
+                      given->statistic == MERE_MEAN
+                          ? "(1 - gain) * pooled[i] + gain * in[i]"
+                          : "seen > 0 && pooled[i] > in[i] ? pooled[i] : in[i]");
+        mere_code_end(code);
+    }
+    if (given->segments == 1) {
+        mere_code_for(code, width);
+        mere_code_add(code, "out[i] = %spooled[i];", counts ? "gain * " : "");
+        mere_code_end(code);
+        return;
+    }
+    mere_code_add(code, "for (size_t k = 0; k < %zu; k++) {", given->segments);
+    mere_code_add(code, "const real *const own = k < present ? state->$pooled + k * %zu : pooled;",
+                  width);
+    if (counts) {
+        mere_code_add(code, "const real share = k < present ? 1 / (real)%zu : gain;", given->steps);
+    }
+    mere_code_for(code, width);
+    mere_code_add(code, "out[k * %zu + i] = %sown[i];", width, counts ? "share * " : "");
+    mere_code_end(code);
     mere_code_end(code);
 }
 
@@ -158,7 +201,8 @@ static mere_signal trace_maximum(mere_tracer *tracer, mere_signal in, uint32_t t
 static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
     const mere_pool_options *given = layer->options;
     // a link to a later node would make even pooled inputs count as neurons
-    if (tracer->outline || !tracer->circuit.nodes[wiring.in[layer->inputs - 1].node].neural) {
+    if (tracer->outline || mere_pool_counts(given) ||
+        !tracer->circuit.nodes[wiring.in[layer->inputs - 1].node].neural) {
         mere_trace_opaque(tracer, layer, wiring);
         return;
     }
@@ -171,9 +215,12 @@ static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiri
 
 const mere_layer_ops mere_pool_ops = {
     .kind = {MERE_KIND(pool, MERE_FAMILY_LAYER, options), .check = check,
-             .help = "the mean or maximum of each input since rest, whole or segment by segment"},
+             .help = "a statistic of each input since rest, whole or segment by segment"},
+    .shares_seed = true,
     .width = width,
     .build = build,
+    .pack = pack,
+    .release = free,
     .forward = forward,
     .write = write_code,
     .trace = trace,
