@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
+import classification
 import floors
 import growth
 import interfaces
@@ -53,6 +54,10 @@ SECTIONS: dict[str, tuple[str, str | None, Callable[[Bench], list[str] | None]]]
     "spires": ("Spiking, beside Spires", "spires", spires),
     "pieces": ("Other pieces, beside ReservoirPy", None, pieces.report),
     "accuracy": ("Scores with no options", "data", series.report),
+    "classify": ("Classifying the UCR and UEA sets", "data", classification.report_accuracy),
+    "rocket": ("Classifying, beside aeon", "data", classification.report_speed),
+    "features": ("Shrinking classifiers", "data", classification.report_shrinking),
+    "sequences": ("Many sequences", None, classification.report_many),
     "shrink": ("Shrinking", None, shrink),
     "coarse": ("What coarse-graining preserves", None, coarse),
     "export": ("Exported code", None, export),

@@ -23,6 +23,11 @@ typedef struct {
     const char *const *labels;  // a class for each, in UTF-8
     const double *values;       // count x targets
     double sample_rate;         // if not 0, the sequences are sound: see mere/sound.h
+
+    // How much each sequence counts in a fit: 2 is as two alike, and 0 as none. A rare class still
+    // counts for more than its weights, unless they are exact.
+    const double *weights;
+    bool exact_weights;
 } mere_data;
 
 #endif

@@ -14,6 +14,9 @@ typedef struct {
     const double *values;       // count x targets
     size_t targets;
     double sample_rate;  // if not 0, they are sound, and `channels` counts a step's samples
+
+    const double *weights;  // as in mere_data; may be NULL
+    bool exact_weights;
 } mere_sequences;
 
 typedef struct {

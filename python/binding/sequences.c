@@ -43,16 +43,35 @@ bool read_sequences(PyObject *inputs, PyObject *answers, sequences *given) {
     return true;
 }
 
+// Takes None, or a matrix with a row for each sequence. After a failure the sequences are released.
+static bool read_weights(PyObject *weights, bool exact, sequences *given) {
+    mere_array array = {0};
+    bool ok = weights == Py_None || as_matrix(weights, &array);
+    if (ok && weights != Py_None && array.rows * array.cols != given->data.count) {
+        PyErr_Format(PyExc_ValueError, "there are %zu sequences, but %zu weights",
+                     given->data.count, array.rows * array.cols);
+        ok = false;
+    }
+    given->data.weights = array.values;
+    given->data.exact_weights = exact;
+    if (!ok) {
+        sequences_release(given);
+    }
+    return ok;
+}
+
 FUNCTION(sequences_fit) {
+    PyObject *weights = NULL;
+    int exact = false;
     mere_task_settings settings = {0};
     PyObject *inputs = NULL, *answers = NULL, *description = NULL, *seed = NULL;
     double sample_rate = 0;
     sequences given;
-    if (!PyArg_ParseTuple(args, "OOOO&Od", &inputs, &answers, &description, as_size,
-                          &settings.neurons, &seed, &sample_rate) ||
+    if (!PyArg_ParseTuple(args, "OOOpOO&Od", &inputs, &answers, &weights, &exact, &description,
+                          as_size, &settings.neurons, &seed, &sample_rate) ||
         (description != Py_None && !as_spec(description, &settings.description)) ||
         (seed != Py_None && !as_size(seed, &settings.seed)) ||
-        !read_sequences(inputs, answers, &given)) {
+        !read_sequences(inputs, answers, &given) || !read_weights(weights, exact, &given)) {
         return NULL;
     }
     call c;
@@ -90,16 +109,18 @@ FUNCTION(sequences_predict) {
 }
 
 FUNCTION(sequences_shrink) {
+    PyObject *weights = NULL;
+    int exact = false;
     engine *self = NULL;
     mere_shrink_options options = {MERE_SHRINK_DEFAULTS};
     PyObject *inputs = NULL, *answers = NULL, *tolerance = NULL, *progress = NULL;
     int force = false;
     sequences given;
-    if (!PyArg_ParseTuple(args, "O&OOO&OO&pO", as_engine, &self, &inputs, &answers, as_size,
-                          &options.neurons, &tolerance, as_size, &options.seed, &force,
-                          &progress) ||
+    if (!PyArg_ParseTuple(args, "O&OOOpO&OO&pO", as_engine, &self, &inputs, &answers, &weights,
+                          &exact, as_size, &options.neurons, &tolerance, as_size, &options.seed,
+                          &force, &progress) ||
         (tolerance != Py_None && !PyArg_Parse(tolerance, "d", &options.tolerance)) ||
-        !read_sequences(inputs, answers, &given)) {
+        !read_sequences(inputs, answers, &given) || !read_weights(weights, exact, &given)) {
         return NULL;
     }
     call c;

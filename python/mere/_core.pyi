@@ -250,6 +250,8 @@ def sound_step(sample_rate: float, /) -> int: ...
 def sequences_fit(
     inputs: Series,
     answers: tuple[str, ...] | Array,
+    weights: Array | None,
+    exact_weights: bool,
     description: Spec | None,
     neurons: int,
     seed: int | None,
@@ -261,6 +263,8 @@ def sequences_shrink(
     engine: Engine,
     inputs: Series,
     answers: tuple[str, ...] | Array,
+    weights: Array | None,
+    exact_weights: bool,
     neurons: int,
     tolerance: float | None,
     seed: int,

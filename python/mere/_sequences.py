@@ -11,6 +11,7 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import accuracy_score
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
@@ -72,6 +73,17 @@ class _SequenceEstimator(Automatic):
 
     def _answers(self, y: Any) -> Answers:
         raise NotImplementedError
+
+    def _weights(self, y: Any, sample_weight: Any) -> tuple[Array | None, bool]:
+        """Gives a column of weights, and whether a rare class is to get no more than they say."""
+        if sample_weight is None:
+            return None, False
+        weights = as_floats(np.asarray(sample_weight), "sample_weight")
+        if weights.shape != np.shape(np.asarray(y))[:1]:
+            raise ValueError(
+                f"sample_weight needs a number for each sequence, but has shape {weights.shape}"
+            )
+        return weights[:, None], False
 
     def _recall(self, task: dict[str, Any]) -> None:
         """Takes from a loaded model's task what _learn_answers would have noted."""
@@ -137,8 +149,11 @@ class _SequenceEstimator(Automatic):
             model._note_names(_items(X))
         self._adopt(model)
 
-    def fit(self, X: Data, y: Any) -> Self:
-        """Chooses the settings by cross-validation, and fits, on all the sequences."""
+    def fit(self, X: Data, y: Any, sample_weight: Any = None) -> Self:
+        """Chooses the settings by cross-validation, and fits, on all the sequences.
+
+        A sequence of weight 2 counts as two that are alike, and one of weight 0 is left out.
+        """
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None")
         seed = None if self.seed is None else as_count(self.seed, "seed")
@@ -151,7 +166,8 @@ class _SequenceEstimator(Automatic):
         if len(sequences) == 1:
             raise ValueError("at least 2 sequences are needed, but X has 1 sample")
         new._learn_answers(y)
-        engine = _core.sequences_fit(sequences, new._answers(y), *settings, self.sample_rate or 0)
+        data = (sequences, new._answers(y), *new._weights(y, sample_weight))
+        engine = _core.sequences_fit(*data, *settings, self.sample_rate or 0)
         new._adopt_fitted(Model._of(engine), X)
         self.__dict__ = new.__dict__
         return self
@@ -180,13 +196,15 @@ class _SequenceEstimator(Automatic):
         y: Any,
         neurons: int | None = None,
         *,
+        sample_weight: Any = None,
         tolerance: float | None = None,
         seed: int = 0,
         force: bool = False,
         progress: Progress = False,
     ) -> Self:
         """Gives a far smaller estimator with its `shrink_report`, as Model.shrink does."""
-        data = (self._engine(), self._sequences(X), self._answers(y))
+        weights = self._weights(y, sample_weight)
+        data = (self._engine(), self._sequences(X), self._answers(y), *weights)
         settings = (optional_count(neurons, "neurons"), tolerance, as_count(seed, "seed"))
         with Reporting(progress) as callback:
             engine, fields = _core.sequences_shrink(*data, *settings, force, callback)
@@ -258,7 +276,7 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
     Parameters
     ----------
     neurons : int | None
-        the size of all reservoirs together; chosen from the data if absent
+        the filters and reservoir neurons in all; chosen from the data if absent
     model : Model | None
         the layers to fit instead, on standardised data unless the model says otherwise
     seed : int | None
@@ -269,6 +287,9 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
     sample_rate : float | None
         makes X recordings with so many samples a second, each (samples,) or (samples, channels),
         as floats from -1 to 1 or as PCM integers; the model then starts with a `Bands` layer
+    class_weight : dict | str | None
+        how much each class counts, by label, or "balanced" for all alike; if absent, a rare class
+        counts for more than its number, so that it is found
 
     Attributes
     ----------
@@ -281,6 +302,35 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
     validation_ : float
         the accuracy when each training sequence is left out in turn, or NaN
     """
+
+    def __init__(
+        self,
+        neurons: int | None = None,
+        *,
+        model: Model | None = None,
+        seed: int | None = None,
+        channels_first: bool | None = None,
+        sample_rate: float | None = None,
+        class_weight: dict[Any, float] | Literal["balanced"] | None = None,
+    ) -> None:
+        super().__init__(
+            neurons, model=model, seed=seed, channels_first=channels_first, sample_rate=sample_rate
+        )
+        self.class_weight = class_weight
+
+    def _weights(self, y: Any, sample_weight: Any) -> tuple[Array | None, bool]:
+        weights, _ = super()._weights(y, sample_weight)
+        if self.class_weight is None:
+            return weights, False
+        labels = column_or_1d(y)
+        given = np.ones(len(labels)) if weights is None else weights[:, 0]
+        if self.class_weight == "balanced":
+            classes = np.unique(labels, return_inverse=True)[1]
+            totals = np.bincount(classes, given)
+            factors = totals.mean() / np.where(totals > 0, totals, 1)[classes]
+        else:
+            factors = compute_sample_weight(self.class_weight, labels)
+        return (given * factors)[:, None], True
 
     def _learn_answers(self, y: Any) -> None:
         labels = column_or_1d(y, warn=True)
@@ -337,8 +387,8 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
 class SequenceRegressor(RegressorMixin, _SequenceEstimator):  # type: ignore[misc]
     """Estimates one value, or one row of values, for each whole sequence.
 
-    X, the parameters and the attributes are those of Classifier, but `validation_` is an NRMSE.
-    NaN in y marks a missing value.
+    X, the parameters and the attributes are those of Classifier, but there is no `class_weight`,
+    and `validation_` is an NRMSE. NaN in y marks a missing value.
     """
 
     def __sklearn_tags__(self) -> Any:

@@ -1,43 +1,19 @@
-// Chooses blocks of features by their cross-validated loss. The few that do best alone are mixed,
-// since small samples cannot tell which of them is truly best. A further block joins them only if
-// it clearly adds what they lack.
+// Each block is scored alone by leave-one-out, and weighs in by a high inverse power of its error.
+// That comes close to taking the best where one stands out, and to an average where a small sample
+// cannot tell them apart. A block of little weight is not worth its time, and is dropped.
+#include "classify/choose.h"
+
 #include "base/threads.h"
-#include "classify/family.h"
+#include "classify/rank.h"
+#include "readout/training.h"
 
-#include <omp.h>
+#include <string.h>
 
-enum {
-    BLOCKS = MERE_RESERVOIRS * MERE_POOLINGS,
-    TRIAL_NEURONS = 128,
-    USUAL_SAMPLE = 320,
-    LARGEST_SAMPLE = 640,
-    SAMPLE_PER_CLASS = 8,
-    SAMPLE_STEPS = 200000,
-    LEADERS = 4,
-    MOST_ADDITIONS = 2,
-};
+enum { USUAL_SAMPLE = 512, LARGEST_SAMPLE = 1024, SAMPLE_PER_CLASS = 8 };
 
-// Losses as multiples of the mixture's so far: with a leader, and with an addition.
-static const double tolerated = 1.5;
-static const double worthwhile = 0.9;
-
-static const char stage[] = "choosing the settings";
-
-typedef struct {
-    const mere_examples *examples;
-    const mere_task_settings *settings;
-    const mere_job *job;
-    mere_trial trial;
-    double *kernels;  // one for each block, and then the sum of those chosen
-    bool offered[BLOCKS];
-    size_t votes;  // so far
-    int workers;
-    double *rooms;
-} search;
-
-static double *kernel_at(const search *s, size_t block) {
-    return s->kernels + block * s->trial.count * s->trial.count;
-}
+static const double error_power = 4;     // of the mean square error
+static const double least_error = 1e-3;  // of that too; all below it are about as good
+static const double least_weight = 0.1;  // as a share of the best block's
 
 static int compare_sizes(const void *left, const void *right) {
     const size_t a = *(const size_t *)left;
@@ -45,149 +21,215 @@ static int compare_sizes(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static size_t median_length(const mere_trial *trial) {
+size_t mere_typical_length(const mere_examples *examples) {
     size_t lengths[LARGEST_SAMPLE];
-    for (size_t s = 0; s < trial->count; s++) {
-        lengths[s] = trial->series[s].rows;
+    const size_t count = mere_min(examples->count, LARGEST_SAMPLE);
+    for (size_t s = 0; s < count; s++) {
+        lengths[s] = examples->series[s].rows;
     }
-    qsort(lengths, trial->count, sizeof *lengths, compare_sizes);
-    return lengths[trial->count / 2];
+    qsort(lengths, count, sizeof *lengths, compare_sizes);
+    return lengths[count / 2];
 }
 
-static mere_status add_kernels(const search *s, const mere_ensemble *alone, size_t r,
-                               double *features, size_t stride) {
-    double *scales = mere_alloc(stride, sizeof *scales);
-    if (!scales) {
-        return MERE_ENOMEM;
-    }
-    for (size_t p = 0; p < MERE_POOLINGS; p++) {
-        const size_t width = mere_ensemble_width(alone, r, p);
-        if (width > 0) {
-            mere_trial_balance(&s->trial, features, width, stride, 1, scales);
-            mere_trial_kernel(&s->trial, features, width, stride, scales,
-                              kernel_at(s, r * MERE_POOLINGS + p));
+// Gives each of some features about the same say, and all of them together a variance of 1.
+static mere_status balance(const mere_feature_table *table, size_t first, size_t end) {
+    const mere_table_view *view = &table->design.features;
+    const size_t width = end - first;
+    double *variances = table->factors + first;
+    double *sums = mere_alloc(width, sizeof *sums);
+    MERE_TRY(sums ? MERE_OK : MERE_ENOMEM);
+    memset(variances, 0, width * sizeof *variances);
+    for (size_t r = 0; r < view->rows; r++) {
+        const double *row = table->values + r * view->stride + first;
+        for (size_t j = 0; j < width; j++) {
+            sums[j] += row[j];
+            variances[j] += row[j] * row[j];
         }
-        features += width;
     }
-    free(scales);
+    const double rows = (double)view->rows;
+    double total = 0;
+    for (size_t j = 0; j < width; j++) {
+        variances[j] = fmax(variances[j] / rows - sums[j] * sums[j] / (rows * rows), 0);
+        total += variances[j];
+    }
+    free(sums);
+    // a feature that hardly varies is not blown up to the size of the others, nor is mere rounding
+    const double floor = 0.1 * total / (double)width + 1e-12;
+    double balanced = 0;
+    for (size_t j = 0; j < width; j++) {
+        balanced += variances[j] / (variances[j] + floor);
+    }
+    for (size_t j = 0; j < width; j++) {
+        table->factors[first + j] = 1 / sqrt((variances[j] + floor) * fmax(balanced, 1));
+    }
     return MERE_OK;
 }
 
-// One run of a reservoir serves all of its poolings.
-static mere_status try_reservoir(search *s, mere_ensemble alone, size_t r) {
-    if (!mere_ensemble_offers(&alone, r, 0)) {
-        return MERE_OK;
+// Builds the mixture's model, and its table of so many rows with each block balanced.
+static mere_status prepare(const mere_job *job, const mere_examples *examples, size_t rows,
+                           mere_choice_of_blocks *choice) {
+    const mere_progress *progress = job->settings->progress;
+    MERE_TRY(mere_job_build(job, mere_blocks_network(&choice->mixture), &choice->model));
+    const mere_training training = {examples->series, examples->count,
+                                    .options = {.last_only = true, .progress = progress}};
+    MERE_TRY(mere_train_scaling(choice->model, &training));
+    MERE_TRY(mere_train_thresholds(choice->model, &training));
+    MERE_TRY(mere_feature_table_init(&choice->table, choice->model, examples, rows, progress));
+    choice->table.design.precision = MERE_F32;
+    size_t starts[MERE_BLOCKS + 1];
+    mere_blocks_starts(&choice->mixture, choice->model, starts);
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        MERE_TRY(starts[b] < starts[b + 1] ? balance(&choice->table, starts[b], starts[b + 1])
+                                           : MERE_OK);
     }
-    for (size_t p = 0; p < MERE_POOLINGS; p++) {
-        alone.votes[r][p] = s->offered[r * MERE_POOLINGS + p] = mere_ensemble_offers(&alone, r, p);
-    }
-    const size_t wanted = s->settings->neurons;
-    mere_ensemble_size(&alone, wanted ? mere_min(wanted, TRIAL_NEURONS) : TRIAL_NEURONS);
-    mere_task_settings own = *s->settings;
-    own.seed = (own.seed + r + 1) % UINT32_MAX;
-    mere_model *model = NULL;
-    mere_job job = *s->job;
-    job.settings = &own;
-    MERE_TRY(mere_job_build(&job, mere_ensemble_network(&alone), &model));
-    double *features = NULL;
-    mere_status status = mere_fit_scaling(model, s->trial.series, s->trial.count,
-                                          &(mere_fit_options){.last_only = true});
+    return MERE_OK;
+}
+
+typedef struct {
+    mere_status status;
+    double error, penalty;
+} verdict;
+
+static verdict judge(mere_design design, size_t first, size_t end) {
+    design.features.columns += first;
+    design.features.width = end - first;
+    mere_leave_one_out fit;
+    const mere_status status = mere_leave_one_out_init(&fit, &design);
     if (status == MERE_OK) {
-        status = mere_trial_features(&s->trial, model, own.progress, &features);
+        mere_leave_one_out_search(&fit, 0, 2);
     }
-    status = status == MERE_OK ? add_kernels(s, &alone, r, features, model->features) : status;
-    free(features);
-    mere_model_free(model);
+    const verdict found = {status, fit.best.error * fit.best.error + least_error, fit.best.penalty};
+    mere_leave_one_out_release(&fit);
+    return found;
+}
+
+static mere_status weigh(size_t rows, mere_choice_of_blocks *choice) {
+    mere_design design = choice->table.design;
+    design.features.rows = mere_min(design.features.rows, rows);
+    size_t starts[MERE_BLOCKS + 1];
+    mere_blocks_starts(&choice->mixture, choice->model, starts);
+    verdict verdicts[MERE_BLOCKS];
+    const double work = (double)design.features.width * pow((double)design.features.rows, 2);
+#pragma omp parallel for num_threads(mere_workers_for(work)) schedule(dynamic)
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        verdicts[b] = judge(design, starts[b], starts[b + 1]);
+    }
+    size_t best = 0;
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        // another thread has the message, which the same failure here repeats
+        verdicts[b] = verdicts[b].status ? judge(design, starts[b], starts[b + 1]) : verdicts[b];
+        MERE_TRY(verdicts[b].status);
+        best = verdicts[b].error < verdicts[best].error ? b : best;
+    }
+    double *shares = choice->mixture.shares;
+    double total = 0;
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        const double weight =
+            b == best ? 1 : pow(verdicts[best].error / verdicts[b].error, error_power);
+        shares[b] = weight >= least_weight ? weight : 0;
+        total += shares[b];
+    }
+    choice->penalty = 1;
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        shares[b] /= total;
+        choice->penalty *= pow(verdicts[b].penalty, shares[b]);
+    }
+    return MERE_OK;
+}
+
+// Deals out so many neurons by the blocks' shares and usual sizes, with the rest to the best.
+static void deal_neurons(mere_mixture *mixture, size_t neurons) {
+    double claims[MERE_BLOCKS];
+    double total = 0;
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        claims[b] = mixture->shares[b] * sqrt((double)mere_block_usual_neurons(b, 1));
+        total += claims[b];
+    }
+    size_t left = neurons;
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        mixture->neurons[b] = (size_t)((double)neurons * claims[b] / total) / 8 * 8;
+        left -= mixture->neurons[b];
+    }
+    mixture->neurons[mere_greatest(mixture->shares, MERE_BLOCKS)] += left;
+    total = 0;
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        mixture->shares[b] = mixture->neurons[b] ? mixture->shares[b] : 0;
+        total += mixture->shares[b];
+    }
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        mixture->shares[b] /= total;
+    }
+}
+
+// Gives the blocks their shares, in the table and in the readout, and marks their features.
+static mere_status share_out(mere_choice_of_blocks *choice, bool *kept) {
+    size_t starts[MERE_BLOCKS + 1];
+    mere_blocks_starts(&choice->mixture, choice->model, starts);
+    mere_matrix *scales = mere_matrix_dense(choice->model->features, 1);
+    for (size_t b = 0; scales && b < MERE_BLOCKS; b++) {
+        const double share = choice->mixture.shares[b];
+        for (size_t j = starts[b]; j < starts[b + 1]; j++) {
+            kept[j] = share > 0;
+            choice->table.factors[j] *= share > 0 ? sqrt(share) : 1;
+            scales->values[j] = 1 / (choice->table.factors[j] * choice->table.factors[j]);
+        }
+    }
+    mere_feature_table_keep(&choice->table, kept);
+    return mere_spec_set_spec(choice->model->readout->spec, "penalty_scale",
+                              mere_spec_of_matrix(scales));
+}
+
+// More examples than a table holds are fitted through the features' Gram matrix, which must not
+// be wider than that.
+static mere_status keep_the_best(mere_choice_of_blocks *choice, bool *kept) {
+    mere_units units;
+    mere_ranking ranking = {0};
+    mere_status status = mere_units_init(&units, choice->model);
+    if (status == MERE_OK) {
+        status = mere_rank(&choice->table.design, &units, MERE_MOST_TABLE_ROWS, &ranking);
+    }
+    if (status == MERE_OK) {
+        mere_take_best(&ranking, &units, (mere_extent){INFINITY, MERE_MOST_TABLE_ROWS, INFINITY},
+                       kept);
+    }
+    free(ranking.order);
+    mere_units_release(&units);
     return status;
 }
 
-static mere_mixture with_block(const search *s, size_t block) {
-    return (mere_mixture){kernel_at(s, BLOCKS), kernel_at(s, block), 1 / (double)(s->votes + 1)};
-}
-
-// Alone, each block finds its own penalty. As an addition it is judged at the mixture's.
-static void judge_blocks(const search *s, double penalty, mere_verdict *verdicts) {
-#pragma omp parallel for num_threads(s->workers) schedule(dynamic)
-    for (size_t b = 0; b < BLOCKS; b++) {
-        double *room = s->rooms + (size_t)omp_get_thread_num() * mere_trial_room(&s->trial);
-        const mere_mixture kernel = with_block(s, b);
-        verdicts[b] = !s->offered[b] ? (mere_verdict){INFINITY, penalty}
-                      : s->votes > 0 ? mere_trial_judge(&s->trial, kernel, penalty, room)
-                                     : mere_trial_descend(&s->trial, kernel, penalty, 10, room);
+mere_status mere_choose_blocks(const mere_job *job, const mere_examples *examples,
+                               mere_choice_of_blocks *choice) {
+    const size_t wanted = job->settings->neurons;
+    *choice =
+        (mere_choice_of_blocks){.mixture = {mere_typical_length(examples), examples->channels}};
+    for (size_t b = 0; b < MERE_BLOCKS; b++) {
+        const size_t usual = mere_block_usual_neurons(b, examples->channels);
+        choice->mixture.neurons[b] = wanted ? mere_min(wanted, usual) : usual;
     }
-}
-
-static size_t best_of(const mere_verdict *verdicts) {
-    size_t best = 0;
-    for (size_t b = 1; b < BLOCKS; b++) {
-        best = verdicts[b].loss < verdicts[best].loss ? b : best;
-    }
-    return best;
-}
-
-// Adds a block to the mixture, unless that leaves the loss above `limit`.
-static bool admit(search *s, size_t block, double limit, mere_verdict *mixture,
-                  mere_ensemble *ensemble) {
-    const mere_verdict verdict =
-        mere_trial_descend(&s->trial, with_block(s, block), mixture->penalty, sqrt(10), s->rooms);
-    const bool room = s->settings->neurons == 0 || s->votes < s->settings->neurons;
-    if (s->votes > 0 && !(room && s->offered[block] && verdict.loss < limit)) {
-        return false;
-    }
-    *mixture = verdict;
-    s->votes++;
-    ensemble->votes[block / MERE_POOLINGS][block % MERE_POOLINGS]++;
-    for (size_t k = 0; k < s->trial.count * s->trial.count; k++) {
-        kernel_at(s, BLOCKS)[k] += kernel_at(s, block)[k];
-    }
-    return true;
-}
-
-static mere_status vote(search *s, mere_ensemble *ensemble) {
-    mere_verdict verdicts[BLOCKS];
-    MERE_TRY(mere_report(s->settings->progress, stage, 0));
-    judge_blocks(s, 0.1, verdicts);
-    mere_verdict mixture = verdicts[best_of(verdicts)];
-    for (size_t i = 0; i < LEADERS; i++) {
-        const size_t block = best_of(verdicts);
-        admit(s, block, tolerated * mixture.loss, &mixture, ensemble);
-        verdicts[block].loss = INFINITY;
-    }
-    bool gains = true;
-    for (size_t i = 0; gains && i < MOST_ADDITIONS; i++) {
-        MERE_TRY(mere_report(s->settings->progress, stage, (double)(i + 1) / (MOST_ADDITIONS + 1)));
-        judge_blocks(s, mixture.penalty, verdicts);
-        gains = admit(s, best_of(verdicts), worthwhile * mixture.loss, &mixture, ensemble);
-    }
-    mere_ensemble_size(ensemble, s->settings->neurons);
-    return MERE_OK;
-}
-
-static mere_status choose(search *s, mere_ensemble *ensemble) {
-    const size_t classes = s->examples->classes ? s->examples->outputs : 0;
-    const size_t most =
+    const size_t classes = examples->classes ? examples->outputs : 0;
+    const size_t sample =
         mere_min(mere_max(USUAL_SAMPLE, SAMPLE_PER_CLASS * classes), LARGEST_SAMPLE);
-    MERE_TRY(mere_trial_init(&s->trial, s->examples, most, SAMPLE_STEPS));
-    const size_t n = s->trial.count;
-    s->workers = mere_workers_for((double)(n * n * n));
-    s->kernels = mere_alloc((BLOCKS + 1) * n * n, sizeof(double));
-    s->rooms = mere_alloc((size_t)s->workers * mere_trial_room(&s->trial), sizeof(double));
-    if (!s->kernels || !s->rooms) {
-        return MERE_ENOMEM;
+    const bool many = examples->count > MERE_MOST_TABLE_ROWS && !wanted;
+    // a table of all the examples also serves the readout
+    const size_t rows = many || examples->count <= LARGEST_SAMPLE ? LARGEST_SAMPLE : sample;
+    MERE_TRY(prepare(job, examples, wanted ? sample : rows, choice));
+    MERE_TRY(mere_report(job->settings->progress, "weighing the features", 0));
+    MERE_TRY(weigh(sample, choice));
+    if (wanted) {
+        deal_neurons(&choice->mixture, wanted);
+        mere_model_free(choice->model);
+        mere_feature_table_release(&choice->table);
+        MERE_TRY(prepare(job, examples, rows, choice));
     }
-    *ensemble =
-        (mere_ensemble){.length = median_length(&s->trial), .channels = s->examples->channels};
-    for (size_t r = 0; r < MERE_RESERVOIRS; r++) {
-        MERE_TRY(try_reservoir(s, *ensemble, r));
+    bool *kept = mere_alloc(choice->model->features, sizeof *kept);
+    mere_status status = kept ? share_out(choice, kept) : MERE_ENOMEM;
+    if (status == MERE_OK && many && choice->table.design.features.width > MERE_MOST_TABLE_ROWS) {
+        status = keep_the_best(choice, kept);
     }
-    return vote(s, ensemble);
-}
-
-mere_status mere_ensemble_choose(const mere_job *job, mere_ensemble *ensemble) {
-    search s = {.examples = &job->examples, .settings = job->settings, .job = job};
-    const mere_status status = choose(&s, ensemble);
-    mere_trial_release(&s.trial);
-    free(s.kernels);
-    free(s.rooms);
+    status = status == MERE_OK ? mere_keep_features(choice->model, kept) : status;
+    free(kept);
+    if (choice->table.design.features.rows < examples->count) {
+        mere_feature_table_release(&choice->table);
+    }
     return status;
 }

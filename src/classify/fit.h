@@ -17,4 +17,7 @@ mere_status mere_job_fit_sound(const mere_job *job, mere_model **model);
 mere_status mere_sequences_validate(mere_model *model, const mere_examples *examples,
                                     const mere_progress *progress, mere_score *score);
 
+// The automatic model's reservoir alone, which is the block that a search has settings to vary in.
+mere_spec *mere_job_reservoir_for_sequences(const mere_job *job);
+
 #endif

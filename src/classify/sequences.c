@@ -11,7 +11,9 @@ static mere_data data_of(const mere_sequences *given) {
                        s.values ? s.targets : 0,
                        .labels = s.labels,
                        .values = s.values,
-                       .sample_rate = s.sample_rate};
+                       .sample_rate = s.sample_rate,
+                       .weights = s.weights,
+                       .exact_weights = s.exact_weights};
 }
 
 mere_status mere_sequences_fit(const mere_sequences *data, const mere_sequences_settings *settings,

@@ -57,8 +57,25 @@ static mere_status check_rows(const mere_data *data) {
     return MERE_OK;
 }
 
+static mere_status check_weights(const mere_data *data) {
+    double total = 0;
+    for (size_t s = 0; data->weights && s < data->count; s++) {
+        total += data->weights[s];
+        if (!(data->weights[s] >= 0 && total < 1e100)) {
+            return mere_fail(MERE_EINVAL,
+                             "sequence %zu has a weight of %g: each must be 0 or more, and their "
+                             "sum below 1e100",
+                             s, data->weights[s]);
+        }
+    }
+    return data->weights && total < 1e-100
+               ? mere_fail(MERE_EINVAL, "the weights of all sequences are zero")
+               : MERE_OK;
+}
+
 static mere_status check_answers(const mere_data *data) {
     MERE_TRY(check_sequences(data));
+    MERE_TRY(check_weights(data));
     if (data->labels && data->values && data->targets > 0) {
         return mere_fail(MERE_EINVAL, "the sequences need either labels or values, not both");
     }

@@ -82,47 +82,56 @@ static int compare_tickets(const void *left, const void *right) {
                                 : (a->lot > b->lot) - (a->lot < b->lot);
 }
 
-// Shuffles, and then spreads each class evenly from the very start. `sizes` has room for twice
-// the groups.
-static void draw(const mere_examples *examples, const mere_data *data, ticket *tickets,
-                 size_t *sizes) {
-    size_t *taken = sizes + examples->outputs + 1;
-    for (size_t s = 0; s < data->count; s++) {
-        const size_t group = data->labels ? class_of(examples, data->labels[s]) : 0;
-        tickets[s] = (ticket){s, group, 0, mere_seed_at(0, s)};
-        sizes[group]++;
+// Shuffles tickets that have their index and group, and then spreads each class evenly from the
+// very start.
+static mere_status draw(size_t groups, ticket *tickets, size_t count) {
+    size_t *sizes = mere_alloc(2 * groups, sizeof *sizes);
+    MERE_TRY(sizes ? MERE_OK : MERE_ENOMEM);
+    size_t *taken = sizes + groups;
+    for (size_t s = 0; s < count; s++) {
+        tickets[s].lot = mere_seed_at(0, s);
+        sizes[tickets[s].group]++;
     }
-    qsort(tickets, data->count, sizeof *tickets, compare_tickets);
-    for (ticket *t = tickets; t < tickets + data->count; t++) {
+    qsort(tickets, count, sizeof *tickets, compare_tickets);
+    for (ticket *t = tickets; t < tickets + count; t++) {
         t->place = (double)taken[t->group]++ / (double)sizes[t->group];
     }
-    qsort(tickets, data->count, sizeof *tickets, compare_tickets);
+    qsort(tickets, count, sizeof *tickets, compare_tickets);
+    free(sizes);
+    return MERE_OK;
+}
+
+// Makes room for `count` examples. Each class's row is a window on a single 1 among zeros.
+static mere_status make_room(mere_examples *examples, size_t count) {
+    examples->series = mere_alloc(count, sizeof *examples->series);
+    examples->weights = mere_alloc(count, sizeof *examples->weights);
+    examples->class_rows = mere_alloc(2 * examples->outputs + 1, sizeof(double));
+    MERE_TRY(examples->series && examples->weights && examples->class_rows ? MERE_OK : MERE_ENOMEM);
+    examples->class_rows[examples->outputs] = 1;
+    return MERE_OK;
 }
 
 static mere_status arrange(mere_examples *examples, const mere_data *data) {
     const size_t outputs = examples->outputs;
-    ticket *tickets = mere_alloc(data->count, sizeof *tickets);
-    size_t *sizes = mere_alloc(2 * (outputs + 1), sizeof *sizes);
-    examples->series = mere_alloc(data->count, sizeof *examples->series);
+    examples->exact_weights = data->exact_weights;
     examples->indices = mere_alloc(data->count, sizeof *examples->indices);
-    // each class's row is a window on a single 1 among zeros
-    examples->class_rows = mere_alloc(2 * outputs + 1, sizeof(double));
-    const bool made =
-        tickets && sizes && examples->series && examples->indices && examples->class_rows;
-    if (made) {
-        examples->class_rows[outputs] = 1;
-        draw(examples, data, tickets, sizes);
+    ticket *tickets = mere_alloc(data->count, sizeof *tickets);
+    mere_status status =
+        tickets && examples->indices ? make_room(examples, data->count) : MERE_ENOMEM;
+    for (size_t s = 0; status == MERE_OK && s < data->count; s++) {
+        tickets[s] = (ticket){s, .group = data->labels ? class_of(examples, data->labels[s]) : 0};
     }
-    for (size_t s = 0; made && s < data->count; s++) {
+    status = status == MERE_OK ? draw(outputs + 1, tickets, data->count) : status;
+    for (size_t s = 0; status == MERE_OK && s < data->count; s++) {
         const size_t index = examples->indices[s] = tickets[s].index;
+        examples->weights[s] = data->weights ? data->weights[index] : 1;
         examples->series[s] = mere_sequence(data, index);
         examples->series[s].targets = data->labels
                                           ? examples->class_rows + outputs - tickets[s].group
                                           : data->values + index * outputs;
     }
     free(tickets);
-    free(sizes);
-    return made ? MERE_OK : MERE_ENOMEM;
+    return status;
 }
 
 // Training keeps two sequences, and one of each class.
@@ -191,5 +200,105 @@ void mere_examples_release(mere_examples *examples) {
     free(examples->indices);
     free(examples->classes);
     free(examples->class_rows);
+    free(examples->weights);
     *examples = (mere_examples){0};
+}
+
+// ---- Distinct examples
+
+typedef struct {
+    const mere_examples *examples;
+    size_t index;
+    double weight;
+} member;
+
+// Missing values come last.
+static int compare_values(const double *a, const double *b, size_t count) {
+    for (size_t k = 0; k < count; k++) {
+        if (a[k] != b[k] && !(isnan(a[k]) && isnan(b[k]))) {
+            return a[k] < b[k] || isnan(b[k]) ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
+// A change of units leaves this order as it is, which a hash would not.
+static int compare_members(const void *left, const void *right) {
+    const mere_examples *examples = ((const member *)left)->examples;
+    const mere_series *a = &examples->series[((const member *)left)->index];
+    const mere_series *b = &examples->series[((const member *)right)->index];
+    if (a->rows != b->rows) {
+        return a->rows < b->rows ? -1 : 1;
+    }
+    const int order = compare_values(a->inputs, b->inputs, a->rows * examples->channels);
+    return order ? order : compare_values(a->targets, b->targets, examples->outputs);
+}
+
+// Lists them in that order, and counts them.
+static size_t list_members(const mere_examples *examples, member *members, bool *has_gaps) {
+    size_t count = 0;
+    for (size_t s = 0; s < examples->training; s++) {
+        size_t known = 0;
+        for (size_t m = 0; !examples->classes && m < examples->outputs; m++) {
+            known += !isnan(examples->series[s].targets[m]);
+        }
+        const bool whole = examples->classes ? mere_example_class(examples, s) < examples->outputs
+                                             : known == examples->outputs;
+        *has_gaps |= !whole && known > 0;
+        if (whole && examples->weights[s] > 0) {
+            members[count++] = (member){examples, s, examples->weights[s]};
+        }
+    }
+    qsort(members, count, sizeof *members, compare_members);
+    size_t distinct = 0;
+    for (size_t k = 0; k < count; k++) {
+        if (distinct > 0 && compare_members(&members[distinct - 1], &members[k]) == 0) {
+            members[distinct - 1].weight += members[k].weight;
+        } else {
+            members[distinct++] = members[k];
+        }
+    }
+    return distinct;
+}
+
+static mere_status take_members(const mere_examples *examples, member *members, ticket *tickets,
+                                mere_examples *distinct) {
+    const size_t outputs = examples->outputs;
+    const size_t count = list_members(examples, members, &distinct->has_gaps);
+    if (count < 2) {
+        return mere_fail(MERE_EINVAL,
+                         "too few sequences: %zu that differ, with all their targets, can be "
+                         "fitted, and 2 are needed",
+                         count);
+    }
+    distinct->count = distinct->training = count;
+    for (size_t k = 0; k < count; k++) {
+        tickets[k] = (ticket){
+            k, .group = examples->classes ? mere_example_class(examples, members[k].index) : 0};
+    }
+    MERE_TRY(draw(outputs, tickets, count));
+    MERE_TRY(make_room(distinct, count));
+    for (size_t s = 0; s < count; s++) {
+        distinct->series[s] = examples->series[members[tickets[s].index].index];
+        distinct->weights[s] = members[tickets[s].index].weight;
+        if (examples->classes) {
+            distinct->series[s].targets = distinct->class_rows + outputs - tickets[s].group;
+        }
+    }
+    distinct->classes =
+        examples->classes ? mere_clone(examples->classes, outputs + 1, sizeof(char *)) : NULL;
+    return distinct->classes || !examples->classes ? MERE_OK : MERE_ENOMEM;
+}
+
+mere_status mere_examples_distinct(const mere_examples *examples, mere_examples *distinct) {
+    *distinct = (mere_examples){.channels = examples->channels,
+                                .outputs = examples->outputs,
+                                .exact_weights = examples->exact_weights};
+    member *members = mere_alloc(examples->training, sizeof *members);
+    ticket *tickets = mere_alloc(examples->training, sizeof *tickets);
+    const mere_status status =
+        members && tickets ? take_members(examples, members, tickets, distinct) : MERE_ENOMEM;
+    free(members);
+    free(tickets);
+    return status;
 }

@@ -13,6 +13,9 @@ typedef struct {
     size_t count, channels, outputs;
     const char **classes;  // sorted, and ending with NULL; NULL for regression
     double *class_rows;
+    double *weights;     // of each, from the data or else 1
+    bool exact_weights;  // as in the data
+    bool has_gaps;       // distinct examples leave out some that have only part of their targets
 
     size_t training;     // the first so many; the rest are held out
     mere_scored scored;  // which are to be scored
@@ -27,6 +30,12 @@ mere_status mere_examples_init(mere_examples *examples, const mere_data *data,
 mere_status mere_examples_for(mere_examples *examples, const mere_model *model,
                               const mere_data *data);
 void mere_examples_release(mere_examples *examples);
+
+// The training examples that have a weight and all their targets, with those that are alike as one
+// of their summed weight, since leaving out only one of them would validate nothing. Their order
+// does not depend on that of the data. They have no indices, and last as long as the examples.
+// Release them even after a failure.
+mere_status mere_examples_distinct(const mere_examples *examples, mere_examples *distinct);
 
 // The class of a labelled example, or `outputs` for a label that is none of them.
 static inline size_t mere_example_class(const mere_examples *examples, size_t index) {

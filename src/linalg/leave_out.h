@@ -1,17 +1,32 @@
-// Leave-one-out cross-validation of ridge regression, in closed form from the rows' inner products
-// (Rifkin and Lippert 2007). Only the upper triangle of a kernel is read or written.
+// The arithmetic of leave-one-out cross-validation of ridge regression, in closed form (Rifkin and
+// Lippert 2007). Only the upper triangle of a symmetric matrix is read or written.
 #ifndef MERE_LINALG_LEAVE_OUT_H
 #define MERE_LINALG_LEAVE_OUT_H
 
 #include "base/error.h"
 
-// kernel[i][j] = row i . row j, for n rows of `width` values that are `stride` apart.
-void mere_kernel_of(size_t n, size_t width, size_t stride, const double *rows, double *kernel);
+// Some columns of a table, each times a factor.
+typedef struct {
+    size_t rows, width, stride;
+    const double *values;   // rows x stride
+    const size_t *columns;  // width of them
+    const double *factors;  // stride of them
+} mere_table_view;
 
-// Writes, for `count` vectors of n targets, each target less what a fit to all the other rows
-// makes of it. The fit has an intercept, and the kernel's rows and the targets must be centred. The
-// kernel is destroyed. It is false if the penalty is lost in rounding.
-bool mere_leave_one_out(size_t n, double *kernel, double penalty, size_t count,
-                        const double *targets, double *residuals);
+// kernel[i][j] = row i . row j. Single precision is twice as fast.
+mere_status mere_kernel_of(const mere_table_view *table, mere_precision precision, double *kernel);
+
+// Replaces an n x n matrix by its Cholesky factor, and `count` vectors b by the solutions for them.
+// It is false if rounding has made the matrix indefinite.
+bool mere_factor_and_solve(size_t n, double *matrix, size_t count, double *vectors);
+
+// Inverts that factor, so that entry (i, j) of the matrix's inverse is the product of its rows i
+// and j, and writes the diagonal of those entries.
+bool mere_inverse_diagonal(size_t n, double *factor, double *diagonal);
+
+// From that factor: v' matrix^-1 v for each of `count` vectors, which are `stride` apart and are
+// destroyed.
+void mere_leverages(size_t n, const double *factor, size_t count, size_t stride, double *vectors,
+                    double *leverages);
 
 #endif

@@ -2,6 +2,7 @@
 #include "evaluate/score.h"
 #include "evaluate/significance.h"
 #include "shrink/attempt.h"
+#include "shrink/features.h"
 #include "task/sound.h"
 
 #include <stdio.h>
@@ -290,6 +291,9 @@ mere_status mere_task_shrink(const mere_model *model, const mere_data *data,
     *small = NULL;
     if (mere_can_hear(model)) {
         return shrink_sound(model, data, options, small, report);
+    }
+    if (mere_shrinks_by_features(model)) {
+        return mere_shrink_features(model, data, options, small, report);
     }
     mere_split split;
     mere_status status = mere_split_for(&split, model, data);

@@ -45,9 +45,7 @@ static mere_status complete(const mere_job *job, mere_spec *network, mere_spec *
 static mere_status start_from_ensemble(mere_tuner *t) {
     MERE_TRY(mere_job_fit_sequences(&t->job, NULL, &t->automatic));
     MERE_TRY(keep_description(t->automatic, &t->start));
-    MERE_TRY(keep_description(t->automatic, &t->base));
-    // the chosen penalty suits only the chosen settings
-    return mere_spec_unset(((const mere_network_options *)t->base->options)->layers[1], "penalty");
+    return complete(&t->job, mere_job_reservoir_for_sequences(&t->job), &t->base);
 }
 
 // What a backtest chose suits only the settings that it was chosen with.

@@ -60,16 +60,6 @@ static const char *const samples[] = {
     LAYERS({"type": "bands", "sample_rate": 50, "count": 5, "low": 2, "high": 22, "floor": 0.01},
            {"type": "bands", "sample_rate": 90, "count": 35, "floor": 0.1, "mean": {"type": "uniform"},
             "deviation": 2}),
-    LAYERS({"type": "convolution", "neurons": 21, "taps": 4, "dilation": 3, "smoothing": 2.5},
-           {"type": "convolution", "neurons": 3, "taps": 2, "dilation": 70, "channels": 5,
-            "difference": true, "centred": false}),
-    LAYERS({"type": "oscillators", "neurons": 85, "difference": true, "smoothing": 3}),
-    LAYERS({"type": "convolution", "neurons": 57}, {"type": "parallel", "layers": [
-               {"type": "pool", "statistic": "ppv", "skip": 8},
-               {"type": "pool", "statistic": "ppv", "levels": 5, "thresholds": {"type": "uniform"},
-                "segments": 3, "steps": 4, "skip": 9},
-               {"type": "pool", "statistic": "wins", "rivals": 3},
-               {"type": "pool", "statistic": "max", "segments": 2, "steps": 2, "skip": 5}]}),
     LAYERS({"type": "rls", "weights": {"type": "uniform"}, "bias": 0.1}),
     LAYERS({"type": "es2n", "neurons": 9, "conceptor": {"type": "uniform", "scale": 0.3}},
            {"type": "esn", "neurons": 2, "conceptor": [[0.9, 0.1], [0.1, 0.5]]},
@@ -85,6 +75,16 @@ static const char *const samples[] = {
     LAYERS({"type": "known_inputs", "season": 3, "layer":
                {"type": "direct", "lags": 3, "season": 2, "weights": {"type": "uniform", "scale": 0.1}}}),
     LAYERS({"type": "lms", "weights": {"type": "uniform"}}),
+    LAYERS({"type": "convolution", "neurons": 21, "taps": 4, "dilation": 3, "smoothing": 2.5},
+           {"type": "convolution", "neurons": 3, "taps": 2, "dilation": 70, "channels": 5,
+            "difference": true, "centred": false}),
+    LAYERS({"type": "oscillators", "neurons": 85, "difference": true, "smoothing": 3}),
+    LAYERS({"type": "convolution", "neurons": 57}, {"type": "parallel", "layers": [
+               {"type": "pool", "statistic": "ppv", "skip": 8},
+               {"type": "pool", "statistic": "ppv", "levels": 5, "thresholds": {"type": "uniform"},
+                "segments": 3, "steps": 4, "skip": 9},
+               {"type": "pool", "statistic": "wins", "rivals": 3},
+               {"type": "pool", "statistic": "max", "segments": 2, "steps": 2, "skip": 5}]}),
 };
 // clang-format on
 

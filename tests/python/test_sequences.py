@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -79,10 +80,84 @@ def test_a_regressor_of_several_values_shrinks_and_exports():
     assert report.exported.nrmse == pytest.approx(np.sqrt(1 - small.score(new, values)), rel=0.01)
 
 
-def test_few_sequences_shrink_to_no_less_than_an_eighth():
+def test_a_reservoir_of_few_sequences_shrinks_to_no_less_than_an_eighth():
     x, kinds = waves(60)
-    small = mere.Classifier(64).fit(x, kinds).shrink(x, kinds, tolerance=1000)
+    layers = mere.Model(mere.ESN(64), mere.Pool(), mere.Ridge())
+    small = mere.Classifier(model=layers).fit(x, kinds).shrink(x, kinds, tolerance=1000)
     assert min(point.neurons for point in small.shrink_report.points) == 8
+
+
+def test_a_tenth_of_the_work_classifies_as_well():
+    (x, kinds), (new, truth) = waves(90, noise=1), waves(600, seed=1, noise=1)
+    large = mere.Classifier().fit(x, kinds)
+    small = large.shrink(x, kinds)
+    report = small.shrink_report
+    assert large.shrink_report is None
+    assert 0.09 < report.shrunk.multiply_adds / report.original.multiply_adds <= 0.1
+    assert small.score(new, truth) > large.score(new, truth) - 0.03
+    assert small.validation_ == pytest.approx(small.score(new, truth), abs=0.08)
+
+
+def test_features_that_were_picked_for_noise_do_not_validate():
+    random = np.random.default_rng(0)
+    x, kinds = random.normal(size=(200, 30)), np.arange(200) % 2
+    small = mere.Classifier(400).fit(x, kinds).shrink(x, kinds, 20, force=True)
+    assert small.validation_ < 0.62
+    assert small.predict_proba(random.normal(size=(200, 30))).max(axis=1).mean() < 0.65
+
+
+def rare(common, others, seed):
+    """Noise, with a faint bump in the last sequences."""
+    labels = np.repeat([0, 1], [common, others])
+    bump = 1.3 * np.exp(-(((np.arange(40) - 20) / 4) ** 2))
+    return np.random.default_rng(seed).normal(size=(len(labels), 40)) + np.outer(
+        labels, bump
+    ), labels
+
+
+def test_a_rare_class_is_found_as_often_as_its_weight_says():
+    training, (new, truth) = rare(190, 10, 0), rare(300, 300, 1)
+    found, false = [], []
+    for weight in ({0: 1, 1: 1}, None, "balanced"):
+        answers = mere.Classifier(class_weight=weight).fit(*training).predict(new)
+        found.append(answers[truth == 1].mean())
+        false.append(answers[truth == 0].mean())
+    assert found[0] < found[1] < found[2]
+    assert found[1] > 0.6
+    assert false[1] < 0.08
+
+
+def test_repeats_units_and_order_change_nothing():
+    (x, kinds), (new, _) = waves(45, noise=1), waves(30, seed=1, noise=1)
+    counts = np.arange(45) % 4
+    weighed = mere.Classifier(100).fit(x, kinds, sample_weight=counts)
+    order = np.random.default_rng(0).permutation(np.repeat(np.arange(45), counts))
+    repeated = mere.Classifier(100).fit(1024 * x[order], kinds[order])
+    assert_allclose(repeated.predict_proba(1024 * new), weighed.predict_proba(new), atol=1e-6)
+    assert repeated.validation_ == weighed.validation_
+
+
+@pytest.mark.parametrize(
+    ("weights", "words"),
+    [
+        ([1] * 29, "each sequence"),
+        ([-1] * 30, "weight of -1"),
+        ([np.nan] * 30, "weight of"),
+        ([0] * 30, "zero"),
+    ],
+)
+def test_bad_weights_are_refused(weights, words):
+    with pytest.raises(ValueError, match=words):
+        mere.Classifier(20).fit(*waves(30), sample_weight=weights)
+
+
+def test_more_sequences_than_a_table_holds_all_count():
+    x = np.random.default_rng(0).normal(size=(5000, 4))
+    values, weights = x @ [1, 2, 3, 4] + x[:, 0] ** 2, 1 + np.arange(5000) % 3
+    layers = mere.Model(mere.Delay(delays=3), mere.Ridge(penalty=0), standardise=False)
+    regressor = mere.SequenceRegressor(model=layers).fit(x, values, sample_weight=weights)
+    plain = LinearRegression().fit(x, values, sample_weight=weights)
+    assert_allclose(regressor.predict(x), plain.predict(x), atol=1e-8)
 
 
 def test_a_failed_fit_changes_nothing():

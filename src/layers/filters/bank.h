@@ -29,6 +29,15 @@ typedef struct {
     .channels = (given)->channels, .difference = (given)->difference,                              \
     .smoothing = (given)->smoothing
 
+extern const mere_layer_ops mere_convolution_ops, mere_oscillators_ops;
+
+// The option that holds a bank's weights; NULL for any other layer.
+static inline const char *mere_bank_weights(const mere_layer *layer) {
+    return layer->ops == &mere_convolution_ops   ? "kernels"
+           : layer->ops == &mere_oscillators_ops ? "input_weights"
+                                                 : NULL;
+}
+
 // Only the inputs that have a weight are heard, and have a past.
 typedef struct {
     mere_bank_shape shape;
