@@ -217,7 +217,10 @@ int main(int count, char **words) {
     printf("| Task | Neurons | Original | Shrunk | Worst ratio | Fresh | Fresh, fine-tuned "
            "| Seconds | Step speed-up |\n|---|---|---|---|---|---|---|---|---|\n");
     for (const task *t = tasks; t < tasks + sizeof tasks / sizeof *tasks; t++) {
-        if ((!s.tasks || strstr(s.tasks, t->name)) && (t->source != LASER || s.laser)) {
+        // a stated size is meant for the rate tasks, unless the spiking one is named
+        const bool wanted =
+            s.tasks ? strstr(s.tasks, t->name) != NULL : t->source != SPIKING || !s.to;
+        if (wanted && (t->source != LASER || s.laser)) {
             print_row(t, s);
         }
     }

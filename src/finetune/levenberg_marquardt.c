@@ -21,6 +21,7 @@ enum {
 
 // of the original's error: enough of a margin for the test rows to differ from the validation rows
 static const double ample = 0.5;
+static const double some_margin = 0.7;
 
 // where the walk for a derivative stops; a longer one made no better steps
 static const double walk_cutoff = 1e-5;
@@ -31,7 +32,7 @@ typedef struct {
     mere_sketch sketch;
     mere_damped system;
     mere_random random;
-    double damping;
+    double damping, scale;  // the latter is the mean of the normal matrix's diagonal
 
     size_t count;         // of parameters
     double *now, *trial;  // their coordinates
@@ -40,7 +41,7 @@ typedef struct {
     double *column_units;
     float *tape;
     float *first_residual;  // where the step began
-    float *step, *good_step, *work;
+    float *step, *good_step;
 } descent;
 
 static mere_status equip(descent *t, const mere_model *model) {
@@ -57,15 +58,14 @@ static mere_status equip(descent *t, const mere_model *model) {
     t->columns = mere_alloc(t->count, sizeof *t->columns);
     t->tape = mere_alloc(mere_tape_start(&parameters->training, holdout->training.pieces.count),
                          sizeof *t->tape);
-    t->step = mere_alloc(3 * unknowns + model->outputs * length, sizeof *t->step);
+    t->step = mere_alloc(2 * unknowns + model->outputs * length, sizeof *t->step);
     if (!t->now || !t->moving || !t->columns || !t->tape || !t->step) {
         return MERE_ENOMEM;
     }
     t->trial = t->now + t->count;
     t->column_units = t->trial + t->count;
     t->good_step = t->step + unknowns;
-    t->work = t->good_step + unknowns;
-    t->first_residual = t->work + unknowns;
+    t->first_residual = t->good_step + unknowns;
     memcpy(t->now, parameters->start, t->count * sizeof *t->now);
     return MERE_OK;
 }
@@ -82,7 +82,7 @@ static void unequip(descent *t) {
 }
 
 // Sets up the step's equations where the latest run, which left a tape, was solved.
-static mere_status linearise(descent *t, double *scale) {
+static mere_status linearise(descent *t) {
     const size_t unknowns = t->system.unknowns;
     mere_draw_subset(&t->random, t->count, unknowns, t->moving);
     memset(t->columns, 0xff, t->count * sizeof *t->columns);
@@ -102,7 +102,7 @@ static mere_status linearise(descent *t, double *scale) {
                                     walk_cutoff};
     MERE_TRY(mere_jacobian_fill(&jacobian, t->system.length, t->system.columns));
     mere_projection_basis(&t->varpro.ridge.fit, t->system.basis);
-    *scale = mere_damped_prepare(&t->system);
+    t->scale = mere_damped_prepare(&t->system, t->damping < 1e-5 * t->scale);
     return MERE_OK;
 }
 
@@ -124,7 +124,7 @@ static double try_step(descent *t) {
     for (int bend = 0; gaining && bend <= MOST_BENDS; bend++) {
         const float *residual =
             mere_sketch_residual(&t->sketch, bend ? t->varpro.residual : t->first_residual);
-        mere_damped_refine(&t->system, t->damping, residual, t->step, t->work);
+        mere_damped_refine(&t->system, t->damping, residual, t->step);
         move_by(t, t->step, t->trial);
         mere_varpro_run(&t->varpro, t->trial, NULL);
         const double loss = mere_varpro_loss(&t->varpro);
@@ -158,7 +158,8 @@ static bool has_done_enough(const descent *t, size_t steps, double error) {
     if (error < ample * goal && (steps >= FEWEST_STEPS || !t->how->wants_margin)) {
         return true;
     }
-    return steps >= (t->how->epochs ? t->how->epochs : error < goal ? USUAL_STEPS : MOST_STEPS);
+    const bool passed = error < (t->how->wants_margin ? some_margin : 1) * goal;
+    return steps >= (t->how->epochs ? t->how->epochs : passed ? USUAL_STEPS : MOST_STEPS);
 }
 
 // Steps for many outputs are dear, so they end once their pace promises no result that will be
@@ -188,7 +189,7 @@ static mere_status improve(descent *t, size_t *steps) {
         double error = 0;
         MERE_TRY(mere_varpro_validate(v, t->now, &error));
         first_error = step == 0 ? error : first_error;
-        since_gain = error < (step < USUAL_STEPS ? 0.995 : 0.95) * mark ? 0 : since_gain + 1;
+        since_gain = error < (step < USUAL_STEPS ? 0.995 : 0.97) * mark ? 0 : since_gain + 1;
         mark = since_gain == 0 ? error : mark;
         const double loss = mere_varpro_settle(v, v->least_error < ample * t->how->goal);
         if (since_gain == PATIENCE || has_done_enough(t, step, v->least_error) ||
@@ -197,9 +198,8 @@ static mere_status improve(descent *t, size_t *steps) {
         }
         t->system.unknowns = unknowns_for(t, error, previous);
         previous = error;
-        double scale = 0;
-        MERE_TRY(linearise(t, &scale));
-        t->damping = step == 0 ? 1e-3 * scale : t->damping;
+        MERE_TRY(linearise(t));
+        t->damping = step == 0 ? 1e-3 * t->scale : t->damping;
         if (!descend(t, loss)) {
             return MERE_OK;
         }

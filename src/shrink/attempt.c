@@ -10,7 +10,8 @@
 
 enum {
     MOST_ATTEMPTS = 3,
-    WAYS = 4,  // of refitting the same survivors
+    FRESH_ATTEMPT = 1,  // where fine-tuning reaches; the others start from selected neurons
+    WAYS = 4,           // of refitting the same survivors
     LEAST_TUNED_DEGREE = 6,
     MOST_TUNED_DEGREE = 10,
     PRUNED_DEGREE = 64,
@@ -23,7 +24,7 @@ typedef struct {
     size_t neurons, number;
 
     // Tuning feeds back the targets, and may lean on them more than a model's own outputs can
-    // bear. So the second attempt does without.
+    // bear. So the last attempt does without.
     bool without_feedback;
     char stage[64];
 } attempt;
@@ -125,7 +126,7 @@ static mere_status start_from_selection(const attempt *a, mere_candidate *start)
 
 static mere_status start_and_tune(const attempt *a, mere_candidate *candidate) {
     const mere_problem *problem = a->problem;
-    if (!problem->options.from_fresh && a->number + 1 < MOST_ATTEMPTS) {
+    if (!problem->options.from_fresh && a->number != FRESH_ATTEMPT) {
         MERE_TRY(start_from_selection(a, candidate));
     }
     if (!candidate->model) {
@@ -211,7 +212,8 @@ static bool is_better(const mere_problem *problem, const mere_candidate *a,
 
 static mere_status make_attempt(const mere_problem *problem, bool can_tune, mere_result *result) {
     attempt a = {problem, result->neurons, result->attempts++, false, ""};
-    a.without_feedback = can_tune && a.number == 1 && problem->reference.original->feedback;
+    a.without_feedback =
+        can_tune && a.number + 1 == MOST_ATTEMPTS && problem->reference.original->feedback;
     snprintf(a.stage, sizeof a.stage, "%s %zu neurons%s", can_tune ? "fine-tuning" : "pruning to",
              a.neurons, a.number ? " again" : "");
     mere_candidate candidate = MERE_NO_CANDIDATE;
@@ -231,13 +233,17 @@ static bool worth_retrying(const mere_problem *problem, bool can_tune, const mer
         return result->attempts < MOST_ATTEMPTS;
     }
     if (result->neurons == problem->options.neurons) {
+        if (can_tune && result->attempts == FRESH_ATTEMPT && !problem->options.from_fresh) {
+            return true;  // either start wins about as often
+        }
         // pruning takes the best of many noisy scores, so a narrow pass may be luck
         return !mere_is_enough(problem, best) ||
                (!can_tune && best->error > pow(real_gain(problem), 2) * limit);
     }
     const double hopeless = 2;
-    return !mere_is_enough(problem, best) && result->attempts + 1 < MOST_ATTEMPTS &&
-           (problem->reference.original->feedback || best->error < hopeless * limit);
+    return !mere_is_enough(problem, best) &&
+           (problem->reference.original->feedback ||
+            (result->attempts + 1 < MOST_ATTEMPTS && best->error < hopeless * limit));
 }
 
 mere_status mere_reach(const mere_problem *problem, size_t neurons, mere_result *result) {
