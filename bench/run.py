@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import classification
+import finetuning
 import floors
 import growth
 import interfaces
@@ -38,10 +39,13 @@ def shrink(bench: Bench) -> None:
     laser = ["--laser", path] if path and path.exists() else []
     print("\nTest NRMSE, seconds and speed-up are medians over 3 seeds.")
     program(bench.build / "bench_shrink", "--seeds", 3, *laser)
+    for neurons in (31, 16):
+        program(bench.build / "bench_shrink", "--seeds", 3, "--to", neurons, "--no-control", *laser)
 
 
 def coarse(bench: Bench) -> None:
     program(bench.build / "bench_coarse")
+    program(bench.build / "bench_spires_coarse")
 
 
 def export(bench: Bench) -> None:
@@ -58,8 +62,10 @@ SECTIONS: dict[str, tuple[str, str | None, Callable[[Bench], list[str] | None]]]
     "rocket": ("Classifying, beside aeon", "data", classification.report_speed),
     "features": ("Shrinking classifiers", "data", classification.report_shrinking),
     "sequences": ("Many sequences", None, classification.report_many),
+    "finetune": ("Fine-tuning", None, finetuning.report),
     "shrink": ("Shrinking", None, shrink),
     "coarse": ("What coarse-graining preserves", None, coarse),
+    "criticality": ("Tuning to criticality", None, finetuning.report_criticality),
     "export": ("Exported code", None, export),
     "interfaces": ("C, Python and the command", None, interfaces.report),
     "floors": ("Distance from the floor", None, floors.report),

@@ -21,8 +21,9 @@ spires_status spires_wrap(mere_model *model, size_t washout, spires_reservoir **
                             .washout = washout,
                             .output = spires_doubles(1, info.outputs),
                             .voltages = spires_doubles(1, info.neurons),
-                            .silence = spires_doubles(1, info.inputs)};
-    const spires_status status = r->output && r->voltages && r->silence
+                            .silence = spires_doubles(1, info.inputs),
+                            .input = spires_doubles(1, info.inputs)};
+    const spires_status status = r->output && r->voltages && r->silence && r->input
                                      ? spires_status_of(mere_state_new(model, &r->state))
                                      : SPIRES_ERR_ALLOC;
     if (status != SPIRES_OK) {
@@ -40,6 +41,8 @@ void spires_reservoir_destroy(spires_reservoir *reservoir) {
         free(reservoir->output);
         free(reservoir->voltages);
         free(reservoir->silence);
+        free(reservoir->taught);
+        free(reservoir->input);
         free(reservoir);
     }
 }
@@ -60,6 +63,9 @@ spires_status spires_run_into(spires_reservoir *reservoir, const double *inputs,
     TRY(spires_status_of(r->plastic ? mere_adapt(r->model, r->state, rows, inputs, NULL, outputs)
                                     : mere_run(r->model, r->state, rows, inputs, outputs, NULL)));
     r->steps += rows;
+    if (rows > 0) {
+        memcpy(r->input, inputs + (rows - 1) * r->inputs, r->inputs * sizeof *inputs);
+    }
     return SPIRES_OK;
 }
 

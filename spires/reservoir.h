@@ -15,6 +15,10 @@ struct spires_reservoir {
     size_t washout, steps;  // since creation or the last reset
     bool output_known;      // `output` belongs to the present state and readout
     double *output, *voltages, *silence;
+
+    // The first inputs that the readout was trained on, for coarse-graining, and the latest input.
+    double *taught, *input;
+    size_t taught_rows;
 };
 
 #define TRY(call)                                                                                  \
@@ -37,6 +41,10 @@ double *spires_doubles(size_t rows, size_t cols);
 
 // mere takes NaN for a missing value, but Spires has no such thing.
 spires_status spires_check_finite(const char *name, const double *values, size_t rows, size_t cols);
+
+// Makes room for `taught`, after which rows can be added to it, as far as they fit.
+spires_status spires_reserve_taught(spires_reservoir *reservoir);
+void spires_note_taught(spires_reservoir *reservoir, const double *inputs, size_t rows);
 
 // Makes a reservoir at rest out of a model, which it owns.
 spires_status spires_wrap(mere_model *model, size_t washout, spires_reservoir **reservoir);

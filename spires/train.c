@@ -59,6 +59,7 @@ static spires_status check_series(const spires_reservoir *r, const mere_series *
 // Owns the readout.
 static spires_status train(spires_reservoir *r, mere_spec *readout, const mere_series *series) {
     spires_status checked = check_series(r, series);
+    checked = checked == SPIRES_OK ? spires_reserve_taught(r) : checked;
     double *voltages = NULL;
     if (checked == SPIRES_OK && r->plastic &&
         !(voltages = spires_doubles(series->rows, r->neurons))) {
@@ -81,6 +82,10 @@ static spires_status train(spires_reservoir *r, mere_spec *readout, const mere_s
     }
     const spires_reservoir unused = status == MERE_OK ? *r : trained;
     *r = status == MERE_OK ? trained : *r;
+    if (status == MERE_OK) {
+        r->taught_rows = 0;
+        spires_note_taught(r, series->inputs, series->rows);
+    }
     mere_state_free(unused.state);
     mere_model_free(unused.model);
     free(voltages);
@@ -129,6 +134,7 @@ spires_status spires_train_online(spires_reservoir *reservoir, const double *tar
     if (rate == 0 || (r->washout > 0 && r->steps <= r->washout)) {
         return SPIRES_OK;
     }
+    TRY(spires_reserve_taught(r));
     TRY(spires_status_of(use_delta_rule(r)));
     TRY(spires_read_reservoir_state(r, r->voltages));
     // A model's rate is fixed, but this one may change with every call. So the target moves
@@ -139,6 +145,8 @@ spires_status spires_train_online(spires_reservoir *reservoir, const double *tar
     for (size_t o = 0; o < r->outputs; o++) {
         nearer[o] += rate * (target[o] - nearer[o]);
     }
-    return spires_status_of(
-        mere_learn_features(r->model, &(mere_series){1, r->voltages, nearer}, NULL));
+    TRY(spires_status_of(
+        mere_learn_features(r->model, &(mere_series){1, r->voltages, nearer}, NULL)));
+    spires_note_taught(r, r->input, 1);
+    return SPIRES_OK;
 }

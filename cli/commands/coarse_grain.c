@@ -8,6 +8,7 @@
 #include "support/terminal.h"
 
 #include <math.h>
+#include <string.h>
 
 static const option options[] = {
     {.name = "top",
@@ -20,14 +21,19 @@ static const option options[] = {
      .type = OPTION_REAL,
      .value = "W",
      .help = "merge neurons that are joined by more than this weight"},
+    {.name = "readout",
+     .type = OPTION_CHOICE,
+     .value = "retrained|distilled|summed",
+     .help = "fitted to DATA's targets (the default with DATA), fitted to the original's outputs, "
+             "or its weights summed"},
     {.name = "seed",
      .type = OPTION_COUNT,
      .value = "S",
-     .help = "seeds the fresh reservoir (default: 0)"},
+     .help = "seeds the fresh reservoir, and generated inputs (default: 0)"},
     {0},
 };
 
-enum { MOST_ENTRIES = 4 };
+enum { MOST_ENTRIES = 5 };
 
 // The models that there are. Without data, `scored` is NULL.
 typedef struct {
@@ -39,9 +45,9 @@ typedef struct {
 } comparison;
 
 static comparison compare(const mere_coarse_result *result, const dataset *scored) {
-    static const char *const names[] = {"original", "inherited", "retrained", "fresh"};
-    const mere_coarse_entry *entries[] = {&result->original, &result->inherited, &result->retrained,
-                                          &result->fresh};
+    static const char *const names[] = {"original", "inherited", "distilled", "retrained", "fresh"};
+    const mere_coarse_entry *entries[] = {&result->original, &result->inherited, &result->distilled,
+                                          &result->retrained, &result->fresh};
     comparison all = {.result = result, .scored = scored};
     for (size_t i = 0; i < MOST_ENTRIES; i++) {
         if (i == 0 || entries[i]->neurons > 0) {
@@ -108,14 +114,16 @@ static json_t *entry_json(const comparison *all, const mere_coarse_entry *entry)
 
 static bool print_as_json(const comparison *all) {
     const mere_coarse_result *result = all->result;
-    json_t *object = entry_json(all, all->scored ? &result->retrained : &result->inherited);
+    json_t *object =
+        entry_json(all, all->scored ? &result->retrained : all->entries[all->count - 1]);
     for (size_t i = 0; i < all->count; i++) {
         json_put(object, all->names[i], entry_json(all, all->entries[i]));
     }
     json_put(object, "threshold", json_number(result->threshold));
+    json_put(object, "deviation", json_number(result->deviation));
+    json_put(object, "worse", json_boolean(result->worse));
     json_put(object, "summary", json_string(result->summary));
     if (all->scored) {
-        json_put(object, "worse", json_boolean(result->worse));
         json_put(object, "refitted", json_boolean(result->refitted));
         json_put(object, "data", data_json(all->scored, horizon_of(result->model)));
     }
@@ -173,13 +181,24 @@ static bool run(const arguments *given) {
     wanted.seed = option_count(given, "seed", 0);
     // with nothing to save, the comparison is all that was asked for
     wanted.force = option_given(given, "force") || !option_given(given, "output");
+    const char *readout = option_text(given, "readout");
+    const bool retrains = readout ? strcmp(readout, "retrained") == 0 : given->operands[1] != NULL;
+    if (retrains && !given->operands[1]) {
+        return fail("a retrained readout needs DATA");
+    }
+    wanted.summed = readout && strcmp(readout, "summed") == 0;
     job work;
-    const dataset *data = given->operands[1] ? &work.data : NULL;
+    const dataset *data = retrains ? &work.data : NULL;
     mere_coarse_result result = {0};
-    bool ok = job_open(given, WITH_TARGETS, &work) &&
-              check(data ? mere_task_coarse_grain(work.model, &data->data, &wanted, &result)
-                         : mere_coarse_grain(work.model, NULL, &wanted, &result)) &&
-              save_model(given, result.model);
+    bool ok = job_open(given, retrains ? WITH_TARGETS : WITHOUT_TARGETS, &work);
+    if (ok && given->operands[1]) {
+        wanted.inputs = job_data(&work)->series;
+        wanted.input_count = job_data(&work)->count;
+    }
+    ok = ok &&
+         check(data ? mere_task_coarse_grain(work.model, &data->data, &wanted, &result)
+                    : mere_coarse_grain(work.model, NULL, &wanted, &result)) &&
+         save_model(given, result.model);
     const comparison all = compare(&result, data);
     ok = ok && report(given, &all);
     mere_coarse_release(&result);
@@ -190,12 +209,17 @@ static bool run(const arguments *given) {
 const command coarse_grain_command = {
     .name = "coarse-grain",
     .summary = "merge the neurons that the strongest weights join",
-    .details =
-        "With DATA, it trains the readout again, and scores the result beside the original, "
-        "the merged model with its inherited readout, and a fresh reservoir of that size. "
-        "Without, the result inherits the readout, which is seldom any good. Saving that, or "
-        "a result with over twice the error, takes --force. --json also "
-        "lists each neuron's group, and --plot draws the errors and the groups' sizes.",
+    .details = "With DATA, it trains the readout again, and scores the result beside the original, "
+               "the merged "
+               "model with its summed (inherited) and distilled readouts, and a fresh reservoir of "
+               "that size. "
+               "A distilled readout is fitted to the original's outputs, so it needs no targets. "
+               "Without DATA "
+               "it is fitted on generated inputs, if those can be trusted. Saving a result with "
+               "over twice the "
+               "error takes --force. --json also lists each neuron's group, and --plot draws the "
+               "errors and the "
+               "groups' sizes.",
     .operands = {"MODEL", "[DATA]"},
     .options = {options, model_option, force_option, matching_options, reading_options, plot_option,
                 json_option, threads_option},

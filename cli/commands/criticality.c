@@ -8,11 +8,14 @@
 #include "support/terminal.h"
 
 #include <math.h>
+#include <string.h>
 
 static const option options[] = {
     {.name = "tune",
      .type = OPTION_FLAG,
-     .help = "also look for the weakest input strength at which the layer is critical"},
+     .help = "also look for the weakest input strength, or else recurrent gain, at which the layer "
+             "is critical"},
+    {.name = "move", .type = OPTION_CHOICE, .value = "strength|gain", .help = "tune only that one"},
     {.name = "layer",
      .type = OPTION_COUNT,
      .value = "N",
@@ -21,7 +24,7 @@ static const option options[] = {
      .type = OPTION_COUNT,
      .value = "N",
      .min = 1,
-     .help = "the spikes to add, one at a time (default: 2000)"},
+     .help = "the spikes to add, one at a time (default: until the answer is settled)"},
     {.name = "window",
      .type = OPTION_COUNT,
      .value = "STEPS",
@@ -44,7 +47,8 @@ enum { RASTER_ROWS = 300, RASTER_NEURONS = 100 };
 typedef struct {
     job work;
     mere_criticality_report report;
-    mere_strength_report search;  // has no strengths unless it was asked for
+    mere_strength_report search;
+    bool tuned;  // the search was asked for
 } findings;
 
 // ---- The plot
@@ -95,6 +99,26 @@ static plot_panel law_panel(const char *title, const char *unit, const mere_powe
                    {label, PLOT_DASHED, fitted, law->centres, .y = law->law}}};
 }
 
+// `room` holds the lines of a curve's margin, and the ends of that at 1.
+static plot_panel curve_panel(const char *title, const char *unit, size_t count,
+                              const double *values, const double *ratios, const double *errors,
+                              double room[3][MERE_MOST_STRENGTHS]) {
+    static const double ones[] = {1, 1};
+    for (size_t i = 0; i < count; i++) {
+        room[0][i] = ratios[i] - 3 * errors[i];
+        room[1][i] = ratios[i] + 3 * errors[i];
+        room[2][i > 0] = values[i];
+    }
+    return (plot_panel){.title = title,
+                        .x_label = unit,
+                        .y_label = "perturbation ratio",
+                        .log_x = true,
+                        .series = {{"measured", PLOT_LINE, count, values, .y = ratios},
+                                   {"critical", PLOT_DASHED, 2, room[2], .y = ones},
+                                   {"3 errors below", PLOT_POINTS, count, values, .y = room[0]},
+                                   {"3 above", PLOT_POINTS, count, values, .y = room[1]}}};
+}
+
 static bool plot_findings(const char *path, const findings *found) {
     const mere_criticality_report *report = &found->report;
     const mere_strength_report *search = &found->search;
@@ -103,22 +127,26 @@ static bool plot_findings(const char *path, const findings *found) {
     bool ok = record_spikes(found, &spikes);
     char *of_sizes = format_text("exponent %.2f", report->size_law.exponent);
     char *of_durations = format_text("exponent %.2f", report->duration_law.exponent);
-    const double ends[] = {search->strengths[0],
-                           search->strengths[search->count ? search->count - 1 : 0]};
-    const plot_panel panels[] = {
+    plot_panel panels[5] = {
         {.title = "Spikes",
          .x_label = "row",
          .y_label = "neuron",
          .series = {{NULL, PLOT_POINTS, spikes.count, spikes.rows, .y = spikes.neurons}}},
         law_panel("Sizes of avalanches", "spikes", &report->size_law, of_sizes),
-        law_panel("Durations of avalanches", "steps", &report->duration_law, of_durations),
-        {.title = "Branching against input strength",
-         .x_label = "input strength",
-         .y_label = "perturbation ratio",
-         .log_x = true,
-         .series = {{"measured", PLOT_LINE, search->count, search->strengths, .y = search->ratios},
-                    {"critical", PLOT_DASHED, 2, ends, .y = (const double[]){1, 1}}}}};
-    ok = ok && write_plot(path, panels, LENGTH(panels) - (search->count == 0));
+        law_panel("Durations of avalanches", "steps", &report->duration_law, of_durations)};
+    size_t count = 3;
+    double lines[2][3][MERE_MOST_STRENGTHS];
+    if (search->count > 0) {
+        panels[count++] =
+            curve_panel("Branching against input strength", "input strength", search->count,
+                        search->strengths, search->ratios, search->errors, lines[0]);
+    }
+    if (search->gain_count > 0) {
+        panels[count++] =
+            curve_panel("Branching against recurrent gain", "recurrent gain", search->gain_count,
+                        search->gains, search->gain_ratios, search->gain_errors, lines[1]);
+    }
+    ok = ok && write_plot(path, panels, count);
     free(of_sizes);
     free(of_durations);
     free(spikes.rows);
@@ -153,8 +181,14 @@ static json_t *search_json(const mere_strength_report *search) {
     json_put(object, "found", json_boolean(search->found));
     json_put(object, "input_strength", json_number(search->input_strength));
     json_put(object, "perturbation_ratio", json_number(search->perturbation_ratio));
+    json_put(object, "perturbation_error", json_number(search->perturbation_error));
     json_put(object, "strengths", numbers_json(search->strengths, search->count));
     json_put(object, "ratios", numbers_json(search->ratios, search->count));
+    json_put(object, "errors", numbers_json(search->errors, search->count));
+    json_put(object, "recurrent_gain", json_number(search->recurrent_gain));
+    json_put(object, "gains", numbers_json(search->gains, search->gain_count));
+    json_put(object, "gain_ratios", numbers_json(search->gain_ratios, search->gain_count));
+    json_put(object, "gain_errors", numbers_json(search->gain_errors, search->gain_count));
     json_put(object, "summary", json_string(search->summary));
     return object;
 }
@@ -173,11 +207,12 @@ static bool print_as_json(const findings *found) {
     json_put(object, "activity_ratio", json_number(report->activity_ratio));
     json_put(object, "perturbation_ratio", json_number(report->perturbation_ratio));
     json_put(object, "perturbation_error", json_number(report->perturbation_error));
+    json_put(object, "trials", json_count(report->trials));
     json_put(object, "window", json_count(report->window));
     json_put(object, "regime", json_string(mere_regime_name(report->regime)));
     json_put(object, "avalanches", avalanches);
     json_put(object, "summary", json_string(report->summary));
-    if (found->search.count > 0) {
+    if (found->tuned) {
         json_put(object, "tuning", search_json(&found->search));
     }
     return print_json(object);
@@ -197,9 +232,9 @@ static void print_as_text(const findings *found) {
     print_field("Layer", "%zu, with %zu neurons and input strength %g", report->layer,
                 mere_model_layer(found->work.model, report->layer).neurons, report->input_strength);
     print_firing(report->firing_rate);
-    print_field("Branching", "perturbation ratio %s +- %s, counted over %zu step%s",
+    print_field("Branching", "perturbation ratio %s +- %s, from %zu trials of %zu step%s",
                 figure_of(report->perturbation_ratio).text,
-                figure_of(report->perturbation_error).text, report->window,
+                figure_of(report->perturbation_error).text, report->trials, report->window,
                 report->window > 1 ? "s" : "");
     print_field("", "activity ratio %s, which is near 1 under any steady drive",
                 figure_of(report->activity_ratio).text);
@@ -209,7 +244,7 @@ static void print_as_text(const findings *found) {
     print_law("Durations", &report->duration_law);
     putchar('\n');
     print_wrapped(report->summary, 0);
-    if (found->search.count > 0) {
+    if (found->tuned) {
         print_wrapped(found->search.summary, 0);
     }
 }
@@ -226,10 +261,14 @@ static bool measure(const arguments *given, findings *found) {
     if (takes_sequences(model)) {
         return fail("the model answers for whole sequences, not row by row");
     }
+    const char *move = option_text(given, "move");
+    wanted.moves = !move                       ? MERE_MOVE_EITHER
+                   : strcmp(move, "gain") == 0 ? MERE_MOVE_GAIN
+                                               : MERE_MOVE_STRENGTH;
+    found->tuned = move || option_given(given, "tune");
     return check(mere_criticality(model, series->rows, series->inputs, &wanted, &found->report)) &&
-           (!option_given(given, "tune") ||
-            check(mere_tune_input_strength(model, series->rows, series->inputs, &wanted, NULL,
-                                           &found->search)));
+           (!found->tuned || check(mere_tune_input_strength(model, series->rows, series->inputs,
+                                                            &wanted, NULL, &found->search)));
 }
 
 static bool run(const arguments *given) {

@@ -85,7 +85,7 @@ int main(void) {
     need(spires_coarse_grain(large, top_percent(large), &small) == SPIRES_OK, "coarse-grain");
     printf("neurons: %zu -> %zu\n", spires_num_neurons(large), spires_num_neurons(small));
     printf("error of the original:  %.3f\n", test_error(large));
-    printf("with inherited readout: %.3f\n", test_error(small));
+    printf("coarse-grained:         %.3f\n", test_error(small));
     train(small);
     printf("after training again:   %.3f\n", test_error(small));
 

@@ -2,7 +2,8 @@
 //
 // The link from one group of neurons to another is the mean of the non-zero weights between them.
 // The strongest link is merged for as long as it exceeds the threshold. A group takes the mean of
-// its members' incoming weights, bias and state, and the sum of their outgoing and readout weights.
+// its members' incoming weights, bias and state, and the sum of their outgoing weights. The readout
+// is distilled: fitted to the original's outputs, which needs inputs but no targets.
 #ifndef MERE_COARSE_H
 #define MERE_COARSE_H
 
@@ -14,9 +15,14 @@ typedef struct {
     bool by_threshold;  // use `threshold` instead, for all layers
     double threshold;
     size_t warmup;  // with data: rows that are not fitted; MERE_AUTO_WARMUP is the model's, or 100
-    size_t seed;    // with data: decides the fresh reservoir
+    size_t seed;    // decides the fresh reservoir, and generated inputs
     const mere_progress *progress;
     bool force;  // give the result even if it is broken, or its readout is untested
+
+    // Only for mere_coarse_grain.
+    bool summed;                // a group takes the sum of its members' readout weights instead
+    const mere_series *inputs;  // to distil on, whose targets are not read; may be NULL
+    size_t input_count;
 } mere_coarse_options;
 #define MERE_COARSE_DEFAULTS .top = 0.01, .warmup = MERE_AUTO_WARMUP
 
@@ -38,7 +44,8 @@ typedef struct {
     double threshold;  // of the first layer of neurons
 
     mere_coarse_entry original;
-    mere_coarse_entry inherited;  // merged, with the original's readout
+    mere_coarse_entry inherited;  // merged, with the original's readout summed by group
+    mere_coarse_entry distilled;  // merged, with a readout fitted to the original's outputs
     mere_coarse_entry retrained;  // merged, with a readout of its own
     mere_coarse_entry fresh;      // a random reservoir like the original, of the small size
 
@@ -47,14 +54,19 @@ typedef struct {
     size_t first_row;
     bool refitted;
 
-    bool worse;         // the retrained error is over 5% above the original's
+    // From mere_coarse_grain: the NRMSE between the distilled model's outputs and the original's,
+    // on rows that its readout had not seen; otherwise NaN.
+    double deviation;
+
+    bool worse;         // its error is over 5% above the original's, or is not known
     char summary[320];  // the outcome in a few sentences
 } mere_coarse_result;
 
 // Makes a smaller model, whose state is `state` carried over, or at rest if that is NULL. A fitted
-// readout is seldom any good once its neurons are merged, so that fails with MERE_EWORSE unless it
-// is forced, and is always refused behind a nonlinear feature layer. `options` may be NULL. After a
-// failure the result is empty.
+// readout is distilled on the given inputs; or else on the excerpt that a model keeps in memory of
+// its latest fit; or else on generated inputs, where those can be trusted. It fails with
+// MERE_EWORSE if there are none, or the result is broken. `options` may be NULL. After a failure
+// the result is empty.
 MERE_API mere_status mere_coarse_grain(const mere_model *model, const mere_state *state,
                                        const mere_coarse_options *options,
                                        mere_coarse_result *result);

@@ -23,25 +23,37 @@ typedef struct {
 MERE_API mere_status mere_fit_power_law(const size_t *values, size_t count, size_t least,
                                         size_t most, mere_power_law *law);
 
+// What mere_tune_input_strength may change.
+typedef enum {
+    MERE_MOVE_EITHER,  // the input strength, and if that gives no answer, the gain instead
+    MERE_MOVE_STRENGTH,
+    MERE_MOVE_GAIN,  // a factor on the recurrent weights
+} mere_critical_move;
+
 // Zero is a value like any other here, so start from MERE_CRITICALITY_DEFAULTS.
 typedef struct {
     size_t layer;    // or MERE_ONLY_SPIKING_LAYER
     size_t warmup;   // rows that are run first; MERE_AUTO_WARMUP is 100, or a fifth if that is less
-    size_t trials;   // spikes that are added, one at a time
+    size_t trials;   // spikes that are added, one at a time; or MERE_UNTIL_SETTLED
     size_t window;   // steps in which a spike's effects are counted; 0 for the layer's time scale
     size_t longest;  // steps for which an avalanche is followed
     size_t seed;
     const mere_progress *progress;
+    mere_critical_move moves;
 } mere_criticality_options;
 #define MERE_ONLY_SPIKING_LAYER SIZE_MAX
+#define MERE_UNTIL_SETTLED SIZE_MAX
 #define MERE_CRITICALITY_DEFAULTS                                                                  \
-    .layer = MERE_ONLY_SPIKING_LAYER, .warmup = MERE_AUTO_WARMUP, .trials = 2000, .longest = 100
+    .layer = MERE_ONLY_SPIKING_LAYER, .warmup = MERE_AUTO_WARMUP, .trials = MERE_UNTIL_SETTLED,    \
+    .longest = 100
 
 typedef enum {
     MERE_SUBCRITICAL,
     MERE_CRITICAL,  // the perturbation ratio is within 0.1 of 1
     MERE_SUPERCRITICAL,
     MERE_SATURATED,  // every neuron fires at every step, so no spike can be added
+    MERE_UNDECIDED,  // the ratio is too near a border for its error, or the avalanches contradict
+                     // it
 } mere_regime;
 MERE_API const char *mere_regime_name(mere_regime regime);
 
@@ -58,6 +70,7 @@ typedef struct {
     // state; and its standard error. This decides the regime. Where the window holds several
     // generations of spikes, as with micro steps, it is the r whose r + r^2 + ... gives that mean.
     double perturbation_ratio, perturbation_error;
+    size_t trials;  // behind it, of which the first were followed as avalanches
     mere_regime regime;
 
     // Each added spike starts an avalanche, which ends when no spike has differed for a window.
@@ -82,18 +95,24 @@ enum { MERE_MOST_STRENGTHS = 48 };
 
 typedef struct {
     bool found;
-    double input_strength, perturbation_ratio;  // at the crossing; or else the nearest to 1
 
-    // Each strength that was tried, weakest first.
-    size_t count;
-    double strengths[MERE_MOST_STRENGTHS], ratios[MERE_MOST_STRENGTHS];
+    // At the crossing; or else where the ratio came nearest to 1. The gain is 1 unless it was
+    // moved.
+    double input_strength, recurrent_gain, perturbation_ratio, perturbation_error;
+
+    // Each strength and each gain that was tried, weakest first, with its ratio and standard error.
+    size_t count, gain_count;
+    double strengths[MERE_MOST_STRENGTHS], ratios[MERE_MOST_STRENGTHS], errors[MERE_MOST_STRENGTHS];
+    double gains[MERE_MOST_STRENGTHS], gain_ratios[MERE_MOST_STRENGTHS],
+        gain_errors[MERE_MOST_STRENGTHS];
 
     char summary[320];
 } mere_strength_report;
 
 // Looks for the weakest "input_strength" at which the perturbation ratio crosses 1, from 1/1024 to
-// 1024 times the present one. Unless `tuned` is NULL, it receives a copy with that strength, whose
-// readout must be fitted again; or NULL if there is no crossing, which is not a failure.
+// 1024 times the present one; or else for such a gain, from 1/32 to 32. A crossing is `found` only
+// if it can be placed within 20%. Unless `tuned` is NULL, it receives a copy at the crossing, whose
+// readout must be fitted again; or NULL if there is none, which is not a failure.
 MERE_API mere_status mere_tune_input_strength(const mere_model *model, size_t rows,
                                               const double *inputs,
                                               const mere_criticality_options *options,

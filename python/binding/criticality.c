@@ -14,11 +14,14 @@ typedef struct {
 static bool begin(PyObject *args, request *r) {
     mere_criticality_options *options = &r->options;
     *options = (mere_criticality_options){MERE_CRITICALITY_DEFAULTS, .progress = &r->c.progress};
-    PyObject *warmup = NULL, *progress = NULL;
-    return PyArg_ParseTuple(args, "O&O&O&OO&O&O&O&O", as_engine, &r->self, as_matrix, &r->rows,
-                            as_size, &options->layer, &warmup, as_size, &options->trials, as_size,
-                            &options->window, as_size, &options->longest, as_size, &options->seed,
-                            &progress) &&
+    PyObject *warmup = NULL, *trials = NULL, *progress = NULL;
+    int moves = 0;
+    const bool parsed =
+        PyArg_ParseTuple(args, "O&O&O&OOO&O&O&iO", as_engine, &r->self, as_matrix, &r->rows,
+                         as_size, &options->layer, &warmup, &trials, as_size, &options->window,
+                         as_size, &options->longest, as_size, &options->seed, &moves, &progress);
+    options->moves = (mere_critical_move)moves;
+    return parsed && (trials == Py_None || as_size(trials, &options->trials)) &&
            (warmup == Py_None || as_size(warmup, &options->warmup)) &&
            check_width(r->rows.cols, r->self->inputs, "inputs") &&
            call_begin(&r->c, &r->self->calls, READS, progress);
@@ -41,12 +44,13 @@ static PyObject *law_to_python(size_t count, const size_t *values, const mere_po
 
 static PyObject *report_to_python(const mere_criticality_report *r) {
     // clang-format off
-    return Py_BuildValue("{ss sd sd sd sd sn sN sN sn ss}",
+    return Py_BuildValue("{ss sd sd sd sd sn sn sN sN sn ss}",
                          "regime", mere_regime_name(r->regime),
                          "firing_rate", r->firing_rate,
                          "activity_ratio", r->activity_ratio,
                          "perturbation_ratio", r->perturbation_ratio,
                          "perturbation_error", r->perturbation_error,
+                         "trials", (Py_ssize_t)r->trials,
                          "window", (Py_ssize_t)r->window,
                          "sizes", law_to_python(r->avalanches, r->sizes, &r->size_law),
                          "durations", law_to_python(r->avalanches, r->durations, &r->duration_law),
@@ -93,9 +97,15 @@ FUNCTION(tune_input_strength) {
     const mere_status status = mere_tune_input_strength(r.self->model, r.rows.rows, r.rows.values,
                                                         &r.options, &tuned, &report);
     PyObject *made = tuned ? end_with_engine(&r.c, status, tuned) : none_if(call_end(&r.c, status));
-    return made ? Py_BuildValue("NddNNs", made, report.input_strength, report.perturbation_ratio,
+    return made ? Py_BuildValue("NddNNsddNNNN", made, report.input_strength,
+                                report.perturbation_ratio,
                                 copy_vector(report.count, report.strengths),
-                                copy_vector(report.count, report.ratios), report.summary)
+                                copy_vector(report.count, report.ratios), report.summary,
+                                report.recurrent_gain, report.perturbation_error,
+                                copy_vector(report.count, report.errors),
+                                copy_vector(report.gain_count, report.gains),
+                                copy_vector(report.gain_count, report.gain_ratios),
+                                copy_vector(report.gain_count, report.gain_errors))
                 : NULL;
 }
 

@@ -161,6 +161,7 @@ def coarse_grain(
     threshold: float | None,
     warmup: int | None,
     seed: int,
+    summed: bool,
     force: bool,
     report: Report,
     /,
@@ -319,10 +320,11 @@ def criticality(
     rows: Array,
     layer: int,
     warmup: int | None,
-    trials: int,
+    trials: int | None,
     window: int,
     longest: int,
     seed: int,
+    moves: int,
     report: Report,
     /,
 ) -> dict[str, Any]: ...
@@ -331,13 +333,14 @@ def tune_input_strength(
     rows: Array,
     layer: int,
     warmup: int | None,
-    trials: int,
+    trials: int | None,
     window: int,
     longest: int,
     seed: int,
+    moves: int,
     report: Report,
     /,
-) -> tuple[Engine | None, float, float, Array, Array, str]: ...
+) -> tuple[Any, ...]: ...
 
 # export.c
 def export(

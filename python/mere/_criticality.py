@@ -39,12 +39,13 @@ class CriticalityReport(NamedTuple):
     """How activity spreads, which `summary` says in words.
 
     `perturbation_ratio` is the mean number of spikes that differ within `window` steps after one is
-    added, and decides the `regime`. `activity_ratio` compares the spikes of successive steps, and
-    is near 1 under any steady drive. `sizes` and `durations` are those of the avalanches that the
+    added, over so many `trials`. It decides the `regime`, unless its standard error is too large or
+    the avalanches contradict it. `activity_ratio` compares the spikes of successive steps, and is
+    near 1 under any steady drive. `sizes` and `durations` are those of the avalanches that the
     added spikes start, of which some may be `unfinished`.
     """
 
-    regime: Literal["subcritical", "critical", "supercritical", "saturated"]
+    regime: Literal["subcritical", "critical", "supercritical", "saturated", "undecided"]
     firing_rate: float
     activity_ratio: float
     perturbation_ratio: float
@@ -54,14 +55,15 @@ class CriticalityReport(NamedTuple):
     durations: PowerLaw
     unfinished: int
     summary: str
+    trials: int
 
 
 class StrengthReport(NamedTuple):
-    """The weakest input strength at which the perturbation ratio crosses 1.
+    """The weakest input strength, or else recurrent gain, at which the ratio crosses 1.
 
-    `model` is a copy with that strength, whose readout must be fitted again. It is None if there is
-    no crossing, and the strength is then the one that came nearest. `ratios` has the ratio at each
-    of the `strengths` that were tried.
+    `model` is a copy at the crossing, whose readout must be fitted again. It is None if no crossing
+    can be placed within 20%, and the figures are then those that came nearest. `ratios` and their
+    standard `errors` belong to the `strengths` that were tried, and likewise for the `gains`.
     """
 
     model: Model | None
@@ -70,6 +72,12 @@ class StrengthReport(NamedTuple):
     strengths: Array
     ratios: Array
     summary: str
+    recurrent_gain: float
+    perturbation_error: float
+    errors: Array
+    gains: Array
+    gain_ratios: Array
+    gain_errors: Array
 
 
 def fit_power_law(values: Data, least: int = 1, most: int | None = None) -> PowerLaw:
@@ -108,7 +116,7 @@ def criticality(
     layer: int | None = None,
     *,
     warmup: int | None = None,
-    trials: int = 2000,
+    trials: int | None = None,
     window: int | None = None,
     longest: int = 100,
     seed: int = 0,
@@ -117,9 +125,10 @@ def criticality(
     """Drives a spiking layer from rest, and adds `trials` single spikes to copies of its state.
 
     Each spike's effects are counted over `window` steps, by default the layer's time scale, and its
-    avalanche is followed for up to `longest`. The model is left as it is, and need not be fitted.
+    avalanche is followed for up to `longest`. By default, trials go on until the regime is clear.
+    The model is left as it is, and need not be fitted.
     """
-    settings = (warmup, trials, optional_count(window, "window"), longest, seed)
+    settings = (warmup, trials, optional_count(window, "window"), longest, seed, 0)
     fields = _measure(_core.criticality, model, inputs, layer, settings, progress)
     for name in ("sizes", "durations"):
         fields[name] = PowerLaw(*fields[name])
@@ -131,16 +140,21 @@ def tune_input_strength(
     inputs: Data,
     layer: int | None = None,
     *,
+    move: Literal["strength", "gain"] | None = None,
     warmup: int | None = None,
-    trials: int = 2000,
+    trials: int | None = None,
     window: int | None = None,
     seed: int = 0,
     progress: Progress = False,
 ) -> StrengthReport:
     """Looks for the critical input strength, from 1/1024 to 1024 times the layer's own.
 
-    The arguments are those of criticality, and the model is left as it is.
+    Without a clear crossing there, it looks for a gain on the recurrent weights instead; `move`
+    allows only one of them. The rest is as for criticality, and the model is left as it is.
     """
-    settings = (warmup, trials, optional_count(window, "window"), 1, seed)
+    moves = (None, "strength", "gain")
+    if move not in moves:
+        raise ValueError(f'move must be "strength", "gain" or None, not {move!r}')
+    settings = (warmup, trials, optional_count(window, "window"), 1, seed, moves.index(move))
     engine, *rest = _measure(_core.tune_input_strength, model, inputs, layer, settings, progress)
     return StrengthReport._make([engine and Model._of(engine), *rest])

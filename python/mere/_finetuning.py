@@ -16,8 +16,7 @@ Optimiser: TypeAlias = Literal["lm", "lbfgs", "adam"]
 
 def finetune(
     engine: _core.Engine,
-    inputs: tuple[Array, ...],
-    targets: tuple[Array, ...] | tuple[str, ...] | Array | None,
+    data: tuple[tuple[Array, ...], tuple[Array, ...] | tuple[str, ...] | Array | None],
     form: Literal["rows", "raw", "sequences"],
     steps: int,
     epochs: int | None,
@@ -34,7 +33,9 @@ def finetune(
     warmup = None if warmup is None else as_count(warmup, "warmup")
     settings = (*counts, optimiser, warmup, as_count(seed, "seed"), force)
     with Reporting(progress) as callback:
-        report = finetune_report(_core.finetune(engine, inputs, targets, form, *settings, callback))
+        report = finetune_report(
+            _core.finetune(engine, data[0], data[1], form, *settings, callback)
+        )
     if report.worse or not report.improved:
         warnings.warn(report.summary, RuntimeWarning, stacklevel=3)
     return report

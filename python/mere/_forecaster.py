@@ -385,7 +385,7 @@ class Forecaster:
         """Trains the neurons in place, as Model.finetune does, and sets `finetune_report`."""
         engine = _core.engine_copy(self._fitted())
         settings = (steps, epochs, None, None, seed, force, progress)
-        report = finetune(engine, *self._examples(data), "raw", *settings)
+        report = finetune(engine, self._examples(data), "raw", *settings)
         vars(self).update(vars(self._with_engine(engine, data)), finetune_report=report)
         return self
 

@@ -149,9 +149,9 @@ class Model(Trainable):
         above 1 it minimises the error of closed-loop forecasts of that length. The last fifth of
         the rows validates: without a gain there, the model stays as it is, with a warning.
         """
-        data = (self._built(), *self._examples(inputs, targets, False))
+        data = self._examples(inputs, targets, False)
         settings = (steps, epochs, optimiser, warmup, seed, False)
-        self.finetune_report = finetune(*data, "rows", *settings, progress)
+        self.finetune_report = finetune(self._built(), data, "rows", *settings, progress)
         self._has_learned |= self.finetune_report.improved
         return self
 
@@ -191,6 +191,7 @@ class Model(Trainable):
         *,
         top: float | None = None,
         threshold: float | None = None,
+        summed: bool = False,
         warmup: int | None = None,
         seed: int = 0,
         force: bool = False,
@@ -199,13 +200,20 @@ class Model(Trainable):
         """Gives a model whose strongly joined neurons are merged, with its `coarse_report`.
 
         Links merge while they exceed `threshold`, or else the weight that the share `top` (0.01) of
-        the positive ones exceed. Given data as for fit, the result is fitted to it and scored.
-        Without, it inherits the state and the readout, which is seldom any good until refitted.
-        That, or a result with over twice the error, raises ValueError, unless `force`.
+        the positive ones exceed. The readout is fitted to this model's outputs, on any given inputs
+        or on those that it remembers from its fit, until it is saved. `summed` adds up its weights
+        instead. Given targets too, the result is fitted to them and scored. A result with over
+        twice the error raises ValueError, unless `force`.
         """
-        series, wanted = self._any_examples(inputs, targets)
-        settings = (top, threshold, warmup, seed, force)
-        engine, report = coarse_grain(self._built(), series, wanted, False, *settings, progress)
+        if summed and inputs is not None:
+            raise TypeError("a summed readout takes no data")
+        series, wanted = (
+            (self._series(inputs)[0], None)
+            if inputs is not None and targets is None
+            else self._any_examples(inputs, targets)
+        )
+        settings = (top, threshold, warmup, seed, force, progress, summed)
+        engine, report = coarse_grain(self._built(), series, wanted, False, *settings)
         small = self._of(engine)
         small.coarse_report = report
         return small

@@ -121,20 +121,23 @@ class CoarseEntry(NamedTuple):
 class CoarseReport(NamedTuple):
     """What coarse-graining did, which `summary` says in words.
 
-    `groups` holds, for each of the original's neurons, the one that it became. The merged model is
-    scored with the readout that it `inherited` and with a `retrained` one, beside a `fresh` random
-    reservoir of its size, on the rows from `first_row` on. If `refitted`, those are the data's last
-    fifth, and each readout was fitted to the rows before it for this score.
+    `groups` holds, for each of the original's neurons, the one that it became. Given targets, the
+    merged model is scored with its `inherited` (summed), `distilled` and `retrained` readouts,
+    beside a `fresh` random reservoir of its size, on the rows from `first_row` on. If `refitted`,
+    those are the data's last fifth, and each readout was fitted to the rows before it for this
+    score. Without targets, `deviation` is the NRMSE between its outputs and the original's.
     """
 
     groups: NDArray[np.intp]
     threshold: float
     original: CoarseEntry
     inherited: CoarseEntry
+    distilled: CoarseEntry
     retrained: CoarseEntry
     fresh: CoarseEntry
     first_row: int
     refitted: bool
+    deviation: float
     worse: bool
     summary: str
 

@@ -184,8 +184,8 @@ class _SequenceEstimator(Automatic):
     ) -> Self:
         """Trains the neurons in place, as Model.finetune does; a classifier's by cross-entropy."""
         engine = _core.engine_copy(self._engine())  # copies of the estimator share its model
-        data = (engine, self._sequences(X), self._answers(y))
-        report = finetune(*data, "sequences", 1, epochs, None, None, seed, force, progress)
+        data = (self._sequences(X), self._answers(y))
+        report = finetune(engine, data, "sequences", 1, epochs, None, None, seed, force, progress)
         self._adopt(Model._of(engine))
         self.finetune_report = self.model_.finetune_report = report
         return self

@@ -67,11 +67,12 @@ def coarse_grain(
     seed: int,
     force: bool,
     progress: Progress,
+    summed: bool = False,
 ) -> tuple[_core.Engine, CoarseReport]:
     if top is not None and threshold is not None:
         raise TypeError("give top or threshold, not both")
     warmup = None if warmup is None else as_count(warmup, "warmup")
-    settings = (top, threshold, warmup, as_count(seed, "seed"), force)
+    settings = (top, threshold, warmup, as_count(seed, "seed"), summed, force)
     with Reporting(progress) as callback:
         small, fields = _core.coarse_grain(engine, inputs, targets, raw, *settings, callback)
     report = coarse_report(fields)

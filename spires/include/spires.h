@@ -120,9 +120,14 @@ spires_status spires_train_online(spires_reservoir *reservoir, const double *tar
 // ---- Coarse-graining
 
 // Makes a smaller reservoir by merging neurons that a weight above the threshold joins. It inherits
-// the state and the readout, which is seldom any good until it is trained again, but not STDP.
+// the state, but not STDP. Its readout is fitted to the original's outputs on the inputs that the
+// original was trained on, of which a reservoir keeps a bounded number.
 spires_status spires_coarse_grain(const spires_reservoir *reservoir, double weight_threshold,
                                   spires_reservoir **smaller);
+
+// The same, but a group takes the sum of its members' readout weights, which is seldom any good.
+spires_status spires_coarse_grain_summed(const spires_reservoir *reservoir, double weight_threshold,
+                                         spires_reservoir **smaller);
 
 // ---- Looking inside
 

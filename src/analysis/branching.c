@@ -8,6 +8,8 @@ enum {
     USUAL_WARMUP = 100,
     LONGEST_USUAL_WINDOW = 20,
     MOST_TRIALS = 10000000,
+    FIRST_ROUND = 2000,  // of trials; each later round takes three times as many as all before it
+    MOST_ROUNDS = 4,
     MOST_STEPS = 1000000,
     HALVINGS = 80,
     TRIES = 64,        // to find a neuron that has not just fired
@@ -77,7 +79,10 @@ mere_status mere_settle_criticality(const mere_model *model, const mere_series *
     if (settled->window == 0) {
         settled->window = usual_window(mere_model_find_layer(model, settled->layer));
     }
-    MERE_TRY(check_count("trials", settled->trials, 1, MOST_TRIALS));
+    MERE_TRY(settled->trials == MERE_UNTIL_SETTLED
+                 ? MERE_OK
+                 : check_count("trials", settled->trials, 1, MOST_TRIALS));
+    MERE_TRY(check_count("moves", settled->moves, 0, MERE_MOVE_GAIN));
     MERE_TRY(check_count("window", settled->window, 1, MOST_STEPS));
     return check_count("longest", settled->longest, 1, MOST_STEPS);
 }
@@ -91,6 +96,7 @@ typedef struct {
     const mere_criticality_options *options;
     mere_state *running, *plain, *disturbed;
     mere_random random;
+    bool follows;  // avalanches to their ends, as only the first round does
 
     double direct, direct_squares;        // sums of the spikes that differed within the window
     size_t surest_size, surest_duration;  // up to these, no avalanche is unfinished
@@ -125,19 +131,25 @@ static mere_status follow(experiment *e, size_t row, size_t neuron,
     size_t duration = 1;
     double direct = 0;
     size_t step = 0;
-    for (; step < mere_max(e->options->longest, window) && step + 1 < duration + window; step++) {
+    for (; step < mere_max(e->follows ? e->options->longest : 0, window) &&
+           step + 1 < duration + window;
+         step++) {
         MERE_TRY(step_both(e, row + step, pending && step == 0 ? neuron : SIZE_MAX, &differing));
         direct += step < window ? (double)differing : 0;
         size += differing;
         duration = differing ? step + 2 : duration;
+    }
+    e->direct += direct;
+    e->direct_squares += direct * direct;
+    report->trials++;
+    if (!e->follows) {
+        return MERE_OK;
     }
     if (step + 1 < duration + window) {
         report->unfinished++;
         e->surest_size = mere_min(e->surest_size, size - 1);
         e->surest_duration = mere_min(e->surest_duration, duration - 1);
     }
-    e->direct += direct;
-    e->direct_squares += direct * direct;
     report->sizes[report->avalanches] = size;
     report->durations[report->avalanches++] = duration;
     return MERE_OK;
@@ -158,9 +170,10 @@ static mere_status disturb(experiment *e, size_t row, mere_criticality_report *r
 
 // ---- The whole run
 
-static mere_status drive(experiment *e, mere_criticality_report *report) {
+static mere_status drive(experiment *e, size_t trials, mere_criticality_report *report) {
     const mere_criticality_options *options = e->options;
     const size_t rows = e->series->rows - options->warmup;
+    MERE_TRY(mere_reset(e->model, e->running));
     for (size_t row = 0; row < options->warmup; row++) {
         MERE_TRY(mere_advance_row(e->model, &e->running->memory, e->series, row));
     }
@@ -176,9 +189,9 @@ static mere_status drive(experiment *e, mere_criticality_report *report) {
         ancestors += before;
         descendants += before > 0 ? now : 0;
         before = now;
-        for (; trial * rows < (t + 1) * options->trials; trial++) {
-            MERE_TRY(mere_report(options->progress, "adding spikes",
-                                 (double)trial / (double)options->trials));
+        for (; trial * rows < (t + 1) * trials; trial++) {
+            MERE_TRY(
+                mere_report(options->progress, "adding spikes", (double)trial / (double)trials));
             MERE_TRY(disturb(e, row + 1, report));
         }
     }
@@ -213,18 +226,82 @@ static double per_generation(double total, size_t generations) {
     return high;
 }
 
-static mere_status conclude(const experiment *e, mere_criticality_report *report) {
+// Three standard errors, since the trials are looked at several times.
+int mere_side_of(double ratio, double error, double level) {
+    return (ratio - 3 * error > level) - (ratio + 3 * error < level);
+}
+
+mere_regime mere_regime_of(const mere_criticality_report *report) {
+    const int low =
+        mere_side_of(report->perturbation_ratio, report->perturbation_error, 1 - critical_margin);
+    const int high =
+        mere_side_of(report->perturbation_ratio, report->perturbation_error, 1 + critical_margin);
+    return report->trials == 0   ? MERE_SATURATED
+           : low < 0             ? MERE_SUBCRITICAL
+           : high > 0            ? MERE_SUPERCRITICAL
+           : low > 0 && high < 0 ? MERE_CRITICAL
+                                 : MERE_UNDECIDED;
+}
+
+static double direct_variance(const experiment *e, double count) {
+    return count > 1 ? fmax(e->direct_squares - e->direct * e->direct / count, 0) / (count - 1)
+                     : NAN;
+}
+
+static void estimate(const experiment *e, mere_criticality_report *report) {
     const size_t generations = generations_in(e->layer, e->options->window);
-    const double count = (double)report->avalanches;
+    const double count = (double)report->trials;
     const double mean = count > 0 ? e->direct / count : NAN;
-    const double error =
-        count > 1 ? sqrt(fmax(e->direct_squares / count - mean * mean, 0) / (count - 1)) : NAN;
-    const double ratio = report->perturbation_ratio = per_generation(mean, generations);
-    report->perturbation_error = per_generation(mean + error, generations) - ratio;
-    report->regime = count == 0                    ? MERE_SATURATED
-                     : ratio < 1 - critical_margin ? MERE_SUBCRITICAL
-                     : ratio > 1 + critical_margin ? MERE_SUPERCRITICAL
-                                                   : MERE_CRITICAL;
+    const double error = sqrt(direct_variance(e, count) / count);
+    report->perturbation_ratio = per_generation(mean, generations);
+    report->perturbation_error =
+        per_generation(mean + error, generations) - report->perturbation_ratio;
+    report->regime = mere_regime_of(report);
+}
+
+static size_t first_round(const mere_criticality_options *options) {
+    return options->trials == MERE_UNTIL_SETTLED ? FIRST_ROUND : options->trials;
+}
+
+static mere_status take_trials(experiment *e, mere_stopping stopping,
+                               mere_criticality_report *report) {
+    const bool sequential = e->options->trials == MERE_UNTIL_SETTLED && stopping != MERE_ONE_ROUND;
+    bool open = true;
+    for (int round = 0; open && round < (sequential ? MOST_ROUNDS : 1); round++) {
+        e->follows = round == 0;
+        MERE_TRY(drive(e, round == 0 ? first_round(e->options) : 3 * report->trials, report));
+        estimate(e, report);
+        open = stopping == MERE_UNTIL_REGIME ? report->regime == MERE_UNDECIDED
+                                             : report->perturbation_error > 0 &&
+                                                   mere_side_of(report->perturbation_ratio,
+                                                                report->perturbation_error, 1) == 0;
+    }
+    return MERE_OK;
+}
+
+// Whether far more avalanches went on than in a branching process with this ratio and variance.
+// Near criticality, that survives n generations with chance 2 / (variance (1 + 1/r + ... +
+// 1/r^(n-1))).
+static bool avalanches_outlast(const experiment *e, const mere_criticality_report *report) {
+    const size_t window = e->options->window;
+    const double ratio = report->perturbation_ratio + 3 * report->perturbation_error;
+    const double within = (double)generations_in(e->layer, window);
+    const double generations = fmax(within * (double)e->options->longest / (double)window, 1);
+    const double sum = ratio == 1 ? generations : (1 - pow(ratio, -generations)) / (1 - 1 / ratio);
+    // a window of several generations adds up their variances, and those of their descendants
+    const double variance =
+        direct_variance(e, (double)report->trials) / (within * (within + 1) * (2 * within + 1) / 6);
+    const double survival = ratio > 0 ? 2 / (variance * sum) : 0;
+    const double count = (double)report->avalanches;
+    const double slack = 0.05;  // real layers are finite, and their neurons differ
+    return (double)report->unfinished > (2 * survival + slack) * count + 1.5 * sqrt(count);
+}
+
+static mere_status conclude(const experiment *e, mere_criticality_report *report) {
+    if ((report->regime == MERE_SUBCRITICAL || report->regime == MERE_CRITICAL) &&
+        avalanches_outlast(e, report)) {
+        report->regime = MERE_UNDECIDED;
+    }
     MERE_TRY(mere_fit_power_law(report->sizes, report->avalanches, FIRST_FITTED, e->surest_size,
                                 &report->size_law));
     return mere_fit_power_law(report->durations, report->avalanches, FIRST_FITTED,
@@ -232,7 +309,7 @@ static mere_status conclude(const experiment *e, mere_criticality_report *report
 }
 
 mere_status mere_measure_branching(const mere_model *model, const mere_series *series,
-                                   const mere_criticality_options *settled,
+                                   const mere_criticality_options *settled, mere_stopping stopping,
                                    mere_criticality_report *report) {
     experiment e = {.model = model,
                     .layer = mere_model_find_layer(model, settled->layer),
@@ -241,16 +318,17 @@ mere_status mere_measure_branching(const mere_model *model, const mere_series *s
                     .random = mere_random_from(settled->seed),
                     .surest_size = SIZE_MAX,
                     .surest_duration = SIZE_MAX};
-    *report = (mere_criticality_report){.layer = settled->layer,
-                                        .warmup = settled->warmup,
-                                        .window = settled->window,
-                                        .sizes = mere_alloc(settled->trials, sizeof(size_t)),
-                                        .durations = mere_alloc(settled->trials, sizeof(size_t))};
+    *report =
+        (mere_criticality_report){.layer = settled->layer,
+                                  .warmup = settled->warmup,
+                                  .window = settled->window,
+                                  .sizes = mere_alloc(first_round(settled), sizeof(size_t)),
+                                  .durations = mere_alloc(first_round(settled), sizeof(size_t))};
     mere_status status = report->sizes && report->durations ? MERE_OK : MERE_ENOMEM;
     status = status == MERE_OK ? mere_state_new(model, &e.running) : status;
     status = status == MERE_OK ? mere_state_new(model, &e.plain) : status;
     status = status == MERE_OK ? mere_state_new(model, &e.disturbed) : status;
-    status = status == MERE_OK ? drive(&e, report) : status;
+    status = status == MERE_OK ? take_trials(&e, stopping, report) : status;
     status = status == MERE_OK ? conclude(&e, report) : status;
     mere_state_free(e.running);
     mere_state_free(e.plain);

@@ -1,4 +1,6 @@
 // The public calls of coarse-graining: the merged model, its new readout and the comparison.
+#include "coarse/distil.h"
+#include "coarse/generate.h"
 #include "coarse/plan.h"
 #include "evaluate/score.h"
 #include "finetune/probe.h"
@@ -72,21 +74,22 @@ static mere_status carry_out(const mere_coarse_plan *plan, const mere_state *sta
     result->threshold = plan->threshold;
     result->original = size_of(plan->model);
     result->inherited = size_of(result->model);
-    result->retrained = result->fresh = no_entry;
+    result->distilled = result->retrained = result->fresh = no_entry;
+    result->deviation = NAN;
     return list_groups(plan, &result->groups);
 }
 
+// Behind a nonlinear layer the readout cannot be summed, and is left without weights.
 static mere_status merge(const mere_model *model, const mere_state *state,
-                         const mere_coarse_options *options, bool has_data,
+                         const mere_coarse_options *options, bool needs_sum,
                          mere_coarse_result *result) {
     mere_coarse_plan plan;
     mere_status status = mere_coarse_plan_init(&plan, model, options);
-    if (status == MERE_OK && plan.scrambler && !has_data && model->readout &&
-        model->readout->packed) {
+    if (status == MERE_OK && plan.scrambler && needs_sum) {
         status =
             mere_fail(MERE_EINVAL,
-                      "the readout cannot be inherited, since layer %zu (%s) is not linear in "
-                      "the merged neurons: give data to train a new one",
+                      "the readout cannot be summed, since layer %zu (%s) is not linear in "
+                      "the merged neurons: give data to fit a new one",
                       mere_layer_number(model, plan.scrambler), plan.scrambler->ops->kind.name);
     }
     status = status == MERE_OK ? carry_out(&plan, state, result) : status;
@@ -108,6 +111,119 @@ static void summarise(mere_coarse_result *result, const char *rest) {
     }
 }
 
+// Merging always costs a little, so only a large loss is a failure. The second test is for a model
+// whose error is too near the mean's to double.
+static bool is_broken(double before, double after) {
+    return after > 2 * before || (before < 1 && 1 - after * after < (1 - before * before) / 2);
+}
+
+// ---- Without targets
+
+static size_t usual_warmup(const mere_model *model, const mere_series *series, size_t count) {
+    size_t rows = 0;
+    for (size_t s = 0; s < count; s++) {
+        rows += series[s].rows;
+    }
+    const mere_task_options *task = mere_model_task(model);
+    return task ? task->warmup : mere_min(USUAL_WARMUP, rows / count / 5);
+}
+
+static mere_status excerpt_inputs(const mere_model *model, const mere_series *series, size_t count,
+                                  size_t warmup, mere_excerpt **excerpt) {
+    MERE_TRY(mere_data_check(&(mere_data){series, count, model->inputs, .targets = model->inputs}));
+    warmup = warmup == MERE_AUTO_WARMUP ? usual_warmup(model, series, count) : warmup;
+    MERE_TRY(
+        mere_excerpt_new(&(mere_excerpt_source){series, count, model->inputs, 0, model->features,
+                                                warmup, mere_takes_sequences(model)},
+                         excerpt));
+    return *excerpt ? MERE_OK
+                    : mere_fail(MERE_EINVAL,
+                                "the inputs have no rows, or only sequences that are too long");
+}
+
+// Outputs that stay this near the original's are not broken, however small its error was.
+static const double negligible = 0.01;
+
+static mere_status judge_distilled(const mere_model *model, const mere_fidelity *fidelity,
+                                   bool generated, bool force, mere_coarse_result *result) {
+    const mere_task_options *task = mere_model_task(model);
+    const double noted = task && task->fitted_nrmse > 0 ? task->fitted_nrmse : NAN;
+    const double before = isnan(fidelity->original) ? noted : fidelity->original;
+    // the original's outputs vary less than the targets, by as much as it leaves unexplained
+    const double added =
+        generated ? fidelity->bound : fidelity->deviation * sqrt(fmax(1 - before * before, 0));
+    const double after = isnan(fidelity->merged) ? hypot(before, added) : fidelity->merged;
+    const double deviation = result->deviation = generated ? added : fidelity->deviation;
+    // Spiking models differ mostly by the timing of spikes, on any inputs. Rate models can be
+    // several times farther apart on the real ones.
+    const bool untrusted = generated && !(added <= (model->single_stream ? 1.5 : 0.2) * before);
+    const bool broken = fidelity->loses_loop || !(deviation * deviation < 0.5) ||
+                        (deviation > negligible && is_broken(before, after));
+    result->worse =
+        untrusted || broken || (isnan(before) ? deviation > 0.1 : after > 1.05 * before);
+    char estimate[96] = "";
+    if (isfinite(after) && !untrusted) {
+        snprintf(estimate, sizeof estimate, ", and its error is %s %.2g for the original's %.2g",
+                 isnan(fidelity->merged) ? "likely under" : "about", after, before);
+    }
+    char rest[sizeof result->summary];
+    snprintf(rest, sizeof rest,
+             " On %s inputs its outputs differ from the original's by an NRMSE of %.2g%s.%s",
+             generated ? "generated" : "held-out", deviation, estimate,
+             untrusted ? " That cannot be trusted: give data, of which the inputs are enough."
+             : fidelity->loses_loop
+                 ? " Its closed loop leaves the data's range, which the original's does not."
+                 : "");
+    summarise(result, rest);
+    if ((untrusted || broken) && !force) {
+        return mere_fail_worse(result->summary);
+    }
+    return task && isfinite(after)
+               ? mere_spec_set_real(task_of(result->model), "fitted_nrmse", after)
+               : MERE_OK;
+}
+
+static mere_status give_readout(const mere_model *model, const mere_excerpt *excerpt,
+                                bool generated, const mere_coarse_options *options,
+                                mere_coarse_result *result) {
+    if (!excerpt) {
+        result->worse = true;
+        summarise(
+            result,
+            options->summed
+                ? " Its summed readout is untested, and usually far worse than the original."
+                : " Its readout cannot be fitted without inputs, and the summed one is usually far "
+                  "worse than the original: give data, of which the inputs are enough.");
+        return options->summed || options->force ? MERE_OK : mere_fail_worse(result->summary);
+    }
+    mere_fidelity fidelity;
+    MERE_TRY(mere_distil(model, excerpt, generated, options->progress, result->model, &fidelity));
+    result->distilled = size_of(result->model);
+    result->inherited = no_entry;
+    return judge_distilled(model, &fidelity, generated, options->force, result);
+}
+
+static mere_status without_targets(const mere_model *model, const mere_state *state,
+                                   const mere_coarse_options *options, mere_excerpt **excerpt,
+                                   mere_coarse_result *result) {
+    const bool fitted = model->readout && model->readout->packed;
+    const bool distils = fitted && !options->summed;
+    const bool generates = distils && options->input_count == 0 && !model->excerpt;
+    if (generates) {
+        MERE_TRY(mere_generate_inputs(model, options->seed, excerpt));
+    } else if (distils && options->input_count > 0) {
+        MERE_TRY(
+            excerpt_inputs(model, options->inputs, options->input_count, options->warmup, excerpt));
+    } else if (distils) {
+        *excerpt = mere_excerpt_share(model->excerpt);
+    }
+    MERE_TRY(merge(model, state, options, fitted && !*excerpt, result));
+    summarise(result, "");
+    return fitted && result->inherited.neurons < result->original.neurons
+               ? give_readout(model, *excerpt, generates, options, result)
+               : MERE_OK;
+}
+
 mere_status mere_coarse_grain(const mere_model *model, const mere_state *state,
                               const mere_coarse_options *options, mere_coarse_result *result) {
     *result = (mere_coarse_result){0};
@@ -115,18 +231,14 @@ mere_status mere_coarse_grain(const mere_model *model, const mere_state *state,
         return mere_fail(MERE_EINVAL, "the model is NULL");
     }
     MERE_TRY(state ? mere_state_check(model, state) : MERE_OK);
-    options = options ? options : &defaults;
-    MERE_TRY(kept_if_made(merge(model, state, options, false, result), result));
-    const bool untested = model->readout && model->readout->packed &&
-                          result->inherited.neurons < result->original.neurons;
-    summarise(result, untested ? " The readout is inherited and untested, and is usually far worse "
-                                 "than the original: give data to train it again."
-                               : "");
-    return untested && !options->force ? kept_if_made(mere_fail_worse(result->summary), result)
-                                       : MERE_OK;
+    mere_excerpt *excerpt = NULL;
+    const mere_status status =
+        without_targets(model, state, options ? options : &defaults, &excerpt, result);
+    mere_excerpt_free(excerpt);
+    return kept_if_made(status, result);
 }
 
-// ---- With data
+// ---- With targets
 
 typedef struct {
     const mere_coarse_options *options;
@@ -190,8 +302,24 @@ static mere_status try_fresh(const trial *t, const mere_model *original, size_t 
     return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
+static mere_status try_distilled(const trial *t, const mere_model *original,
+                                 mere_coarse_result *result) {
+    mere_excerpt *excerpt = NULL;
+    mere_model *copy = NULL;
+    mere_status status = excerpt_inputs(original, t->training->series, t->training->count,
+                                        t->split->warmup, &excerpt);
+    status = status == MERE_OK ? mere_model_copy(result->model, &copy) : status;
+    status = status == MERE_OK ? mere_distil(original, excerpt, false, t->options->progress, copy,
+                                             &(mere_fidelity){0})
+                               : status;
+    status = status == MERE_OK ? score(t, copy, &result->distilled) : status;
+    mere_model_free(copy);
+    mere_excerpt_free(excerpt);
+    return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
+}
+
 static mere_status compare(const trial *t, const mere_model *original, mere_coarse_result *result) {
-    MERE_TRY(merge(original, NULL, t->options, true, result));
+    MERE_TRY(merge(original, NULL, t->options, false, result));
     const size_t neurons = result->inherited.neurons;
     MERE_TRY(score(t, original, &result->original));
     result->inherited = no_entry;
@@ -202,6 +330,7 @@ static mere_status compare(const trial *t, const mere_model *original, mere_coar
         result->retrained = result->original;
         return MERE_OK;
     }
+    MERE_TRY(try_distilled(t, original, result));
     MERE_TRY(fit(t, t->training, result->model, result->state));
     MERE_TRY(score(t, result->model, &result->retrained));
     return try_fresh(t, original, neurons, &result->fresh);
@@ -213,7 +342,7 @@ static mere_status compare_refitted(const trial *t, const mere_model *model,
                                     mere_coarse_result *result) {
     mere_coarse_result scores = {0};
     mere_model *copy = NULL;
-    mere_status status = merge(model, NULL, t->options, true, result);
+    mere_status status = merge(model, NULL, t->options, false, result);
     status = status == MERE_OK ? mere_model_copy(model, &copy) : status;
     status = status == MERE_OK ? fit(t, t->training, copy, NULL) : status;
     status = status == MERE_OK ? compare(t, copy, &scores) : status;
@@ -222,17 +351,12 @@ static mere_status compare_refitted(const trial *t, const mere_model *model,
     }
     result->original = scores.original;
     result->inherited = scores.inherited;
+    result->distilled = scores.distilled;
     result->retrained = scores.retrained;
     result->fresh = scores.fresh;
     mere_coarse_release(&scores);
     mere_model_free(copy);
     return status;
-}
-
-// Merging always costs a little, so only a large loss is a failure. The second test is for a model
-// whose error is too near the mean's to double.
-static bool is_broken(double before, double after) {
-    return after > 2 * before || (before < 1 && 1 - after * after < (1 - before * before) / 2);
 }
 
 static mere_status conclude(mere_coarse_result *result, bool force) {
@@ -261,6 +385,7 @@ static mere_status conclude(mere_coarse_result *result, bool force) {
 
 static mere_status retrain(const mere_model *model, mere_split *split,
                            const mere_coarse_options *options, mere_coarse_result *result) {
+    MERE_TRY(mere_check_mergeable(model));
     if (!model->readout || !model->readout->packed) {
         return mere_fail(MERE_EINVAL, "the model %s: coarse-grain it without data",
                          model->readout ? "is not fitted yet" : "has no readout to train");
@@ -291,12 +416,10 @@ mere_status mere_coarse_fit(const mere_model *model, const mere_series *series, 
     const mere_data data = {series, count, model->inputs, .targets = model->outputs};
     MERE_TRY(mere_data_check(&data));
     MERE_TRY(mere_training_check(model, &(mere_training){.series = series, .count = count}));
-    const mere_task_options *task = mere_model_task(model);
     mere_split split;
     mere_status status = mere_split_init(&split, &data, 0, 0);
     if (status == MERE_OK) {
-        const size_t fifth = mere_rows_total(&split.training) / count / 5;
-        mere_split_set_warmup(&split, task ? task->warmup : mere_min(USUAL_WARMUP, fifth));
+        mere_split_set_warmup(&split, usual_warmup(model, series, count));
         status = retrain(model, &split, options ? options : &defaults, result);
     }
     mere_split_release(&split);

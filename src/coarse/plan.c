@@ -2,6 +2,7 @@
 #include "coarse/plan.h"
 
 #include "finetune/probe.h"
+#include "forecast/walk.h"
 #include "layers/trace.h"
 
 // A node's mark is how many places before it its group's first neuron stands. Layers pass neurons
@@ -135,6 +136,14 @@ static mere_status follow_groups(mere_coarse_plan *plan) {
     return status;
 }
 
+mere_status mere_check_mergeable(const mere_model *model) {
+    return mere_model_predictors(model)
+               ? mere_fail(MERE_EINVAL,
+                           "an ensemble of predictors cannot be coarse-grained: shrink it, or fit "
+                           "a network by stating its neurons or its description")
+               : MERE_OK;
+}
+
 static mere_status check_options(const mere_coarse_options *options) {
     if (options->by_threshold && !(options->threshold >= 0)) {
         return mere_fail(MERE_EINVAL, "the threshold must be 0 or more, not %g",
@@ -162,6 +171,7 @@ mere_status mere_coarse_plan_init(mere_coarse_plan *plan, const mere_model *mode
                                   const mere_coarse_options *options) {
     *plan = (mere_coarse_plan){.model = model, .threshold = NAN};
     MERE_TRY(check_options(options));
+    MERE_TRY(mere_check_mergeable(model));
     const size_t count = mere_model_about(model).layer_count;
     if (!(plan->layers = mere_alloc(count, sizeof *plan->layers))) {
         return MERE_ENOMEM;

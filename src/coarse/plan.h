@@ -21,6 +21,9 @@ typedef struct {
     const mere_layer *scrambler;  // the first nonlinear layer after merged neurons, or NULL
 } mere_coarse_plan;
 
+// Refuses a model whose neurons are out of reach.
+mere_status mere_check_mergeable(const mere_model *model);
+
 // Release the plan even after a failure.
 mere_status mere_coarse_plan_init(mere_coarse_plan *plan, const mere_model *model,
                                   const mere_coarse_options *options);

@@ -238,30 +238,36 @@ static double mean_valid_steps(const trial *t) {
     return count > 0 ? sum / count : NAN;
 }
 
-static mere_status judge(const trial *t, mere_loop_outcome *outcome) {
+static mere_status score_steps(const trial *t, size_t steps, bool diverged, mere_score *score) {
     const size_t width = t->model->outputs;
     mere_tally tally;
     MERE_TRY(mere_tally_init(&tally, width));
+    for (const start *s = t->starts; s < t->starts + t->count; s++) {
+        const mere_series *series = &t->rows->series[s->series];
+        for (size_t step = 0; step < mere_min(steps, series->rows - s->row); step++) {
+            mere_tally_add(&tally, series->targets + (s->row + step) * width,
+                           s->forecast + step * width);
+        }
+    }
+    *score = mere_tally_score(&tally);
+    if (diverged) {
+        score->nrmse = score->rmse = INFINITY;
+    }
+    free(tally.columns);
+    return MERE_OK;
+}
+
+static mere_status judge(const trial *t, mere_loop_outcome *outcome) {
     outcome->pinned = pinned_share(t);
     outcome->valid_steps = mean_valid_steps(t);
     outcome->excursion = 0;
     for (const start *s = t->starts; s < t->starts + t->count; s++) {
-        const mere_series *series = &t->rows->series[s->series];
-        const size_t known =
-            mere_min(mere_min(MERE_LOOP_SCORED_STEPS, t->steps), series->rows - s->row);
-        for (size_t step = 0; step < known; step++) {
-            mere_tally_add(&tally, series->targets + (s->row + step) * width,
-                           s->forecast + step * width);
-        }
         outcome->excursion = fmax(outcome->excursion, excursion_of(t, s));
         outcome->new_sign |= has_new_sign(t, s);
     }
-    outcome->score = mere_tally_score(&tally);
-    if (isinf(outcome->excursion)) {
-        outcome->score.nrmse = outcome->score.rmse = INFINITY;
-    }
-    free(tally.columns);
-    return MERE_OK;
+    const bool diverged = isinf(outcome->excursion);
+    MERE_TRY(score_steps(t, t->steps, diverged, &outcome->whole));
+    return score_steps(t, mere_min(MERE_LOOP_SCORED_STEPS, t->steps), diverged, &outcome->score);
 }
 
 bool mere_task_loops(const mere_model *model) {
@@ -271,7 +277,7 @@ bool mere_task_loops(const mere_model *model) {
 
 mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t starts,
                           size_t steps, const mere_progress *progress, mere_loop_outcome *outcome) {
-    *outcome = (mere_loop_outcome){MERE_NO_SCORE, NAN, 0, NAN, false};
+    *outcome = (mere_loop_outcome){MERE_NO_SCORE, MERE_NO_SCORE, NAN, 0, NAN, false};
     const size_t total = mere_rows_total(rows);
     if (total == 0) {
         return MERE_OK;

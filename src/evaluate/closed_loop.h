@@ -12,6 +12,7 @@ enum {
 
 typedef struct {
     mere_score score;  // of each forecast's first MERE_LOOP_SCORED_STEPS steps
+    mere_score whole;  // of all their steps that the data reaches
 
     // The farthest that any forecast got from the middle of its column's range, in ranges: up to
     // 0.5 is within the data. It is infinite if one diverged, and NaN if there were no starts.

@@ -124,7 +124,7 @@ mere_status mere_score_forecasts(const mere_model *model, const mere_rows *rows,
     enum { STARTS = 256 };
     mere_loop_outcome outcome;
     const mere_status status = mere_try_loop(model, rows, STARTS, steps, progress, &outcome);
-    *score = status == MERE_OK ? outcome.score : (mere_score){0, INFINITY, INFINITY, NAN};
+    *score = status == MERE_OK ? outcome.whole : (mere_score){0, INFINITY, INFINITY, NAN};
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }
 

@@ -6,6 +6,7 @@
 #include "finetune/optimisers.h"
 #include "finetune/parameters.h"
 #include "finetune/probe.h"
+#include "forecast/walk.h"
 #include "model/missing.h"
 #include "readout/training.h"
 #include "task/sound.h"
@@ -69,6 +70,10 @@ static mere_optimiser for_squared_error(size_t weights) {
 }
 
 static mere_status plan(job *j) {
+    if (mere_model_predictors(j->reference.original)) {
+        return mere_fail(MERE_EINVAL, "an ensemble of predictors cannot be fine-tuned: fit a "
+                                      "network, by stating its neurons or its description");
+    }
     MERE_TRY(mere_reference_check(&j->reference, "fine-tuning"));
     MERE_TRY(choose_loss(j));
     mere_reach_of_derivatives reach;

@@ -27,9 +27,13 @@ static size_t total_rows(const mere_reference *reference) {
 
 static size_t usual_warmup(const mere_reference *reference) {
     const mere_task_options *task = mere_model_task(reference->original);
-    return task ? task->warmup
-                : mere_min(2 * reference->memory,
-                           total_rows(reference) / mere_max(5 * reference->count, 1));
+    const mere_excerpt *fitted = reference->original->excerpt;
+    const size_t usual =
+        mere_min(2 * reference->memory, total_rows(reference) / mere_max(5 * reference->count, 1));
+    // the result should be as good as the original from the same row on
+    return task                           ? task->warmup
+           : fitted && fitted->warmup > 0 ? mere_min(fitted->warmup, usual)
+                                          : usual;
 }
 
 static size_t most_rows(const mere_reference *reference, size_t neurons) {

@@ -26,7 +26,7 @@ mere_design mere_usual_design(const mere_panel *panel, size_t season, size_t lon
                          .neurons = rows >= 10 * (size_t)USUAL_NEURONS ? USUAL_NEURONS : 0};
 }
 
-static mere_status set_reservoir(mere_spec *direct, size_t neurons) {
+mere_status mere_set_reservoir(mere_spec *direct, size_t neurons) {
     return mere_spec_set_spec(
         direct, "layer",
         mere_esn(neurons, .weights = mere_sparse(.radius = 0.7, .degree = mere_min(neurons, 6)),
@@ -37,7 +37,7 @@ static mere_status set_reservoir(mere_spec *direct, size_t neurons) {
 mere_status mere_add_reservoir(mere_spec *layer, void *unused) {
     (void)unused;
     const bool lacks = strcmp(layer->kind->name, "direct") == 0 && !mere_spec_has(layer, "layer");
-    return lacks ? set_reservoir(layer, USUAL_NEURONS) : MERE_OK;
+    return lacks ? mere_set_reservoir(layer, USUAL_NEURONS) : MERE_OK;
 }
 
 static mere_spec *shared_member(const mere_design *design, size_t others) {
@@ -45,7 +45,8 @@ static mere_spec *shared_member(const mere_design *design, size_t others) {
         mere_max(mere_min(mere_max(design->leads, 8), 160 / mere_max(others, 5)), 1);
     mere_spec *direct = mere_direct(.leads = design->leads, .lags = design->lags,
                                     .season = design->season, .other_lags = other_lags);
-    const mere_status status = design->neurons ? set_reservoir(direct, design->neurons) : MERE_OK;
+    const mere_status status =
+        design->neurons ? mere_set_reservoir(direct, design->neurons) : MERE_OK;
     return status == MERE_OK ? direct : mere_spec_failed(direct, status);
 }
 

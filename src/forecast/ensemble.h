@@ -19,6 +19,9 @@ mere_design mere_usual_design(const mere_panel *panel, size_t season, size_t lon
 // Its shares are left for training to choose.
 mere_spec *mere_design_network(const mere_design *design, const mere_data *data);
 
+// Gives a direct readout the usual reservoir, of that size.
+mere_status mere_set_reservoir(mere_spec *direct, size_t neurons);
+
 // A visitor of layers, which gives a direct readout that has no reservoir the usual one.
 mere_status mere_add_reservoir(mere_spec *layer, void *unused);
 

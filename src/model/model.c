@@ -177,7 +177,9 @@ mere_status mere_model_new(mere_spec *network, mere_model **model) {
 }
 
 mere_status mere_model_copy(const mere_model *model, mere_model **copy) {
-    return mere_model_new(mere_spec_copy(model->spec), copy);
+    MERE_TRY(mere_model_new(mere_spec_copy(model->spec), copy));
+    (*copy)->excerpt = mere_excerpt_share(model->excerpt);
+    return MERE_OK;
 }
 
 void mere_model_free(mere_model *model) {
@@ -185,6 +187,7 @@ void mere_model_free(mere_model *model) {
         mere_layer_free(model->body);
         mere_layer_free(model->readout);
         mere_spec_free(model->spec);
+        mere_excerpt_free(model->excerpt);
         free(model);
     }
 }

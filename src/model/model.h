@@ -7,6 +7,7 @@
 #define MERE_MODEL_MODEL_H
 
 #include "layers/layer.h"
+#include "model/excerpt.h"
 
 extern const mere_kind mere_network_kind, mere_task_kind;
 
@@ -25,6 +26,8 @@ struct mere_model {
     // The model's own share of the memory, after that of the layers.
     mere_layout known_input, last_output, input, feature_rows, output, taught;
     mere_layout size;  // of all of it
+
+    mere_excerpt *excerpt;  // of the latest fit; may be NULL. Copies keep it, and files do not.
 };
 
 static inline bool mere_takes_gaps(const mere_model *model) {

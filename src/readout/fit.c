@@ -25,12 +25,29 @@ mere_status mere_train_up_to_readout(mere_model *model, const mere_training *tra
     return mere_train_thresholds(model, training);
 }
 
+static mere_status keep_excerpt(mere_model *model, const mere_training *training) {
+    const mere_excerpt_source source = {training->series,
+                                        training->count,
+                                        model->inputs,
+                                        model->outputs,
+                                        model->features,
+                                        training->options.warmup,
+                                        training->options.last_only};
+    mere_excerpt *earlier = model->excerpt;  // which may hold these very series
+    model->excerpt = NULL;
+    const mere_status status =
+        mere_model_about(model).neurons > 0 ? mere_excerpt_new(&source, &model->excerpt) : MERE_OK;
+    mere_excerpt_free(earlier);
+    return status;
+}
+
 mere_status mere_train(mere_model *model, const mere_training *training) {
     MERE_TRY(mere_train_up_to_readout(model, training));
     const char *name = model->readout->ops->kind.name;
     for (size_t i = 0; i < MERE_LENGTH(trainers); i++) {
         if (strcmp(trainers[i].readout, name) == 0) {
             MERE_TRY(trainers[i].train(model, training));
+            MERE_TRY(keep_excerpt(model, training));
             return mere_training_finish(model, training);
         }
     }

@@ -72,16 +72,20 @@ static mere_status check_size(const mere_problem *problem) {
     return MERE_OK;
 }
 
+mere_status mere_check_tolerance(double tolerance) {
+    return tolerance >= 0 && !isinf(tolerance)
+               ? MERE_OK
+               : mere_fail(MERE_EINVAL, "the tolerance must be a finite number from 0 up, not %g",
+                           tolerance);
+}
+
 mere_status mere_problem_init(mere_problem *problem, const mere_model *model,
                               const mere_series *series, size_t count,
                               const mere_shrink_options *options) {
     *problem = (mere_problem){
         .options = *options,
         .reference = {model, series, count, options->warmup, .progress = options->progress}};
-    if (!(options->tolerance >= 0) || isinf(options->tolerance)) {
-        return mere_fail(MERE_EINVAL, "the tolerance must be a finite number from 0 up, not %g",
-                         options->tolerance);
-    }
+    MERE_TRY(mere_check_tolerance(options->tolerance));
     MERE_TRY(mere_reference_check(&problem->reference, "shrinking"));
     MERE_TRY(find_reservoirs(problem));
     if (problem->neurons == 0) {

@@ -20,6 +20,8 @@ typedef struct {
     size_t reservoir_count, neurons;
 } mere_problem;
 
+mere_status mere_check_tolerance(double tolerance);
+
 // Finds the reservoirs, and refuses what cannot be shrunk. Release the problem even after a
 // failure.
 mere_status mere_problem_init(mere_problem *problem, const mere_model *model,

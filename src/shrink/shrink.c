@@ -1,7 +1,9 @@
 // The public calls: the search for a size, and the report.
 #include "evaluate/score.h"
 #include "evaluate/significance.h"
+#include "forecast/walk.h"
 #include "shrink/attempt.h"
+#include "shrink/ensemble.h"
 #include "shrink/features.h"
 #include "task/sound.h"
 
@@ -294,6 +296,9 @@ mere_status mere_task_shrink(const mere_model *model, const mere_data *data,
     }
     if (mere_shrinks_by_features(model)) {
         return mere_shrink_features(model, data, options, small, report);
+    }
+    if (model && mere_model_task(model) && mere_model_predictors(model)) {
+        return mere_shrink_ensemble(model, data, options, small, report);
     }
     mere_split split;
     mere_status status = mere_split_for(&split, model, data);

@@ -41,7 +41,7 @@ static mere_status coarse_grain_task(workspace *w) {
     mere_coarse_result result;
     MERE_TRY(mere_task_coarse_grain(w->model, &data,
                                     &(mere_coarse_options){.top = 0.1, .force = true}, &result));
-    w->result[0] = result.retrained.test.nrmse + result.fresh.test.nrmse;
+    w->result[0] = result.retrained.test.nrmse + result.distilled.test.nrmse;
     mere_coarse_release(&result);
     return MERE_OK;
 }

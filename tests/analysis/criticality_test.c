@@ -198,6 +198,70 @@ static void tuning_takes_the_lower_crossing(void **unused) {
     mere_model_free(model);
 }
 
+// Silent neurons without memory, with two links each whose weights are spread evenly in logarithm.
+// So the ratio is the share of weights above 1, times 2, whatever the input strength.
+static mere_model *graded(double scale) {
+    enum { N = 200 };
+    double *w = zeros((size_t)N * N);
+    for (size_t j = 0; j < N; j++) {
+        w[(j + 1) % N * N + j] = scale * exp2(((double)j + 0.25) / N * 2 - 1);
+        w[(j + 101) % N * N + j] = scale * exp2(((double)j + 0.75) / N * 2 - 1);
+    }
+    mere_spec *weights = mere_weights_from(&(mere_array){.rows = N, .cols = N, .values = w});
+    free(w);
+    return built(
+        mere_network(mere_list(mere_spiking(N, .weights = weights, .bias = mere_constant(0),
+                                            .leak = mere_constant(1))),
+                     .inputs = 1));
+}
+
+static void trials_go_on_until_the_regime_is_clear(void **unused) {
+    (void)unused;
+    double *silence = zeros(ROWS);
+    const struct {
+        double ratio;
+        mere_regime regime;
+        size_t least, most;
+    } cases[] = {{0.5, MERE_SUBCRITICAL, 1, 2000},
+                 {0.87, MERE_SUBCRITICAL, 4000, 32000},
+                 {0.9, MERE_UNDECIDED, 100000, SIZE_MAX}};
+    for (size_t i = 0; i < 3; i++) {
+        mere_model *model = graded(exp2(cases[i].ratio - 1));
+        mere_criticality_options options = {MERE_CRITICALITY_DEFAULTS};
+        options.longest = 1;
+        mere_criticality_report report;
+        assert_ok(mere_criticality(model, ROWS, silence, &options, &report));
+        assert_int_equal(report.regime, cases[i].regime);
+        assert_in_range(report.trials, cases[i].least, cases[i].most);
+        assert_that(fabs(report.perturbation_ratio - cases[i].ratio) <
+                    4 * report.perturbation_error);
+        mere_criticality_release(&report);
+        mere_model_free(model);
+    }
+    free(silence);
+}
+
+static void a_flat_curve_names_no_strength_and_the_gain_moves_instead(void **unused) {
+    (void)unused;
+    double *silence = zeros(ROWS);
+    mere_model *model = graded(1);
+    mere_criticality_options options = {MERE_CRITICALITY_DEFAULTS, .moves = MERE_MOVE_STRENGTH};
+    options.trials = 1000;
+    mere_strength_report search;
+    assert_ok(mere_tune_input_strength(model, 20, silence, &options, NULL, &search));
+    assert_that(!search.found && strstr(search.summary, "No input strength stands out"));
+    mere_model_free(model);
+
+    model = graded(0.25);
+    options.moves = MERE_MOVE_EITHER;
+    options.trials = 4000;
+    assert_ok(mere_tune_input_strength(model, 20, silence, &options, NULL, &search));
+    assert_that(search.found && search.input_strength == 1);
+    assert_close(search.recurrent_gain / 4, 1, 0.05);
+    mere_model_free(model);
+    free(silence);
+}
+
 static void bad_arguments_are_refused(void **unused) {
     (void)unused;
     double *inputs = noise(ROWS, 0);
@@ -229,6 +293,8 @@ int main(void) {
         cmocka_unit_test(avalanches_in_chains_reach_their_ends),
         cmocka_unit_test(only_the_perturbation_ratio_sees_that_there_are_no_weights),
         cmocka_unit_test(tuning_takes_the_lower_crossing),
+        cmocka_unit_test(trials_go_on_until_the_regime_is_clear),
+        cmocka_unit_test(a_flat_curve_names_no_strength_and_the_gain_moves_instead),
         cmocka_unit_test(bad_arguments_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

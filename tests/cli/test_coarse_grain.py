@@ -21,18 +21,28 @@ def test_each_score_is_that_of_a_saved_model(mere):
     fitted = fit(mere, {"type": "spiking", "neurons": 100})
     report = mere.json("coarse-grain", "m.mere", "d.csv", "--top", 0.05, "-o", "small.mere")
     words = ("coarse-grain", "m.mere", "--threshold", report["threshold"], "-o", "b.mere")
-    assert "give data" in mere.refusal(*words)
-    assert not Path("b.mere").exists()
-    blind = mere.json(*words, "--force")
+    blind = mere.json(*words, "--readout", "summed")
     assert blind["groups"] == report["groups"]
     assert len(set(report["groups"])) == report["neurons"] == report["fresh"]["neurons"] < 100
     assert report["original"]["test"]["nrmse"] == nrmse(fitted)
     assert report["retrained"]["test"]["nrmse"] == nrmse(mere.json("score", "small.mere", "d.csv"))
     assert report["inherited"]["test"]["nrmse"] == nrmse(mere.json("score", "b.mere", "d.csv"))
 
+    mere(*words, "d.csv", "--readout", "distilled")
+    distilled = mere.json("score", "b.mere", "d.csv")["test"]["nrmse"]
+    assert distilled < 1.1 * report["retrained"]["test"]["nrmse"]
+
     text = mere("coarse-grain", "m.mere", "d.csv", "--top", 0.05, "--plot", "p.svg")
-    assert all(name in text for name in ["original", "inherited", "retrained", "fresh"])
+    assert all(
+        name in text for name in ["original", "inherited", "distilled", "retrained", "fresh"]
+    )
     assert "retrained" in ElementTree.parse("p.svg").getroot().itertext()
+
+
+def test_generated_inputs_serve_where_they_can_be_trusted(mere):
+    fitted = fit(mere, {"type": "spiking", "neurons": 100})
+    assert "generated" in mere("coarse-grain", "m.mere", "-o", "s.mere")
+    assert mere.json("score", "s.mere", "d.csv")["test"]["nrmse"] < 1.5 * fitted["test"]["nrmse"]
 
 
 def test_a_broken_result_is_not_saved(mere):
@@ -44,7 +54,7 @@ def test_a_broken_result_is_not_saved(mere):
     assert report["test"]["nrmse"] > 2 * report["original"]["test"]["nrmse"]
 
 
-def test_a_nonlinear_modifier_needs_data(mere):
+def test_a_precise_model_needs_data(mere):
     fit(mere, {"type": "esn", "neurons": 60}, {"type": "nlat2"})
     assert "give data" in mere.refusal("coarse-grain", "m.mere", "--top", 0.1, "-o", "s.mere")
     assert not Path("s.mere").exists()

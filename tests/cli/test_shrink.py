@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 
@@ -81,3 +82,18 @@ def test_a_spiking_model_shows_its_firing_rate(mere):
     export = ("export", "big.mere", "--check", "wave.csv", "-o", "big.c")
     assert mere.json(*export)["firing_rate"] == rate
     assert "Firing rate" in mere(*export)
+
+
+def test_an_ensemble_forecaster_sheds_the_neurons_that_it_does_not_need(mere):
+    random = np.random.default_rng(0)
+    week = np.resize([100, 104, 108, 112, 140, 180, 60], 2107)
+    np.savetxt("d.csv", week[:2100] + 2 * random.normal(size=2100))
+    fitted = mere.json("fit", "d.csv", "-o", "m.mere")
+    assert "ensemble" in mere.refusal("finetune", "m.mere", "d.csv")
+    assert "ensemble" in mere.refusal("coarse-grain", "m.mere")
+    report = mere.json("shrink", "m.mere", "d.csv", "-o", "s.mere")
+    assert report["neurons"] < fitted["neurons"]
+    assert report["test"] == pytest.approx(mere.json("score", "s.mere", "d.csv")["test"])
+    _, rows = mere.csv("forecast", "s.mere", "d.csv", "--steps", 7)
+    assert np.ravel(rows) == pytest.approx(week[2100:], abs=3)
+    assert mere.json("shrink", "m.mere", "d.csv", "--neurons", 3)["neurons"] == 3

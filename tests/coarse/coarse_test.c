@@ -11,7 +11,7 @@ static mere_coarse_result merged(const mere_model *model, const mere_state *stat
     mere_coarse_result result;
     assert_ok(mere_coarse_grain(
         model, state,
-        &(mere_coarse_options){.by_threshold = true, .threshold = threshold, .force = true},
+        &(mere_coarse_options){.by_threshold = true, .threshold = threshold, .summed = true},
         &result));
     return result;
 }
@@ -278,6 +278,9 @@ static void scores_are_of_rows_that_no_readout_saw(void **unused) {
     mere_coarse_result plain;
     assert_ok(mere_fit(model, NULL, &early, 1, &warm));
     assert_ok(mere_coarse_grain(model, NULL, &options, &plain));
+    assert_close(result.distilled.test.rmse, last_fifth_error(plain.model, series), 1e-6);
+    mere_coarse_release(&plain);
+    assert_ok(mere_coarse_grain(model, NULL, &(mere_coarse_options){0.05, .summed = true}, &plain));
     assert_close(result.original.test.rmse, last_fifth_error(model, series), 1e-6);
     assert_close(result.inherited.test.rmse, last_fifth_error(plain.model, series), 1e-6);
     assert_ok(mere_fit(plain.model, NULL, &early, 1, &warm));
@@ -290,7 +293,7 @@ static void scores_are_of_rows_that_no_readout_saw(void **unused) {
     mere_model_free(model);
 }
 
-static void a_nonlinear_layer_after_the_neurons_needs_data(void **unused) {
+static void a_readout_behind_a_nonlinear_layer_is_fitted_and_not_summed(void **unused) {
     (void)unused;
     double *series = henon_series(ROWS + 1, 0.01);
     mere_spec *const after[] = {mere_nlat2(), mere_partial_square(0.1), mere_polynomial(2),
@@ -301,8 +304,13 @@ static void a_nonlinear_layer_after_the_neurons_needs_data(void **unused) {
             series);
         const mere_coarse_options options = {.top = 0.2, .warmup = WARMUP, .force = true};
         mere_coarse_result result;
-        assert_refused(mere_coarse_grain(model, NULL, &options, &result), MERE_EINVAL, "give data");
+        assert_refused(
+            mere_coarse_grain(model, NULL, &(mere_coarse_options){0.2, .summed = true}, &result),
+            MERE_EINVAL, "give data");
         assert_null(result.model);
+        assert_ok(mere_coarse_grain(model, NULL, &options, &result));
+        assert_that(last_fifth_error(result.model, series) < 0.5);
+        mere_coarse_release(&result);
         assert_ok(
             mere_coarse_fit(model, &(mere_series){ROWS, series, series + 1}, 1, &options, &result));
         assert_that(result.inherited.neurons == 0 && result.retrained.test.nrmse < 0.7);
@@ -343,7 +351,7 @@ int main(void) {
         cmocka_unit_test(merging_spiking_twins_changes_no_output),
         cmocka_unit_test(merging_nothing_changes_nothing),
         cmocka_unit_test(scores_are_of_rows_that_no_readout_saw),
-        cmocka_unit_test(a_nonlinear_layer_after_the_neurons_needs_data),
+        cmocka_unit_test(a_readout_behind_a_nonlinear_layer_is_fitted_and_not_summed),
         cmocka_unit_test(bad_settings_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,11 +17,14 @@ def test_a_ring_is_critical_and_its_avalanches_never_end():
 
 def test_a_tuned_model_is_critical_for_other_spikes_too():
     u = np.random.default_rng(0).normal(size=600)
-    model = mere.Model(mere.Spiking(100, weights=mere.sparse(radius=1.5, density=0.3), bias=0))
-    tuning = mere.tune_input_strength(model, u)
-    assert tuning.ratios[0] < 1
-    report = mere.criticality(tuning.model, u, seed=1, longest=10)
-    assert report.perturbation_ratio == pytest.approx(1, abs=0.15)
+    weights = mere.sparse(radius=2, density=0.3)
+    model = mere.Model(mere.Spiking(100, weights=weights, bias=0, leak=1))
+    tuning, *others = (mere.tune_input_strength(model, u, seed=seed) for seed in range(3))
+    assert tuning.ratios[0] + 3 * tuning.errors[0] < 1
+    for other in others:
+        assert other.input_strength == pytest.approx(tuning.input_strength, rel=0.2)
+    report = mere.criticality(tuning.model, u, seed=5, longest=10)
+    assert report.regime == "critical"
     assert report.firing_rate == pytest.approx(tuning.model.raster(u)[100:].mean())
 
     pytest.importorskip("matplotlib")

@@ -117,7 +117,7 @@ static void many_outputs_of_noise_are_soon_left_alone(void **unused) {
     mere_shrink_report report;
     assert_ok(mere_shrink(model, &series, 1, &options, &small, &report));
     assert_int_equal(report.outcome, MERE_SHRUNK);
-    assert_in_range(steps, 1, 2);
+    assert_in_range(steps, 2, 4);  // one or two from each start
     mere_model_free(small);
     mere_model_free(model);
     free(targets);

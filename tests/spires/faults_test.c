@@ -69,6 +69,54 @@ static void merging_nothing_changes_nothing(void **unused) {
     }
 }
 
+static double distance_between(spires_reservoir *a, spires_reservoir *b, const double *inputs,
+                               size_t rows) {
+    assert_done(spires_reservoir_reset(a));
+    assert_done(spires_reservoir_reset(b));
+    double *first = spires_run(a, inputs, rows);
+    double *second = spires_run(b, inputs, rows);
+    double squares = 0;
+    for (size_t t = 0; t < rows; t++) {
+        squares += pow(first[t] - second[t], 2);
+    }
+    free(first);
+    free(second);
+    return sqrt(squares);
+}
+
+static void a_merged_readout_follows_the_original_however_that_was_trained(void **unused) {
+    (void)unused;
+    enum { LONG = 1000 };
+    double wave[LONG + 2];
+    for (size_t t = 0; t < LONG + 2; t++) {
+        wave[t] = 0.3 * sin(0.2 * (double)t);
+    }
+    for (int online = 0; online < 2; online++) {
+        spires_reservoir *r = created(usual());
+        assert_done(online ? SPIRES_OK : spires_train_ridge(r, wave, wave + 2, LONG, 0.01));
+        for (size_t t = 0; online && t < LONG; t++) {
+            assert_done(spires_step(r, wave + t));
+            assert_done(spires_train_online(r, wave + t + 2, 0.02));
+        }
+        double *w = spires_copy_weights(r);
+        double threshold = 0;
+        for (size_t k = 0; k < (size_t)N * N; k++) {
+            threshold = fmax(threshold, 0.85 * w[k]);
+        }
+        free(w);
+        spires_reservoir *distilled = NULL;
+        spires_reservoir *summed = NULL;
+        assert_done(spires_coarse_grain(r, threshold, &distilled));
+        assert_done(spires_coarse_grain_summed(r, threshold, &summed));
+        assert_that(spires_num_neurons(distilled) < N);
+        assert_that(distance_between(r, distilled, wave, LONG) <
+                    0.8 * distance_between(r, summed, wave, LONG));
+        spires_reservoir_destroy(r);
+        spires_reservoir_destroy(distilled);
+        spires_reservoir_destroy(summed);
+    }
+}
+
 // Only the strongest link merges, into the place of its lower end.
 static void merging_keeps_the_direction_of_weights(void **unused) {
     (void)unused;
@@ -269,6 +317,7 @@ int main(void) {
         cmocka_unit_test(caputo_sums_increments),
         cmocka_unit_test(reset_clears_every_synapse),
         cmocka_unit_test(merging_nothing_changes_nothing),
+        cmocka_unit_test(a_merged_readout_follows_the_original_however_that_was_trained),
         cmocka_unit_test(merging_keeps_the_direction_of_weights),
         cmocka_unit_test(grunwald_shifts_with_its_voltages),
         cmocka_unit_test(the_spectral_radius_is_met),
