@@ -40,6 +40,15 @@ static void print_task(const mere_model *model) {
         print_field("Fitted", "after a warm-up of %zu rows, with the last %g%% held out",
                     task->warmup, 100 * task->test_fraction);
     }
+    if (task && count_names(task->known_names) > 0) {
+        print_columns("Known ahead", task->known_names, count_names(task->known_names));
+    }
+    if (task && count_names(task->id_names) > 0) {
+        print_columns("Series by", task->id_names, count_names(task->id_names));
+    }
+    if (task && task->leads) {
+        print_field("Steps", "%zu, unless others are asked for", task->leads);
+    }
     if (task && task->missing) {
         print_text_field("Missing", "marked by ", task->missing);
     }

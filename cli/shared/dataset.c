@@ -161,13 +161,16 @@ bool dataset_choose(const arguments *given, const char *path, size_t horizon, da
                       known ? "known" : "season");
     }
     source file;
-    bool ok = open_table(given, path, NULL, &file, &read->table) &&
-              (!known || assign_known(&read->table, known)) &&
-              select_listed(&read->table, option_text(given, "target"), &read->targets) &&
-              select_listed(&read->table, option_text(given, "inputs"), &read->inputs) &&
-              arrange(read, automatic && !known) && choose_the_rest(read, horizon);
-    select_role(&read->table, MERE_ROLE_KNOWN, &read->known);
+    bool ok = open_table(given, path, NULL, &file, &read->table);
     mere_table *cells = &read->table.cells;
+    cells->seek_calendar = automatic && !option_given(given, "neurons") &&
+                           !(known && strcmp(known, "none") == 0) &&
+                           (cells->steps > 0 || !option_given(given, "inputs"));
+    ok = ok && (!known || assign_known(&read->table, known)) &&
+         select_listed(&read->table, option_text(given, "target"), &read->targets) &&
+         select_listed(&read->table, option_text(given, "inputs"), &read->inputs) &&
+         arrange(read, automatic && !known) && choose_the_rest(read, horizon);
+    select_role(&read->table, MERE_ROLE_KNOWN, &read->known);
     const bool forecasts =
         read->known.count > 0 || cells->calendar || (automatic && cells->steps > 0);
     ok = ok && (!forecasts || order_for_forecasts(read));

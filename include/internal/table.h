@@ -51,6 +51,7 @@ typedef struct {
     bool no_calendar;               // only group and sort the rows, as whole sequences need
     size_t steps;                   // that will be forecast; 0 if that is not known
     bool calendar;                  // is to be the last known inputs; a known date asks for it too
+    bool seek_calendar;  // set `calendar` if daily targets depend on the day of the month
     bool has_mark;
     double mark;    // becomes NaN in all the columns but those of times and ids
     bool keywords;  // messages name options as id=, and not as --id

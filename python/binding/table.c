@@ -105,10 +105,10 @@ static bool arrange(frame *self) {
 FUNCTION(table_arrange) {
     PyObject *columns = NULL;
     mere_table table = {.keywords = true};
-    int no_time = 0, no_id = 0, no_known = 0, calendar = 0;
-    if (!PyArg_ParseTuple(args, "O!O&ppppO&d", &PyTuple_Type, &columns, as_size, &table.rows,
-                          &no_time, &no_id, &no_known, &calendar, as_size, &table.steps,
-                          &table.mark)) {
+    int no_time = 0, no_id = 0, no_known = 0, calendar = 0, seek_calendar = 0;
+    if (!PyArg_ParseTuple(args, "O!O&pppppO&d", &PyTuple_Type, &columns, as_size, &table.rows,
+                          &no_time, &no_id, &no_known, &calendar, &seek_calendar, as_size,
+                          &table.steps, &table.mark)) {
         return NULL;
     }
     table.width = (size_t)PyTuple_Size(columns);
@@ -116,6 +116,7 @@ FUNCTION(table_arrange) {
     table.no_id = no_id;
     table.no_known = no_known;
     table.calendar = calendar;
+    table.seek_calendar = seek_calendar;
     table.has_mark = !isnan(table.mark);
     frame *self = PyMem_Calloc(1, sizeof *self);
     if (!self) {

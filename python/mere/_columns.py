@@ -49,7 +49,8 @@ class Source:
         many = isinstance(data, list | tuple)
         parts = list(data) if many else [data]
         library = str(library_of(parts[0]))
-        schema = None if library == "pandas" else getattr(parts[0], "schema", {})
+        typed = parts[0].head(0).collect() if hasattr(type(parts[0]), "collect") else parts[0]
+        schema = None if library == "pandas" else getattr(typed, "schema", {})
         parts = [part if library_of(part) == "pandas" else as_pandas(part) for part in parts]
         if any(part.size == 0 for part in parts):
             raise ValueError("the data must not be empty")
@@ -94,8 +95,10 @@ def _joined(parts: list[Any]) -> Any:
 def _seconds(times: Any) -> Array:
     """Of naive dates from 1970, or of durations."""
     ticks = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[times.unit]
-    whole, part = np.divmod(times.asi8, ticks)
-    return np.where(times.isna(), np.nan, whole + part / ticks)
+    seconds: Array = times.asi8 % ticks / ticks  # the whole seconds stay exact
+    seconds += times.asi8 // ticks
+    seconds[times.isna()] = np.nan
+    return seconds
 
 
 def _from_times(name: str | None, times: Any) -> Column:
@@ -113,7 +116,8 @@ def _from_objects(name: str | None, cells: Any, category: bool) -> Column:
     """Reads each distinct cell once. The column is of the kind of most of its cells."""
     codes, distinct = pd.factorize(cells)
     labels = (*(str(cell).strip() for cell in np.asarray(distinct, dtype=object)), "")
-    codes = np.where(codes < 0, len(distinct), codes).astype(np.uint32)
+    codes[codes < 0] = len(distinct)
+    codes = codes.astype(np.uint32)
     counts = np.bincount(codes, minlength=len(labels)) * np.array([bool(x) for x in labels])
     numbers = pd.to_numeric(pd.Series([*distinct, None], dtype=object), errors="coerce")
     if numbers.dtype.kind != "c" and not category:
@@ -197,6 +201,8 @@ def as_pandas(frame: Any) -> Any:
     """Converts a frame or a series of Polars, or a table of Arrow."""
     if hasattr(frame, "column_names"):
         return frame.to_pandas()
+    if hasattr(frame, "collect"):
+        return as_pandas(frame.collect())
     if not hasattr(frame, "columns"):
         return as_pandas(frame.to_frame()).iloc[:, 0]
     columns = {}

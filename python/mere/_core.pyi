@@ -121,6 +121,7 @@ def table_arrange(
     no_id: bool,
     no_known: bool,
     calendar: bool,
+    seek_calendar: bool,
     steps: int,
     mark: float,
     /,

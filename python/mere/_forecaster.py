@@ -121,7 +121,15 @@ class Forecaster:
             raise ValueError("known and season are for forecasts of several steps, not a horizon")
         steps = optional_count(self.steps, "steps")
         automatic = self.horizon == 1 and self.model is None
-        request = replace(request, horizon=self.horizon, steps=steps, automatic=automatic)
+        seek = (
+            automatic
+            and not self.neurons
+            and request.known != []
+            and bool(steps or not request.inputs)
+        )
+        request = replace(
+            request, horizon=self.horizon, steps=steps, automatic=automatic, seek_calendar=seek
+        )
         partitions = None
         if is_partitioned(data):
             from . import _partitions

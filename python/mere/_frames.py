@@ -33,6 +33,7 @@ class FrameTable(Table):
             no_id=request.id == [],
             no_known=not request.automatic or request.known is not None,
             calendar=len(listed) < len(request.known or ()),
+            seek_calendar=request.seek_calendar,
             steps=request.steps,
             mark=request.mark,
         )
@@ -90,7 +91,9 @@ class FrameTable(Table):
             [self._labels[k] for k in one] for one in (*self.layout.chosen, self._id_columns())
         )
         known += [CALENDAR] * self.layout.calendar
-        return replace(request, inputs=inputs, targets=targets, known=known, id=ids)
+        return replace(
+            request, inputs=inputs, targets=targets, known=known, id=ids, seek_calendar=False
+        )
 
     def following(self, values: Array, labels: list[Any] | None) -> Any:
         places = self.layout.following(values.shape[1])

@@ -19,6 +19,7 @@ class Settings(NamedTuple):
     no_id: bool
     no_known: bool
     calendar: bool
+    seek_calendar: bool
     steps: int
     mark: float
 

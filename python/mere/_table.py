@@ -54,6 +54,7 @@ class Request:
     horizon: int = 1
     steps: int = 0
     automatic: bool = False  # the forecaster is chosen, so that known inputs may be looked for
+    seek_calendar: bool = False
     names: tuple[str, ...] | None = None  # a model's, of its inputs, which include its categories
     mark: float = np.nan
     # for a fitted model, whose labels mean nothing to data that has none
@@ -178,7 +179,7 @@ def _array_columns(series: tuple[Array, ...], wanted: list[Any] | None) -> tuple
 
 
 def is_partitioned(data: Any) -> bool:
-    return hasattr(data, "map_partitions") and hasattr(data, "columns")
+    return hasattr(type(data), "map_partitions") and hasattr(data, "columns")
 
 
 def library_of(data: Any) -> str | None:

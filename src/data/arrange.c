@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "data/arranged.h"
 #include "data/calendar_inputs.h"
+#include "data/month_effect.h"
 
 #include <math.h>
 
@@ -169,13 +170,18 @@ static bool has_few_values(const mere_column *column, size_t rows) {
     return count >= 2 && count <= FEW;
 }
 
-// Columns that go on after the targets stop are plans, if they cover the steps or hold flags.
-// Otherwise a sensor has failed, or some figures are late.
-static void find_known(mere_table *table, const mere_time_axis *axis) {
+static bool has_named_targets(const mere_table *table) {
     bool named = false;
     for (size_t i = 0; i < table->width; i++) {
         named |= table->columns[i].target;
     }
+    return named;
+}
+
+// Columns that go on after the targets stop are plans, if they cover the steps or hold flags.
+// Otherwise a sensor has failed, or some figures are late.
+static void find_known(mere_table *table, const mere_time_axis *axis) {
+    const bool named = has_named_targets(table);
     size_t tail = SIZE_MAX;
     bool flags = false;
     for (size_t i = 0; i < table->width; i++) {
@@ -204,6 +210,27 @@ static void find_known(mere_table *table, const mere_time_axis *axis) {
         mere_column *each = &table->columns[i];
         each->role = each->role == MERE_ROLE_KNOWN ? MERE_ROLE_DATA : each->role;
     }
+}
+
+static bool needs_calendar(const mere_table *table, const mere_arrangement *made) {
+    enum { MOST_ROWS = 1000000 };  // for which its inputs take 300 MB
+    const mere_calendar *calendar = &made->axis.calendar;
+    const size_t week = made->shown.seasons[0];
+    if (!calendar->dated || made->shown.time.form.clock_only || calendar->step < MERE_DAY ||
+        calendar->step > 1.5 * MERE_DAY || week < 5 || week > 7 || table->rows > MOST_ROWS) {
+        return false;
+    }
+    const bool named = has_named_targets(table);
+    size_t targets = 0;
+    size_t affected = 0;
+    for (const mere_column *each = table->columns; each < table->columns + table->width; each++) {
+        if (each->kind == MERE_COLUMN_NUMBERS &&
+            (named ? each->target : each->role == MERE_ROLE_DATA)) {
+            targets++;
+            affected += mere_has_month_effect(&made->axis, each->values, week);
+        }
+    }
+    return affected > 0 && 4 * affected >= targets;
 }
 
 static void erase_marks(mere_table *table) {
@@ -318,6 +345,11 @@ static mere_status arrange(mere_table *table, mere_arrangement *made) {
             add_columns(&made->notes, table, MERE_ROLE_KNOWN);
             mere_text_add(&made->notes, "\n");
         }
+    }
+    if (table->seek_calendar && !table->calendar && needs_calendar(table, made)) {
+        table->calendar = true;
+        mere_text_add(&made->notes, "the values depend on the day of the month, so the calendar is "
+                                    "taken as known ahead\n");
     }
     return mere_show_notes(made);
 }

@@ -164,6 +164,14 @@ typedef struct {
     bool interleaved;  // no time repeats, but their steps are uneven
 } evidence;
 
+static bool same_text(const mere_table *table, size_t a, size_t b) {
+    bool same = true;
+    for (const mere_column *each = table->columns; each < table->columns + table->width; each++) {
+        same &= each->kind != MERE_COLUMN_TEXT || each->codes[a] == each->codes[b];
+    }
+    return same;
+}
+
 static size_t count_clashes(const mere_table *table, const evidence *times,
                             const mere_groups *groups) {
     if (!times->moments) {
@@ -174,8 +182,11 @@ static size_t count_clashes(const mere_table *table, const evidence *times,
     for (size_t g = 0; g < groups->count; g++) {
         for (size_t k = groups->starts[g]; k < groups->starts[g + 1]; k++) {
             uint32_t *last = &times->seen[times->moments[groups->rows[k]]];
-            clashes += *last > groups->starts[g] &&
-                       !mere_rows_agree(table, groups->rows[*last - 1], groups->rows[k]);
+            if (*last > groups->starts[g]) {
+                const size_t a = groups->rows[*last - 1];
+                clashes += !mere_rows_agree(table, a, groups->rows[k]) ||
+                           !same_text(table, a, groups->rows[k]);
+            }
             *last = (uint32_t)k + 1;
         }
     }
@@ -237,6 +248,18 @@ static bool is_stacked(const mere_groups *groups) {
     return stacked;
 }
 
+// Whether each series has a row in every round, until it ends.
+static bool takes_turns(const mere_groups *groups) {
+    bool turns = true;
+    for (size_t g = 0; turns && g < groups->count; g++) {
+        for (size_t k = groups->starts[g] + 1; k < groups->starts[g + 1]; k++) {
+            turns &= groups->rows[k] - groups->rows[k - 1] <= groups->count;
+        }
+        turns &= groups->rows[groups->starts[g]] == g;
+    }
+    return turns;
+}
+
 // An id parts the rows that share a time, into about as many series as there are such rows. Less
 // will do if its name is an id's.
 static bool is_evident(const mere_table *table, const evidence *times, const mere_groups *groups,
@@ -246,7 +269,8 @@ static bool is_evident(const mere_table *table, const evidence *times, const mer
         return false;
     }
     if (named) {
-        return times->clashes > 0 || times->interleaved || is_stacked(groups);
+        return times->clashes > 0 || times->interleaved || is_stacked(groups) ||
+               takes_turns(groups);
     }
     return 8 * times->clashes >= table->rows && groups->count <= 2 * times->crowd;
 }

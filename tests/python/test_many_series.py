@@ -125,6 +125,26 @@ def test_the_calendar_is_known_ahead(command):
     assert_allclose(read(command("forecast", "m.mere", "data.csv")).y, forecast.y)
 
 
+@pytest.mark.parametrize("freq", ["D", "B"])
+def test_paydays_bring_in_the_calendar_unasked(command, freq):
+    dates = pd.date_range("2020-01-01", "2023-03-28", freq=freq)
+    clean = 100 * WEEK[dates.day_of_week] + 30 * dates.day.isin([15, 16, 17])
+    frame = pd.DataFrame({"date": dates, "y": np.random.default_rng(0).normal(clean, 3)})[:-20]
+    with pytest.warns(mere.DataNote, match="day of the month"):
+        forecast = mere.Forecaster(steps=20).fit(frame).forecast()
+    assert_allclose(forecast.y, clean[-20:], atol=8)
+    frame.to_csv("data.csv", index=False)
+    assert_allclose(read(command("forecast", "data.csv", "--steps", 20)).y, forecast.y)
+    assert "calendar" not in command("fit", "data.csv", "--known", "none")
+
+
+def test_series_are_told_apart_without_times_or_different_values(command):
+    Path("turns.csv").write_text("store,y\n" + "".join(f"{k % 2},{k}.5\n" for k in range(6)))
+    assert command("table", "turns.csv").split()[:4] == ["store,y", "0,0.5", "0,2.5", "0,4.5"]
+    Path("same.csv").write_text("t,k,y\n" + "".join(f"{t},{k},0\n" for k in "ab" for t in range(4)))
+    assert command("table", "same.csv").split()[4:6] == ["a,3,0", "b,0,0"]
+
+
 def test_a_backtest_is_of_held_out_rows_beside_seasonal_naive(command):
     rows = np.arange(120)
     noise = np.random.default_rng(0).normal(0, 1e-3, 120)
