@@ -24,6 +24,10 @@ plugins:
 
 nav:
   - index.md
+  - Recipes:
+      - recipes/one-series.md
+      - recipes/many-series.md
+      - recipes/known-inputs.md
   - Reference:
       - terms.md
       - command.md

@@ -177,8 +177,10 @@ bool require_numbers(const table *from, const selection *chosen) {
 void selection_copy(const selection *from, selection *copy) {
     start_selection(copy, from->count);
     copy->count = from->count;
-    memcpy(copy->indices, from->indices, from->count * sizeof *from->indices);
-    memcpy(copy->names, from->names, from->count * sizeof *from->names);
+    for (size_t i = 0; i < from->count; i++) {
+        copy->indices[i] = from->indices[i];
+        copy->names[i] = from->names[i];
+    }
 }
 
 void deselect(selection *chosen, size_t first, size_t count) {

@@ -18,6 +18,7 @@ COMMANDS = [
     "predict {}/rate {}/data.csv",
     "predict {}/classes {}/set.ts",
     "forecast {}/rate {}/data.csv --steps 3",
+    "forecast {}/data.csv --steps 2 --level 80 --plot out.svg",
     "score {}/rate {}/data.csv",
     "shrink {}/rate {}/data.csv --neurons 2 -o out",
     "coarse-grain {}/spiking {}/data.csv -o out",

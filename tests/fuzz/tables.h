@@ -43,6 +43,8 @@ static inline void try_table(span bytes) {
             check_column(&parsed, i);
         }
         parsed.cells.columns[0].role = roles[size % 7];
+        parsed.cells.seek_calendar = true;
+        parsed.cells.calendar = size % 11 == 0;
         if (table_arrange(&parsed, &arranged)) {
             check_series(&parsed, arranged);
         }

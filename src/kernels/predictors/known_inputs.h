@@ -44,6 +44,7 @@ static real known_regress(const predictor_call *call, known_memory *k, real *inn
     innovations[count] = 1;
     real error = own / unit;
     real doubt = 0;
+    real first_doubt = REAL(0.01);
     for (size_t i = 0; i < n; i++) {
         const real prior = i < count ? call->constants[KNOWN_EFFECT * count + i] : 0;
         error -= (prior + learned[i]) * innovations[i];
@@ -52,11 +53,14 @@ static real known_regress(const predictor_call *call, known_memory *k, real *inn
             gains[i] += covariance[i * n + j] * innovations[j];
         }
         doubt += gains[i] * innovations[i];
+        first_doubt += i < count ? call->constants[KNOWN_VARIANCE * count + i] * innovations[i] *
+                                       innovations[i]
+                                 : 0;
     }
     innovations[count] = own;
     doubt = GREATER(doubt, 0);
-    const real variance =
-        doubt + REAL(1.6) * k->noise * k->noise + 64 * EPSILON * (doubt + EPSILON);
+    // without noise, rounding in the covariance would otherwise outweigh the variance, and grow
+    const real variance = doubt + REAL(1.6) * k->noise * k->noise + 256 * EPSILON * first_doubt;
     const real believed = WITHIN(error, 4 * MATH(sqrt, variance));
     for (size_t i = 0; i < n; i++) {
         learned[i] += gains[i] * believed / variance;
