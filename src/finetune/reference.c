@@ -137,7 +137,9 @@ static mere_status list_rows(mere_reference *reference) {
 mere_status mere_reference_check(const mere_reference *reference, const char *purpose) {
     const mere_model *model = reference->original;
     if (!model->readout) {
-        return mere_fail(MERE_EINVAL, "a model without a readout has no task, which %s needs",
+        return mere_fail(MERE_EINVAL,
+                         "a model without a readout has no task, which %s needs; in place of a "
+                         "forecaster's ensemble, fit a plain network with --neurons",
                          purpose);
     }
     if (!mere_model_about(model).ready) {

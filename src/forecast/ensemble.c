@@ -20,6 +20,7 @@ mere_design mere_usual_design(const mere_panel *panel, size_t season, size_t lon
     }
     return (mere_design){.season = season,
                          .long_season = long_season,
+                         .reach = mere_max(panel->steps, length),
                          .own_lags = length >= LONG_SERIES ? mere_min(length / 12, 32) : 0,
                          .leads = rows >= LEAST_SHARED_ROWS ? leads : 0,
                          .lags = mere_min(mere_min(wanted, MOST_LAGS), mere_max(length * 2 / 3, 2)),
@@ -59,12 +60,13 @@ mere_spec *mere_design_network(const mere_design *design, const mere_data *data)
                              mere_autoregression(.season = season, .long_season = lagged)};
     size_t count = 2;
     if (design->own_lags) {
-        members[count++] = mere_autoregression(.lags = design->own_lags, .season = season);
+        members[count++] =
+            mere_autoregression(.lags = design->own_lags, .penalty = 3, .season = season);
     }
     if (design->leads) {
         members[count++] = shared_member(design, data->inputs - data->targets - data->known);
     }
-    const size_t bands = mere_band_of(mere_max(design->leads, 1) - 1) + 1;
+    const size_t bands = mere_band_of(design->reach) + 1;
     mere_spec *predictor = mere_robust(mere_combination(members, .bands = bands), .season = season,
                                        .long_season = longer);
     if (data->known) {
@@ -110,7 +112,7 @@ mere_status mere_train_predictors(const mere_panel *panel, mere_model *model, me
         status = mere_paths_run(
             paths, model, (mere_paths_options){.members = weighs, .progress = panel->progress});
     }
-    status = status == MERE_OK && weighs ? mere_choose_shares(paths, model) : status;
+    status = status == MERE_OK && weighs ? mere_choose_shares(paths, panel->length, model) : status;
     status = status == MERE_OK && final ? mere_set_shared_readout(model, final) : status;
     mere_matrix_free(final);
     return status;
@@ -140,7 +142,7 @@ mere_status mere_describe_predictors(const mere_model *model, char **line) {
         const mere_array shares = mere_layer_matrix(ensemble, "shares");
         double own = 0;
         double all = 1e-300;
-        for (size_t i = 0; i < shares.rows * shares.cols; i++) {
+        for (size_t i = 0; i < mere_min(shares.rows, 3) * shares.cols; i++) {
             own += i % shares.cols == k ? shares.values[i] : 0;
             all += shares.values[i];
         }

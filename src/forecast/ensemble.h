@@ -11,6 +11,7 @@ typedef struct {
     size_t own_lags;             // of a second, longer autoregression; 0 for none
     size_t leads, lags;          // of the shared readout; 0 leads for none
     size_t neurons;              // of its reservoir; may be 0
+    size_t reach;                // the farthest lead that has shares of its own
 } mere_design;
 
 // What suits a panel that has been cut, and these seasons.

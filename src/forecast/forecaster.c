@@ -1,7 +1,9 @@
 #include "forecast/forecaster.h"
 
+#include "evaluate/score.h"
 #include "evaluate/significance.h"
 #include "forecast/choose.h"
+#include "forecast/glitches.h"
 #include "forecast/intervals.h"
 #include "forecast/seasons.h"
 
@@ -177,8 +179,10 @@ static mere_status fit_network(const mere_job *job, const mere_data *data, const
     mere_task_settings settings = *job->settings;
     settings.test_fraction = 0;
     settings.test = NULL;
+    mere_data *clean = NULL;
+    MERE_TRY(mere_cut_at_glitches(data, &clean));
     mere_job own;
-    mere_status status = mere_job_init(&own, data, &settings);
+    mere_status status = mere_job_init(&own, clean ? clean : data, &settings);
     if (status == MERE_OK && like) {
         status = mere_job_fit(&own, mere_spec_copy(like->spec), &c->model);
     } else if (status == MERE_OK) {
@@ -187,7 +191,31 @@ static mere_status fit_network(const mere_job *job, const mere_data *data, const
     }
     c->warmup = own.split.warmup;
     mere_job_release(&own);
+    free(clean);
     return status;
+}
+
+// Whether the series' last rows surprise a network far more than those before, as a glitch or a new
+// level would. Its forecast would start from them.
+static mere_status check_ends(const mere_panel *panel, const mere_model *model, bool *surprised) {
+    const size_t last = 50;
+    const size_t width = panel->data.targets;
+    for (size_t s = 0; s < mere_min(panel->data.count, FEW_SERIES); s++) {
+        const mere_series *one = &panel->series[s];
+        if (one->rows <= panel->cuts[s] + 2 * last) {
+            continue;
+        }
+        size_t first[2] = {one->rows - last, panel->cuts[s]};
+        mere_series rows[2] = {{one->rows - 1, one->inputs, one->inputs + width},
+                               {first[0], one->inputs, one->inputs + width}};
+        mere_score scores[2] = {{0}};
+        for (size_t k = 0; k < 2; k++) {
+            MERE_TRY(
+                mere_rows_score_any(model, &(mere_rows){&rows[k], &first[k], 1}, NULL, &scores[k]));
+        }
+        *surprised |= scores[0].rmse > 100 * scores[1].rmse;
+    }
+    return MERE_OK;
 }
 
 static mere_status backtest_network(const mere_job *job, const mere_panel *panel, mere_paths *paths,
@@ -205,25 +233,28 @@ static mere_status backtest_network(const mere_job *job, const mere_panel *panel
         status =
             mere_paths_run(paths, twin.model, (mere_paths_options){.progress = panel->progress});
     }
+    bool surprised = false;
+    status = status == MERE_OK ? check_ends(panel, twin.model, &surprised) : status;
     release(&twin);
     free(early);
     MERE_TRY(status);
-    c->loss = mere_paths_loss(paths);
+    c->loss = surprised ? INFINITY : mere_paths_loss(paths);
     return mere_calibrate(paths, false, &c->calibration);
 }
 
-// A network has no defence against a new level or a glitch, so it must win clearly.
+// A network has no defence against a new level or a glitch, so it must win clearly. The ensemble
+// has linear models of its own, so only clean data favours one without a reservoir.
 static mere_status challenge(const mere_job *job, const mere_data *whole, const mere_panel *panel,
                              mere_paths *paths, candidate *best) {
     const double evidence = mere_paths_evidence(paths, 0);
-    const double needed =
-        best->loss + log(fmin(0.85, sqrt(mere_real_gain_ratio((size_t)evidence + 1))));
+    double needed = best->loss + log(fmin(0.85, sqrt(mere_real_gain_ratio((size_t)evidence + 1))));
     candidate network = {.loss = INFINITY};
     mere_status status = fit_network(job, whole, NULL, &network);
     if (status == MERE_OK) {
         status =
             mere_paths_run(paths, network.model, (mere_paths_options){.progress = panel->progress});
     }
+    needed = network.recipe.neurons ? needed : fmin(needed, best->loss + log(0.5));
     // one that loses even on rows that it has seen needs no fair trial
     if (status == MERE_OK && mere_paths_loss(paths) < needed) {
         status = backtest_network(job, panel, paths, &network);

@@ -1,5 +1,7 @@
 #include "forecast/intervals.h"
 
+#include "base/order.h"
+
 enum { KNOTS = 9 };
 static const double knots[KNOTS] = {0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99};
 
@@ -64,10 +66,6 @@ static mere_status find_spread(const mere_paths *paths, bool scaled, mere_matrix
     return MERE_OK;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static mere_status find_quantiles(const mere_paths *paths, const mere_calibration *calibration) {
     const mere_matrix *spread = calibration->spread;
     double *errors = mere_alloc(paths->count * paths->steps, sizeof *errors);
@@ -80,7 +78,7 @@ static mere_status find_quantiles(const mere_paths *paths, const mere_calibratio
             count += isfinite(errors[count]) != 0;
         }
     }
-    qsort(errors, count, sizeof *errors, ascending);
+    qsort(errors, count, sizeof *errors, mere_ascending);
     const double evidence = count ? mere_paths_evidence(paths, paths->steps / 4) : 0;
     double *quantiles = calibration->quantiles->values;
     for (size_t k = 0; k < KNOTS; k++) {
@@ -152,6 +150,6 @@ void mere_interval(const mere_calibration *calibration, const mere_paths *paths,
     const double half = quantile * spread->values[last * spread->cols + own->target] *
                         fmax(scale_of(own, lead), scale_of(own, last) * beyond);
     const double value = paths->values[path * paths->steps + lead];
-    bounds[0] = own->floored ? fmax(value - half, 0) : value - half;
+    bounds[0] = own->floored ? fmax(value - half, fmin(value, 0)) : value - half;
     bounds[1] = value + half;
 }

@@ -92,11 +92,23 @@ void mere_paths_release(mere_paths *paths) {
 
 // ---- Running
 
+static bool is_never_negative(const mere_walker *w, size_t target) {
+    const mere_series *one = &w->data->series[w->series];
+    const double *values =
+        w->data->inputs == w->data->targets ? mere_data_targets(w->data, w->series) : one->targets;
+    bool never = values != NULL;
+    for (size_t row = 0; never && row < w->row; row++) {
+        never = !(values[row * w->data->targets + target] < 0);
+    }
+    return never;
+}
+
 static void note_origin(const mere_walker *w, mere_path *path) {
     const mere_predictor_view view = mere_view_target(w->model, w->state, path->target);
     path->error = view.error * view.gain;
     path->persistence = view.persistence;
-    path->floored = view.floored;
+    path->floored =
+        mere_model_predictors(w->model) ? view.floored : is_never_negative(w, path->target);
     for (size_t k = 0; k < view.members; k++) {
         path->errors[k] = view.errors[k];
     }

@@ -2,13 +2,11 @@
 // under any trend, and that of the detrended values a smooth one under noise.
 #include "forecast/seasons.h"
 
+#include "base/order.h"
+
 #include <string.h>
 
 enum { MOST_ROWS = 12000, MOST_VALUES = 40000, LONGEST_PERIOD = 2100 };  // a week of five minutes
-
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 // Clips the values to a little beyond their tenth and ninetieth percentiles, which glitches do not
 // move, and scales them by that range. Missing ones take the median.
@@ -18,7 +16,7 @@ static void winsorise(double *values, size_t rows, double *sorted) {
         sorted[count] = values[t];
         count += isfinite(values[t]) != 0;
     }
-    qsort(sorted, count, sizeof *sorted, ascending);
+    qsort(sorted, count, sizeof *sorted, mere_ascending);
     const double middle = count ? sorted[count / 2] : 0;
     const double wide = count ? sorted[count - 1] - sorted[0] : 0;
     const double range = count ? sorted[count - 1 - count / 10] - sorted[count / 10] : 0;

@@ -73,11 +73,15 @@ static bool find_errors(const mere_paths *paths, size_t p, size_t lead, double *
     return isfinite(errors[0]) && least < 10 * (double)(lead + 1);
 }
 
+static size_t first_lead(size_t band) {
+    return band ? (size_t)2 << 2 * (band - 1) : 0;
+}
+
 // Writes a band's shares, and returns the logarithm of its marginal likelihood.
 static double weigh_band(const mere_paths *paths, const grid *g, size_t band, double sharpness,
-                         double *shares) {
-    const size_t first = band ? (size_t)2 << 2 * (band - 1) : 0;
-    const size_t end = mere_min((size_t)2 << 2 * band, paths->steps);
+                         bool has_direct, double *shares) {
+    const size_t first = first_lead(band);
+    const size_t end = mere_min(first_lead(band + 1), paths->steps);
     const size_t stride = first < end ? mere_divide_up(end - first, LEADS_IN_A_BAND) | 1 : 1;
     double losses[MOST_POINTS] = {0};
     for (size_t p = 0; p < paths->count; p++) {
@@ -94,7 +98,11 @@ static double weigh_band(const mere_paths *paths, const grid *g, size_t band, do
         first < end ? fmin(mere_paths_evidence(paths, first), most_evidence) : 0;
     double best = -INFINITY;
     for (size_t i = 0; i < g->count; i++) {
-        losses[i] = g->log_priors[i] - evidence * log(losses[i] + 1e-12);
+        // over a hundred steps a recursion's errors pile up, and those of a direct readout do not
+        const double prior = has_direct && first > 100
+                                 ? -20 * (1 - g->shares[paths->members - 1][i])
+                                 : g->log_priors[i];
+        losses[i] = prior - evidence * log(losses[i] + 1e-12);
         best = fmax(best, losses[i]);
     }
     double total = 0;
@@ -134,29 +142,44 @@ static void recombine(mere_paths *paths, const mere_matrix *shares, double sharp
     }
 }
 
-mere_status mere_choose_shares(mere_paths *paths, mere_model *model) {
+// Leads that the backtest did not reach keep the last shares that it gave. Regressions on a series'
+// lags lose their way once the lead rivals its length, so there the first member stands alone.
+static void extend(mere_matrix *shares, size_t judged, size_t length) {
+    for (size_t band = 1; band < shares->rows; band++) {
+        double *own = shares->values + band * shares->cols;
+        const bool far = first_lead(band) > mere_max(length / 3, 32);
+        for (size_t k = 0; (far || band >= judged) && k < shares->cols; k++) {
+            own[k] = far ? k == 0 : *(own + k - shares->cols);
+        }
+    }
+}
+
+mere_status mere_choose_shares(mere_paths *paths, size_t length, mere_model *model) {
     mere_layer *combination = mere_predictor_find(model->body, MERE_COMBINATION);
     const size_t bands = ((const mere_combination_options *)combination->options)->bands;
     const size_t members = paths->members;
+    const bool has_direct = mere_predictor_find(combination->children[members - 1], MERE_DIRECT);
     grid g = {0};
     fill_grid(&g, members, 0, PARTS, (size_t[MERE_MOST_MEMBERS]){0});
     mere_matrix *shares = mere_matrix_dense(bands, members);
     MERE_TRY(shares ? MERE_OK : MERE_ENOMEM);
+    const size_t judged = mere_min(bands, mere_band_of(paths->steps - 1) + 1);
     double best = -INFINITY;
     double sharpness = 0;
     for (size_t k = 0; k < MERE_LENGTH(sharpnesses); k++) {
         double tried[MOST_BANDS * MERE_MOST_MEMBERS];
         // without evidence, the second is the safest
         double fit = -fabs((double)k - 1);
-        for (size_t band = 0; band < bands; band++) {
-            fit += weigh_band(paths, &g, band, sharpnesses[k], tried + band * members);
+        for (size_t band = 0; band < judged; band++) {
+            fit += weigh_band(paths, &g, band, sharpnesses[k], has_direct, tried + band * members);
         }
         if (k == 0 || fit > best) {
             best = fit;
             sharpness = sharpnesses[k];
-            memcpy(shares->values, tried, bands * members * sizeof *tried);
+            memcpy(shares->values, tried, judged * members * sizeof *tried);
         }
     }
+    extend(shares, judged, length);
     recombine(paths, shares, sharpness);
     MERE_TRY(mere_spec_set_spec(combination->spec, "shares", mere_spec_of_matrix(shares)));
     MERE_TRY(mere_spec_set_real(combination->spec, "sharpness", sharpness));

@@ -22,6 +22,22 @@ static mere_status fit_task(workspace *w) {
     return MERE_OK;
 }
 
+static mere_status fit_forecaster(workspace *w) {
+    const mere_task_settings settings = {.horizon = 1, .neurons = 3, .steps = 2};
+    const mere_series halves[] = {{30, values, NULL}, {30, values + WIDTH, NULL}};
+    const mere_data panel = {halves, 2, WIDTH, .targets = WIDTH};
+    const mere_forecast_options options = {.levels = (double[]){80}, .level_count = 1};
+    MERE_TRY(mere_task_fit(&panel, &settings, &w->made, NULL));
+    mere_forecasts forecasts;
+    mere_backtest backtest = {0};
+    mere_status status = mere_forecast_series(w->made, &panel, &options, &forecasts);
+    status = status ? status : mere_backtest_series(w->made, &panel, &options, &backtest);
+    w->result[0] = status ? 0 : forecasts.upper[0] + backtest.all.model.mae;
+    mere_forecasts_release(&forecasts);
+    mere_backtest_release(&backtest);
+    return status;
+}
+
 static mere_status score_task(workspace *w) {
     mere_task_report report;
     MERE_TRY(mere_task_score(w->model, &data, NULL, &report));
@@ -85,7 +101,7 @@ static mere_status write_json(workspace *w) {
 
 static void tasks(void **unused) {
     (void)unused;
-    fail_each(NULL, fit_task, fit_sequences);
+    fail_each(NULL, fit_task, fit_forecaster, fit_sequences);
     mere_model *model = NULL;
     assert_ok(mere_task_fit(&data, &small_task, &model, NULL));
     fail_each(model, score_task, export_checked, coarse_grain_task, save_and_load, write_json);

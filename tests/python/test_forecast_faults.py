@@ -77,7 +77,6 @@ def test_glitches_are_set_aside_and_named(forecast, rows, value):
     assert f" {value} at {frame.date[rows[0]]:%Y-%m-%d}" in notes or rows == [0]
 
 
-@pytest.mark.xfail(reason="the reservoir that challenges the ensemble is fitted to the glitch too")
 def test_one_bad_cell_does_not_spoil_a_chaotic_series():
     series = mere.datasets.mackey_glass(1510)[:, 0]
     spoiled = np.where(np.arange(1500) == 700, 9, series[:1500])

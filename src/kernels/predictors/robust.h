@@ -2,7 +2,7 @@
 // is withheld from the forecaster inside. If the next ones agree with it, the series has moved:
 // from then on that forecaster hears it through the offset, or the factor, that undoes the move.
 //
-// Spikes that are frequent, or that return with a season, are data.
+// Spikes that are frequent, or that return with a season, are data, and so are frequent shifts.
 enum { ROBUST_INPUTS, ROBUST_SEASON, ROBUST_LONG_SEASON };
 enum { ROBUST_THRESHOLD };
 enum { ROBUST_RUN = 7, ROBUST_LISTED = 8, ROBUST_OPENING = 9 };
@@ -18,6 +18,7 @@ typedef struct {
     robust_map map, earlier, trial;
     real since_shift;           // counts down while the earlier map may yet prove right
     real spikes, shifts;        // how runs of outliers have ended
+    real moves;                 // level shifts so far, with those that were taken back
     real run, withheld, moved;  // outliers in a row: those kept below, all, and whether they agree
     real run_values[ROBUST_RUN], run_forecasts[ROBUST_RUN];
     real glitches, first_rows[ROBUST_LISTED];
@@ -109,6 +110,7 @@ static void robust_commit(robust_memory *r) {
     r->map = r->trial;
     r->since_shift = 24;
     r->shifts += 1;
+    r->moves += 1;
     r->run = r->moved = 0;
 }
 
@@ -204,7 +206,9 @@ static real robust_suspect(predictor_call *call, robust_memory *r, real x, real 
 static real robust_hear(predictor_call *call, robust_memory *r, real x) {
     const real season = (real)call->shape[ROBUST_SEASON];
     const real young = 10 / GREATER(r->accepted - season, REAL(0.1));
-    const real limit = call->constants[ROBUST_THRESHOLD] * (1 + young) * MATH(sqrt, 1 + r->lead) *
+    const real limit = call->constants[ROBUST_THRESHOLD] *
+                       (1 + LESSER(GREATER(r->moves - 2, 0), 6) / 2) * (1 + young) *
+                       MATH(sqrt, 1 + r->lead) *
                        GREATER(r->deviation, 1000 * EPSILON * MATH(fabs, r->forecast));
     // a few more rows of a season tell an offset from a factor
     if (r->moved > 0) {

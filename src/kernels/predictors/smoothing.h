@@ -3,7 +3,7 @@
 // other a damped trend (Gardner and McKenzie 1985). One bank runs on the data, another on its
 // logarithm.
 //
-// Whenever the series has grown by a sixteenth, its window is decomposed anew and the banks are
+// Whenever the series has grown by an eighth, its window is decomposed anew and the banks are
 // replayed over it. So every step costs about the same on average, and uses only the past.
 enum { SMOOTHING_SEASON, SMOOTHING_LONG_SEASON, SMOOTHING_WINDOW, SMOOTHING_MODELS };
 
@@ -14,6 +14,8 @@ enum { LEVEL_RATE, TREND_RATE, DAMPING, SEASON_RATE, DRIFTS, SMOOTHING_BLOCK = 8
 // Each bank's memory has these rows, then one for each phase of the season, then the indices of the
 // two seasons.
 enum { BANK_LEVEL, BANK_TREND, BANK_ERROR, BANK_WEIGHT, BANK_ROWS };
+
+#define SMOOTHING_FORGETTING REAL(0.005)
 
 typedef struct {
     real active, logarithmic;
@@ -63,25 +65,30 @@ static real smoothing_transform(const smoothing_bank *bank, real x) {
     return (plain - bank->centre) / bank->unit;
 }
 
+// The rows come apart, so that the compiler knows that they do not overlap.
+static void smoothing_models(size_t n, const real *restrict rates, real value, real drift,
+                             real news, real *restrict levels, real *restrict trends,
+                             real *restrict errors, real *restrict season) {
+    const real fading = 1 - SMOOTHING_FORGETTING * news;
+    for (size_t j = 0; j < n; j++) {
+        const real trend = rates[DAMPING * n + j] * trends[j];
+        const real level = levels[j] + trend + rates[DRIFTS * n + j] * drift;
+        const real error = news * (value - level - season[j]);
+        levels[j] = level + rates[LEVEL_RATE * n + j] * error;
+        trends[j] = trend + rates[TREND_RATE * n + j] * error;
+        errors[j] = fading * errors[j] + MATH(fabs, error);
+        season[j] += rates[SEASON_RATE * n + j] * error;
+    }
+}
+
 // One row of all models, on a value from which the seasonal indices have been taken.
 static void smoothing_update(const smoother *s, size_t phase, real value, int heard) {
     const size_t n = s->models;
-    const real *restrict rates = s->rates;
-    real *restrict rows = s->rows;
-    real *restrict season = s->rows + (BANK_ROWS + phase) * n;
-    const real drift = s->bank->slope * (heard ? 1 : s->bank->trust);
     const real news = heard ? 1 : 0;
-    const real fading = heard ? REAL(0.995) : 1;
-    for (size_t j = 0; j < n; j++) {
-        const real trend = rates[DAMPING * n + j] * rows[BANK_TREND * n + j];
-        const real level = rows[BANK_LEVEL * n + j] + trend + rates[DRIFTS * n + j] * drift;
-        const real error = news * (value - level - season[j]);
-        rows[BANK_LEVEL * n + j] = level + rates[LEVEL_RATE * n + j] * error;
-        rows[BANK_TREND * n + j] = trend + rates[TREND_RATE * n + j] * error;
-        rows[BANK_ERROR * n + j] = fading * rows[BANK_ERROR * n + j] + MATH(fabs, error);
-        season[j] += rates[SEASON_RATE * n + j] * error;
-    }
-    s->bank->terms = fading * s->bank->terms + news;
+    smoothing_models(n, s->rates, value, s->bank->slope * (heard ? 1 : s->bank->trust), news,
+                     s->rows + BANK_LEVEL * n, s->rows + BANK_TREND * n, s->rows + BANK_ERROR * n,
+                     s->rows + (BANK_ROWS + phase) * n);
+    s->bank->terms += news * (1 - SMOOTHING_FORGETTING * s->bank->terms);
 }
 
 // Each family's weights, from the Laplace likelihood: (least error / error) ^ terms. Writes the
@@ -94,8 +101,12 @@ static void smoothing_weigh(const smoother *s, real *restrict ratios, real least
     const real floor = 16 * EPSILON * GREATER(s->bank->terms, 1);
     real sums[2] = {0, 0};
     least[0] = least[1] = 1 / TINY;
-    for (size_t j = 0; j < n; j++) {
-        least[drifts[j] > 0] = LESSER(least[drifts[j] > 0], errors[j] + floor);
+    for (size_t block = 0; block < n; block += SMOOTHING_BLOCK) {
+        real lowest = errors[block];
+        for (size_t j = block + 1; j < block + SMOOTHING_BLOCK; j++) {
+            lowest = LESSER(lowest, errors[j]);
+        }
+        least[drifts[block] > 0] = LESSER(least[drifts[block] > 0], lowest + floor);
     }
     for (size_t j = 0; j < n; j++) {
         ratios[j] = (drifts[j] > 0 ? least[1] : least[0]) / (errors[j] + floor);
@@ -108,11 +119,16 @@ static void smoothing_weigh(const smoother *s, real *restrict ratios, real least
             ratios[j] = ratios[j] > REAL(1e-5) ? ratios[j] * ratios[j] : 0;
         }
     }
-    for (size_t j = 0; j < n; j++) {
-        sums[drifts[j] > 0] += weights[j];
+    for (size_t block = 0; block < n; block += SMOOTHING_BLOCK) {
+        real sum = 0;
+        for (size_t j = block; j < block + SMOOTHING_BLOCK; j++) {
+            sum += weights[j];
+        }
+        sums[drifts[block] > 0] += sum;
     }
+    const real factors[2] = {1 / sums[0], 1 / sums[1]};
     for (size_t j = 0; j < n; j++) {
-        weights[j] /= drifts[j] > 0 ? sums[1] : sums[0];
+        weights[j] *= drifts[j] > 0 ? factors[1] : factors[0];
     }
     least[0] /= GREATER(s->bank->terms, 1);
     least[1] /= GREATER(s->bank->terms, 1);
@@ -307,7 +323,7 @@ static real smoothing_finish(predictor_call *call) {
     // a value far outside what the transforms were made for cannot wait
     const int strange = (x < 0 && head->banks[1].active > 0) ||
                         MATH(fabs, x - head->banks[0].centre) > 100 * head->banks[0].unit;
-    if (heard && (16 * head->since_replay >= head->rows || strange)) {
+    if (heard && (8 * head->since_replay >= head->rows || strange)) {
         smoothing_replay(&both[0], 0, call->scratch);
         smoothing_replay(&both[1], 1, call->scratch);
         head->since_replay = 0;

@@ -1,0 +1,241 @@
+// The automatic forecaster on series whose right forecast is known.
+#include "internal/forecast.h"
+#include "support/exported.h"
+#include "support/fitting.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { DAYS = 210, STEPS = 14 };
+static const double week[] = {100, 104, 108, 112, 140, 180, 60};
+
+// The week with noise of deviation 2, and its truth for the steps after.
+static double *sales(size_t seed) {
+    double *values = noise(DAYS + STEPS, seed);
+    for (size_t t = 0; t < DAYS + STEPS; t++) {
+        values[t] = week[t % 7] + (t < DAYS ? 3.5 * values[t] : 0);
+    }
+    return values;
+}
+
+static mere_model *fitted(const mere_data *data, size_t steps) {
+    mere_model *model = NULL;
+    assert_ok(
+        mere_task_fit(data, &(mere_task_settings){.horizon = 1, .steps = steps}, &model, NULL));
+    return model;
+}
+
+#define ONE(rows, values) (&(mere_data){&(mere_series){rows, values, NULL}, 1, 1, .targets = 1})
+
+// The RMSE against the rows that follow. `glitches` may be NULL.
+static double error_of(const mere_model *model, const mere_data *data, const double *truth,
+                       mere_glitches *glitches) {
+    mere_forecasts got;
+    assert_ok(mere_forecast_series(model, data, &(mere_forecast_options){.steps = STEPS}, &got));
+    double norm = 0;
+    for (size_t k = 0; k < STEPS; k++) {
+        norm = hypot(norm, got.values[k] - truth[k]);
+    }
+    if (glitches) {
+        *glitches = got.glitches;
+    }
+    mere_forecasts_release(&got);
+    return norm / sqrt(STEPS);
+}
+
+static void follows_new_levels_that_it_was_not_fitted_to(void **unused) {
+    (void)unused;
+    double *values = sales(1);
+    mere_model *model = fitted(ONE(DAYS, values), STEPS);
+    assert_int_equal(mere_model_task(model)->season, 7);
+    assert_that(error_of(model, ONE(DAYS, values), values + DAYS, NULL) < 1.5);
+    free(values);
+    const struct {
+        size_t days;
+        double offset, factor;
+    } moves[] = {{30, 120, 1}, {30, 500, 1}, {8, -50, 1}, {20, 0, 1.5}};
+    for (size_t k = 0; k < sizeof moves / sizeof *moves; k++) {
+        values = sales(k);
+        for (size_t t = DAYS - moves[k].days; t < DAYS + STEPS; t++) {
+            values[t] = values[t] * moves[k].factor + moves[k].offset;
+        }
+        assert_that(error_of(model, ONE(DAYS, values), values + DAYS, NULL) < 3);
+        free(values);
+    }
+    mere_model_free(model);
+}
+
+static void sets_glitches_aside_and_lists_them(void **unused) {
+    (void)unused;
+    double *values = sales(2);
+    values[90] = values[91] = -9999;
+    values[DAYS - 1] = 2000;
+    values[150] = NAN;
+    mere_model *model = fitted(ONE(DAYS, values), STEPS);
+    mere_glitches glitches;
+    assert_that(error_of(model, ONE(DAYS, values), values + DAYS, &glitches) < 1.5);
+    assert_int_equal(glitches.count, 3);
+    assert_int_equal(glitches.first[2].row, DAYS - 1);
+    assert_close(glitches.first[0].value, -9999, 0);
+    mere_model_free(model);
+    free(values);
+}
+
+static void one_bad_cell_does_not_spoil_a_network(void **unused) {
+    (void)unused;
+    enum { ROWS = 400 };
+    double values[ROWS + STEPS];
+    for (size_t t = 0; t < ROWS + STEPS; t++) {
+        values[t] = sin(0.11 * (double)t) + sin(0.173 * (double)t);
+    }
+    values[170] = 9;
+    mere_model *model = fitted(ONE(ROWS, values), STEPS);
+    assert_that(error_of(model, ONE(ROWS, values), values + ROWS, NULL) < 1e-4);
+    mere_model_free(model);
+}
+
+static void counts_are_not_forecast_below_zero(void **unused) {
+    (void)unused;
+    double *values = noise(100, 3);
+    for (size_t t = 0; t < 100; t++) {
+        values[t] = round(fmax(102 - (double)t + 3 * values[t], 0));
+    }
+    mere_model *model = fitted(ONE(100, values), 0);
+    mere_forecasts got;
+    assert_ok(mere_forecast_series(model, ONE(100, values),
+                                   &(mere_forecast_options){60, (double[]){95}, 1, NULL}, &got));
+    for (size_t k = 0; k < 60; k++) {
+        assert_that(got.lower[k] >= 0 && got.values[k] >= got.lower[k] && got.values[k] < 5);
+    }
+    mere_forecasts_release(&got);
+    mere_model_free(model);
+    free(values);
+}
+
+static void uses_inputs_known_ahead_in_exported_code_too(void **unused) {
+    (void)unused;
+    double *values = sales(4);
+    double *promoted = noise(DAYS + STEPS, 5);
+    double rows[DAYS + STEPS][2];
+    for (size_t t = 0; t < DAYS + STEPS; t++) {
+        rows[t][1] = promoted[t] = promoted[t] > 0.6;
+        rows[t][0] = values[t] += 80 * promoted[t];
+    }
+    mere_series future = {STEPS, promoted + DAYS, NULL};
+    const mere_data data = {&(mere_series){DAYS, rows[0], values}, 1, 2, 1, 1, .future = &future};
+    mere_model *model = NULL;
+    assert_ok(mere_task_fit(
+        &data, &(mere_task_settings){.horizon = 1, .steps = STEPS, .neurons = 8}, &model, NULL));
+    assert_that(error_of(model, &data, values + DAYS, NULL) < 2);
+    rows[40][0] = NAN;
+    assert_export_matches(model, DAYS, rows[0], 1e-7);
+    future.rows = STEPS - 1;
+    mere_forecasts got;
+    assert_refused(mere_forecast_series(model, &data, NULL, &got), MERE_EINVAL, "has them for 13");
+    mere_model_free(model);
+    free(values);
+    free(promoted);
+}
+
+// Seasonal random walks of many sizes, with their next steps.
+enum { SERIES = 120, MONTHS = 40, AHEAD = 6 };
+
+static double *panel(mere_series *series) {
+    double *values = noise((size_t)SERIES * (MONTHS + AHEAD), 6);
+    for (size_t s = 0; s < SERIES; s++) {
+        double *own = values + s * (MONTHS + AHEAD);
+        double level = 50;
+        for (size_t t = 0; t < MONTHS + AHEAD; t++) {
+            level += own[t];
+            own[t] = pow(10, (double)(s % 5)) * (level + 5.0 * (double)((t + s) % 4));
+        }
+        series[s] = (mere_series){MONTHS - s % 3, own + s % 3, NULL};
+    }
+    return values;
+}
+
+static void many_series_get_intervals_that_hold_in_any_order(void **unused) {
+    (void)unused;
+    mere_series series[SERIES];
+    mere_series reversed[SERIES];
+    double *values = panel(series);
+    for (size_t s = 0; s < SERIES; s++) {
+        reversed[s] = series[SERIES - 1 - s];
+    }
+    const mere_data data = {series, SERIES, 1, .targets = 1};
+    mere_model *models[2] = {fitted(&data, AHEAD),
+                             fitted(&(mere_data){reversed, SERIES, 1, .targets = 1}, AHEAD)};
+    const mere_forecast_options options = {.levels = (double[]){80}, .level_count = 1};
+    mere_forecasts got[2];
+    for (size_t k = 0; k < 2; k++) {
+        assert_ok(mere_forecast_series(models[k], &data, &options, &got[k]));
+    }
+    assert_all_close(got[1].upper, got[0].upper, (size_t)SERIES * AHEAD, 0);
+    double within = 0;
+    for (size_t k = 0; k < (size_t)SERIES * AHEAD; k++) {
+        const double truth = values[k / AHEAD * (MONTHS + AHEAD) + MONTHS + k % AHEAD];
+        within += truth >= got[0].lower[k] && truth <= got[0].upper[k];
+    }
+    assert_that(fabs(within / (SERIES * AHEAD) - 0.8) < 0.07);
+
+    mere_backtest backtest;
+    assert_ok(mere_backtest_series(models[0], &data, &options, &backtest));
+    assert_int_equal(backtest.season, 4);
+    assert_that(backtest.leads[0].model.mase < 0.7 * backtest.leads[0].naive.mase);
+    mere_backtest_release(&backtest);
+
+    mere_model *small = NULL;
+    mere_shrink_report report;
+    assert_ok(mere_task_shrink(models[0], &data, NULL, &small, &report));
+    assert_that(report.original.neurons > 0 && mere_model_about(small).neurons == 0);
+    mere_model_free(small);
+    for (size_t k = 0; k < 2; k++) {
+        mere_forecasts_release(&got[k]);
+        mere_model_free(models[k]);
+    }
+    free(values);
+}
+
+static size_t keep_sample(mere_series *series, size_t count) {
+    bool *kept = calloc(count, sizeof *kept);
+    assert_ok(mere_forecaster_sample(&(mere_data){series, count, 1, .targets = 1}, kept));
+    size_t taken = 0;
+    for (size_t s = 0; s < count; s++) {
+        series[taken] = series[s];
+        taken += kept[s];
+    }
+    free(kept);
+    return taken;
+}
+
+static void the_sample_of_the_parts_samples_is_that_of_the_whole(void **unused) {
+    (void)unused;
+    enum { COUNT = 600, ROWS = 2000 };
+    double *values = noise(COUNT + ROWS, 7);
+    mere_series whole[COUNT];
+    mere_series parts[COUNT];
+    for (size_t s = 0; s < COUNT; s++) {
+        whole[s] = parts[s] = (mere_series){ROWS - s, values + s, NULL};
+    }
+    const size_t wanted = keep_sample(whole, COUNT);
+    const size_t first = keep_sample(parts, COUNT / 2);
+    const size_t second = keep_sample(parts + COUNT / 2, COUNT / 2);
+    memmove(parts + first, parts + COUNT / 2, second * sizeof *parts);
+    assert_that(first + second < COUNT);
+    assert_int_equal(keep_sample(parts, first + second), wanted);
+    assert_memory_equal(parts, whole, wanted * sizeof *parts);
+    free(values);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(follows_new_levels_that_it_was_not_fitted_to),
+        cmocka_unit_test(sets_glitches_aside_and_lists_them),
+        cmocka_unit_test(one_bad_cell_does_not_spoil_a_network),
+        cmocka_unit_test(counts_are_not_forecast_below_zero),
+        cmocka_unit_test(uses_inputs_known_ahead_in_exported_code_too),
+        cmocka_unit_test(many_series_get_intervals_that_hold_in_any_order),
+        cmocka_unit_test(the_sample_of_the_parts_samples_is_that_of_the_whole),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
