@@ -12,6 +12,7 @@ from pathlib import Path
 import classification
 import finetuning
 import floors
+import forecasting
 import growth
 import interfaces
 import pieces
@@ -63,6 +64,9 @@ SECTIONS: dict[str, tuple[str, str | None, Callable[[Bench], list[str] | None]]]
     "features": ("Shrinking classifiers", "data", classification.report_shrinking),
     "sequences": ("Many sequences", None, classification.report_many),
     "finetune": ("Fine-tuning", None, finetuning.report),
+    "forecasting": ("Forecasts", "data", forecasting.report),
+    "statsforecast": ("Forecasting, beside statsforecast", "data", forecasting.report_speed),
+    "series": ("Many series", None, forecasting.report_scale),
     "shrink": ("Shrinking", None, shrink),
     "coarse": ("What coarse-graining preserves", None, coarse),
     "criticality": ("Tuning to criticality", None, finetuning.report_criticality),
