@@ -20,7 +20,7 @@ static bool print_report(const arguments *given, const job *work, const mere_tas
     }
     print_data(&work->data, horizon_of(work->model));
     print_model(work->model);
-    print_scores(report, &work->data);
+    print_scores(work->model, report, &work->data);
     print_backtest(tried);
     return true;
 }

@@ -199,7 +199,7 @@ void print_fitted(const fitting *done, const mere_model *model, const mere_task_
     print_model(model);
     print_field("Fitted", "%zu rows, after a warm-up of %zu", report->fitted_rows,
                 mere_model_task(model)->warmup);
-    print_scores(report, scored_data(done));
+    print_scores(model, report, scored_data(done));
 }
 
 json_t *fitted_json(const fitting *done, const mere_model *model, const mere_task_report *report) {

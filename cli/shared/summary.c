@@ -126,11 +126,12 @@ void print_score(const char *label, const mere_score *score, const char *remark)
                 score->rmse, remark);
 }
 
-static void print_closed_loop(const mere_task_report *report) {
+static void print_closed_loop(const mere_model *model, const mere_task_report *report) {
     char *remark = format_text("%zu steps on its own outputs", report->closed_loop_steps);
     print_score("closed loop", &report->closed_loop, remark);
     free(remark);
-    if (report->excursion > FAR_EXCURSION) {
+    // the forecaster's ensemble, which has no readout, leaves it only to follow a trend
+    if (report->excursion > FAR_EXCURSION && mere_model_about(model).has_readout) {
         print_field("Warning", "long forecasts leave the range of the data");
     }
 }
@@ -167,7 +168,7 @@ void put_firing(json_t *object, double rate) {
     }
 }
 
-void print_scores(const mere_task_report *report, const dataset *scored) {
+void print_scores(const mere_model *model, const mere_task_report *report, const dataset *scored) {
     print_firing(report->firing_rate);
     print_scored(report->scored, report->first_row, scored);
     if (report->test.rows == 0) {
@@ -180,7 +181,7 @@ void print_scores(const mere_task_report *report, const dataset *scored) {
     print_score("persistence", &report->persistence, "the last known value");
     print_score("linear", &report->linear, "ridge regression on the last inputs");
     if (report->closed_loop_steps > 0) {
-        print_closed_loop(report);
+        print_closed_loop(model, report);
     }
 }
 

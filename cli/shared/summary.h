@@ -24,7 +24,7 @@ void print_firing(double rate);
 void put_firing(json_t *object, double rate);
 
 // The rows that were scored and a table of scores: `test`, `baselines` and `closed_loop`.
-void print_scores(const mere_task_report *report, const dataset *scored);
+void print_scores(const mere_model *model, const mere_task_report *report, const dataset *scored);
 void put_scores(json_t *object, const mere_task_report *report, const dataset *scored);
 
 // One line of that table, and `rows` with either `accuracy`, or `nrmse` and `rmse`.

@@ -8,8 +8,8 @@ enum { STARTS = 100, MOST_ROWS = 16000 };
 
 // Bounds keep a forecast near the data, and cost the first steps nothing. Noise on the reservoir's
 // input also teaches it to return; these are multiples of the one-step error.
-static const double noises[] = {0, 1, 3};
-static const double most_noise = 0.02;
+static const double noises[] = {3, 1, 0.3};
+static const double most_noise = 0.03;
 
 // The most by which a cure may multiply the one-step error.
 static const double dearest = 1.25;
@@ -64,13 +64,8 @@ static mere_status choose_margin(const mere_job *job, double *margin) {
     return status;
 }
 
-typedef struct {
-    double first_step;  // its NRMSE
-    double loss;
-} verdict;
-
-// Fits a recipe to the early rows, and scores its first step and its loop on the rest.
-static mere_status validate(const mere_job *job, const mere_recipe *recipe, verdict *v) {
+// Fits a recipe to the early rows, and gives its one-step NRMSE on the rest; infinity if it fails.
+static mere_status validate(const mere_job *job, const mere_recipe *recipe, double *error) {
     const mere_split *split = &job->split;
     const mere_progress *progress = job->settings->progress;
     const mere_training early = {.series = split->early.series,
@@ -78,39 +73,30 @@ static mere_status validate(const mere_job *job, const mere_recipe *recipe, verd
                                  .options = {.warmup = split->warmup, .progress = progress}};
     mere_model *model = NULL;
     mere_score score;
-    mere_loop_outcome loop;
     mere_status status =
         mere_job_build(job, mere_recipe_network(recipe, job->data->inputs), &model);
     status = status == MERE_OK ? mere_train(model, &early) : status;
     status =
         status == MERE_OK ? mere_rows_score(model, &split->validation, progress, &score) : status;
-    if (status == MERE_OK) {
-        status = mere_try_loop(model, &split->validation, STARTS, MERE_LOOP_STEPS, progress, &loop);
-    }
-    *v = (verdict){INFINITY, INFINITY};
-    if (status == MERE_OK) {
-        *v = (verdict){score.nrmse,
-                       score.nrmse * loop.score.nrmse * (1 + 10 * fmax(loop.pinned, 0))};
-    }
+    *error = status == MERE_OK ? score.nrmse : INFINITY;
     mere_model_free(model);
     return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
+// Takes the most noise that the first step can afford.
 static mere_status choose_noise(const mere_job *job, mere_recipe *recipe) {
-    mere_recipe tried = *recipe;
-    verdict quiet = {0};
-    double least = INFINITY;
-    for (size_t k = 0;
-         k < MERE_LENGTH(noises) && isfinite(quiet.first_step) && tried.noise < most_noise; k++) {
-        const double noise = fmin(noises[k] * quiet.first_step, most_noise);
-        const double unit = noise > 0 ? pow(10, floor(log10(noise)) - 1) : 1;
-        tried.noise = round(noise / unit) / (1 / unit);
-        verdict v;
-        MERE_TRY(validate(job, &tried, &v));
-        quiet = k == 0 ? v : quiet;
-        if (v.loss < least && v.first_step <= dearest * quiet.first_step) {
-            least = v.loss;
+    double quiet = 0;
+    MERE_TRY(validate(job, recipe, &quiet));
+    for (size_t k = 0; k < MERE_LENGTH(noises) && quiet > 0 && isfinite(quiet); k++) {
+        const double noise = fmin(noises[k] * quiet, most_noise);
+        const double shift = pow(10, 1 - floor(log10(noise)));
+        mere_recipe tried = *recipe;
+        tried.noise = round(noise * shift) / shift;
+        double error = 0;
+        MERE_TRY(validate(job, &tried, &error));
+        if (error <= dearest * quiet) {
             *recipe = tried;
+            break;
         }
     }
     return MERE_OK;

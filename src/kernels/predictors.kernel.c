@@ -60,13 +60,16 @@ static void inspect_combination(const mere_predictor_call *call, mere_predictor_
     view->silent = b->silent > 0;
     view->heard = b->heard;
     view->combined = b->forecast;
-    // a series of a few rows has not shown its errors yet
-    view->error = b->error + 0.2 * fabs((double)b->forecast) / pow(1 + fabs((double)b->scored), 4);
     view->members = call->shape[COMBINATION_MEMBERS];
+    // unlike the combination's own error, the least of its members' does not change with the shares
+    view->error = INFINITY;
     for (size_t m = 0; m < view->members; m++) {
         view->forecasts[m] = b->arrays[m];
         view->errors[m] = b->arrays[view->members + m];
+        view->error = fmin(view->error, view->errors[m]);
     }
+    // a series of a few rows has not shown its errors yet
+    view->error += 0.2 * fabs((double)b->forecast) / pow(1 + fabs((double)b->scored), 4);
 }
 
 static void inspect_robust(const mere_predictor_call *call, mere_predictor_view *view) {

@@ -6,7 +6,7 @@ enum { COMBINATION_SHARPNESS, COMBINATION_SHARES };
 typedef struct {
     real started, scored, lead;
     real heard, silent;  // the last value, and whether there was none
-    real forecast, error;
+    real forecast;
     real arrays[];  // each member's forecast, then each one's mean absolute error
 } combination_memory;
 
@@ -25,7 +25,6 @@ static void combination_prepare(predictor_call *call) {
     if (b->started > 0) {
         b->scored += 1;
         const real rate = GREATER(3 / (b->scored + 2), REAL(0.005)) / (1 + b->lead);
-        b->error += rate * (MATH(fabs, x - b->forecast) - b->error);
         for (real *m = b->arrays; m < b->arrays + members; m++) {
             m[members] += rate * (MATH(fabs, x - m[0]) - m[members]);
         }
