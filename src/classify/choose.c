@@ -75,7 +75,6 @@ static mere_status prepare(const mere_job *job, const mere_examples *examples, s
     MERE_TRY(mere_train_scaling(choice->model, &training));
     MERE_TRY(mere_train_thresholds(choice->model, &training));
     MERE_TRY(mere_feature_table_init(&choice->table, choice->model, examples, rows, progress));
-    choice->table.design.precision = MERE_F32;
     size_t starts[MERE_BLOCKS + 1];
     mere_blocks_starts(&choice->mixture, choice->model, starts);
     for (size_t b = 0; b < MERE_BLOCKS; b++) {

@@ -74,7 +74,6 @@ static mere_status fit_readout(const mere_job *job, const mere_examples *example
     if (!made->table.values) {
         MERE_TRY(mere_feature_table_init(&made->table, made->model, examples, MERE_MOST_TABLE_ROWS,
                                          progress));
-        made->table.design.precision = made->mixture.length ? MERE_F32 : MERE_F64;
     }
     return mere_fit_on_table(
         &(mere_readout_job){examples, &made->table, made->penalty, .progress = progress},

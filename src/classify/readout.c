@@ -25,13 +25,20 @@ mere_status mere_score_estimates(const mere_design *design, size_t count, const 
     return MERE_OK;
 }
 
+// NaN if there is none.
+static double stated_penalty(const mere_model *model) {
+    const mere_layer *readout = model->readout;
+    return readout->ops == &mere_ridge_ops && mere_spec_has(readout->spec, "penalty")
+               ? ((const mere_ridge_options *)readout->options)->penalty
+               : NAN;
+}
+
 // `offsets` has room for each output.
 static mere_status solve(const mere_readout_job *job, const mere_model *model,
                          mere_leave_one_out *fit, double *offsets, mere_findings *found) {
-    const mere_layer *readout = model->readout;
     MERE_TRY(mere_report(job->progress, "choosing the penalty", 0));
-    if (readout->ops == &mere_ridge_ops && mere_spec_has(readout->spec, "penalty")) {
-        mere_leave_one_out_at(fit, ((const mere_ridge_options *)readout->options)->penalty);
+    if (!isnan(stated_penalty(model))) {
+        mere_leave_one_out_at(fit, stated_penalty(model));
     } else {
         mere_leave_one_out_search(fit, job->start, 1);
     }
@@ -93,6 +100,13 @@ static mere_status regress(const mere_readout_job *job, const mere_design *desig
     MERE_TRY(offsets ? MERE_OK : MERE_ENOMEM);
     mere_leave_one_out fit;
     mere_status status = mere_leave_one_out_init(&fit, design);
+    if (status == MERE_OK && stated_penalty(model) < mere_least_penalty(&fit) &&
+        fit.kernel && design->precision == MERE_F32) {
+        mere_design exact = *design;
+        exact.precision = MERE_F64;
+        mere_leave_one_out_release(&fit);
+        status = mere_leave_one_out_init(&fit, &exact);
+    }
     status = status == MERE_OK ? solve(job, model, &fit, offsets, found) : status;
     status = status == MERE_OK && fitted ? install(job->table, &fit, offsets, fitted) : status;
     mere_leave_one_out_release(&fit);

@@ -281,12 +281,12 @@ static double trace_of_a_row(const mere_leave_one_out *fit) {
     return (fit->trace > 0 ? fit->trace : 1) * fit->total / all / (double)fit->design.features.rows;
 }
 
-static double least_of(const mere_leave_one_out *fit) {
+double mere_least_penalty(const mere_leave_one_out *fit) {
     return least_penalty[fit->kernel ? fit->design.precision : MERE_F64] * trace_of_a_row(fit);
 }
 
 void mere_leave_one_out_at(mere_leave_one_out *fit, double penalty) {
-    try_penalty(fit, fmax(penalty, least_of(fit)));
+    try_penalty(fit, fmax(penalty, mere_least_penalty(fit)));
     while (isinf(fit->next.error) && fit->next.penalty < mere_penalty_at(fit->trace, 0)) {
         try_penalty(fit, 10 * fit->next.penalty);
     }
@@ -295,7 +295,7 @@ void mere_leave_one_out_at(mere_leave_one_out *fit, double penalty) {
 
 void mere_leave_one_out_search(mere_leave_one_out *fit, double start, size_t stride) {
     double errors[MERE_PENALTIES];
-    const double least = least_of(fit);
+    const double least = mere_least_penalty(fit);
     start = fmax(start > 0 ? start : usual_penalty * trace_of_a_row(fit), 2 * least);
     size_t first = 0;
     for (size_t k = 0; k < MERE_PENALTIES; k++) {

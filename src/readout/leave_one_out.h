@@ -52,7 +52,10 @@ typedef struct {
 mere_status mere_leave_one_out_init(mere_leave_one_out *fit, const mere_design *design);
 void mere_leave_one_out_release(mere_leave_one_out *fit);
 
-// Both leave their outcome in `best`. A stated penalty that is lost in rounding is raised.
+// The least that is not lost in rounding.
+double mere_least_penalty(const mere_leave_one_out *fit);
+
+// Both leave their outcome in `best`. A penalty below the least is raised.
 void mere_leave_one_out_at(mere_leave_one_out *fit, double penalty);
 
 // Walks along the penalty path from near `start`, or a usual place for 0, `stride` places at a

@@ -41,7 +41,6 @@ mere_status mere_elimination_init(mere_elimination *e, const mere_model *model,
     *e = (mere_elimination){model, examples, .progress = progress};
     MERE_TRY(mere_units_init(&e->units, model));
     MERE_TRY(mere_feature_table_init(&e->table, model, examples, MERE_MOST_TABLE_ROWS, progress));
-    e->table.design.precision = model->target.precision;
     const size_t rows = e->table.design.features.rows;
     e->fold_rows = mere_min(mere_divide_up(rows, MERE_ELIMINATION_FOLDS), MOST_FOLD_ROWS);
     e->held_rows = mere_min(mere_round_up(ENOUGH_HELD_ROWS, e->fold_rows), rows);
