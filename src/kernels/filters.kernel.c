@@ -29,8 +29,8 @@ static void record(const mere_line *line, const mere_view *in, size_t feature) {
     latest[1] = made;
 }
 
-// A tile of steps makes 8 sums at once, which hides the latency of a multiply-add.
-enum { PANEL_VECTORS = MERE_PANEL / VECTOR, TILE = 8 / PANEL_VECTORS };
+// The sums of a tile of steps fill half the registers.
+enum { PANEL_VECTORS = MERE_PANEL / VECTOR, TILE = (VECTOR_BYTES == 64 ? 16 : 8) / PANEL_VECTORS };
 
 INLINE void convolve_tile(const mere_panels *panels, size_t panel, const void *const *taps,
                           size_t first, size_t steps, real *out, size_t stride) {
@@ -43,15 +43,18 @@ INLINE void convolve_tile(const mere_panels *panels, size_t panel, const void *c
     for (size_t k = panels->starts[panel]; k < panels->starts[panel + 1]; k++) {
         const real *tap = (const real *)taps[panels->taps[k]] + first;
         const real *weights = (const real *)panels->weights + k * MERE_PANEL;
+        __asm__("" : "+r"(tap));  // gcc would spend a register on each step's offset
         UNROLL for (size_t t = 0; t < steps; t++) {
             UNROLL for (size_t v = 0; v < PANEL_VECTORS; v++) {
                 sums[t][v] += load(weights + v * VECTOR) * tap[t];
             }
         }
     }
-    UNROLL for (size_t t = 0; t < steps; t++) {
+    out += first * stride;
+    UNROLL for (size_t t = 0; t < steps; t++, out += stride) {
+        __asm__("" : "+r"(out));
         UNROLL for (size_t v = 0; v < PANEL_VECTORS; v++) {
-            store(out + (first + t) * stride + v * VECTOR, sums[t][v]);
+            store(out + v * VECTOR, sums[t][v]);
         }
     }
 }
@@ -61,6 +64,9 @@ static void convolve_panel(mere_panels panels, size_t panel, const void *const *
     size_t t = 0;
     for (; t + TILE <= steps; t += TILE) {
         convolve_tile(&panels, panel, taps, t, TILE, out, stride);
+    }
+    for (; TILE > 4 && t + 4 <= steps; t += 4) {
+        convolve_tile(&panels, panel, taps, t, TILE > 4 ? 4 : 1, out, stride);
     }
     for (; t < steps; t++) {
         convolve_tile(&panels, panel, taps, t, 1, out, stride);
