@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-enum { MOST_ROUGH_ROWS = 1024, MOST_EXACT_FEATURES = 1024 };
+enum { MOST_ROUGH_ROWS = 1024, MOST_EXACT_FEATURES = 512 };
 
 // The share of the features that outlasts a round.
 static const double rough_survival = 0.6;
-static const double exact_survival = 0.9;
+static const double exact_survival = 0.87;
 
 typedef struct {
     size_t unit;
