@@ -78,12 +78,12 @@ static mere_spec *reservoir(const block *own, branch b) {
 // The reservoir comes first, so that the seed of its weights does not depend on which others stay.
 static const block blocks[MERE_BLOCKS] = {
     {"reservoir", reservoir, 48, 0, MERE_MEAN, .segments = 10},
-    {"shapes", convolutions, 512, 32, MERE_PPV, .reach = 1, .smoothing = 0.5},
-    {"changes", convolutions, 512, 32, MERE_PPV, .reach = 1, .difference = true},
-    {"rivals", convolutions, 768, 128, MERE_WINS, .reach = 1},
+    {"convolutions", convolutions, 512, 32, MERE_PPV, .reach = 1, .smoothing = 0.5},
+    {"differenced convolutions", convolutions, 512, 32, MERE_PPV, .reach = 1, .difference = true},
+    {"competing kernels", convolutions, 768, 128, MERE_WINS, .reach = 1},
     {"oscillators", oscillators, 512, 64, .statistic = MERE_PPV},
-    {"segments", convolutions, 128, 16, MERE_PPV, 4, 0.5, 0.5, .hears_level = true},
-    {"peaks", convolutions, 128, 16, MERE_MAX, .reach = 1, .smoothing = 0.25},
+    {"segmented convolutions", convolutions, 128, 16, MERE_PPV, 4, 0.5, 0.5, .hears_level = true},
+    {"max-pooled convolutions", convolutions, 128, 16, MERE_MAX, .reach = 1, .smoothing = 0.25},
 };
 
 const char *mere_block_name(size_t index) {

@@ -5,10 +5,10 @@
 
 #include "evaluate/tally.h"
 
-enum { FEWEST_FOR_AN_OFFSET = 3, ROUNDS = 4, STEPS_OF_OFFSETS = 4 };
+enum { FEWEST_FOR_AN_OFFSET = 3, MOST_STEPS = 20 };
 
 // No class counts for less than this share of the largest, unless the weights say so.
-static const double least_prior = 0.2;
+static const double least_prior = 0.25;
 
 typedef struct {
     double members, total;  // among all the examples
@@ -87,25 +87,35 @@ static double find_slopes(const calibration *c, double sharpness) {
     return slope;
 }
 
-static double find_sharpness(const calibration *c, double low) {
-    double high = 1e3;
-    while (high > 1.01 * low) {
-        const double middle = sqrt(low * high);
-        *(find_slopes(c, middle) < 0 ? &low : &high) = middle;
-    }
-    return low;
-}
-
-// Newton's steps, for each class on its own and by at most a factor of e in its odds.
+// Newton's steps, for each class on its own, until they hardly change its odds.
 static void find_offsets(const calibration *c, double sharpness) {
-    for (size_t step = 0; step < STEPS_OF_OFFSETS; step++) {
+    double largest = INFINITY;
+    for (size_t step = 0; step < MOST_STEPS && largest > 0.02; step++) {
         find_slopes(c, sharpness);
+        largest = 0;
         for (size_t m = 0; m < c->examples->outputs; m++) {
             const class_record *own = &c->classes[m];
             const double bound = fmax(own->curvature, fabs(own->slope));
-            c->offsets[m] -= own->moves && bound > 0 ? own->slope / bound / sharpness : 0;
+            const double change = own->moves && bound > 0 ? own->slope / bound : 0;
+            c->offsets[m] -= change / sharpness;
+            largest = fmax(largest, fabs(change));
         }
     }
+}
+
+// Bisects the slope, which is that of the profile likelihood since the offsets follow.
+static double find_sharpness(const calibration *c, bool with_offsets) {
+    // an offset is in the outputs' units, and would be huge for a sharpness near 0
+    double low = with_offsets ? 1 : 0.1;
+    double high = 1e3;
+    while (high > 1.01 * low) {
+        const double middle = sqrt(low * high);
+        if (with_offsets) {
+            find_offsets(c, middle);
+        }
+        *(find_slopes(c, middle) < 0 ? &low : &high) = middle;
+    }
+    return low;
 }
 
 mere_status mere_calibrate_classes(const mere_examples *examples, size_t count, double *estimates,
@@ -117,14 +127,7 @@ mere_status mere_calibrate_classes(const mere_examples *examples, size_t count, 
     for (size_t m = 0; m < outputs; m++) {
         offsets[m] = 0;
     }
-    const bool any = find_priors(&c);
-    // an offset is in the outputs' units, and would be huge for a sharpness near 0
-    const double bluntest = any ? 1 : 0.1;
-    *sharpness = find_sharpness(&c, bluntest);
-    for (size_t round = 0; any && round < ROUNDS; round++) {
-        find_offsets(&c, *sharpness);
-        *sharpness = find_sharpness(&c, bluntest);
-    }
+    *sharpness = find_sharpness(&c, find_priors(&c));
     for (size_t k = 0; k < count * outputs; k++) {
         estimates[k] += offsets[k % outputs];
     }

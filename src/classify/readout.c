@@ -100,8 +100,8 @@ static mere_status regress(const mere_readout_job *job, const mere_design *desig
     MERE_TRY(offsets ? MERE_OK : MERE_ENOMEM);
     mere_leave_one_out fit;
     mere_status status = mere_leave_one_out_init(&fit, design);
-    if (status == MERE_OK && stated_penalty(model) < mere_least_penalty(&fit) &&
-        fit.kernel && design->precision == MERE_F32) {
+    if (status == MERE_OK && stated_penalty(model) < mere_least_penalty(&fit) && fit.kernel &&
+        design->precision == MERE_F32) {
         mere_design exact = *design;
         exact.precision = MERE_F64;
         mere_leave_one_out_release(&fit);

@@ -59,7 +59,8 @@ mere_status mere_feature_table_init(mere_feature_table *table, const mere_model 
                       model->outputs,
                       table->targets,
                       examples->weights,
-                      .classifies = examples->classes != NULL, .precision = model->target.precision};
+                      .classifies = examples->classes != NULL,
+                      .precision = model->target.precision};
     for (size_t j = 0; j < width; j++) {
         table->columns[j] = j;
         table->factors[j] =

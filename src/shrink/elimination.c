@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_FOLD_ROWS = 300, ENOUGH_HELD_ROWS = 900 };
+enum { MOST_FOLD_ROWS = 300, ENOUGH_HELD_ROWS = 900, FEWEST_PICKED = 128 };
 
 // A fold is held out by this factor on its weights. Leaving out one of its rows then changes
 // nothing, so their estimates are those of the fit to the other folds.
@@ -23,22 +23,35 @@ static mere_design holding_out(const mere_elimination *e, size_t first, size_t e
     return design;
 }
 
-static mere_status shuffle(mere_elimination *e, size_t seed) {
-    size_t *order = mere_alloc(e->units.count, sizeof *order);
-    e->shuffled = (mere_ranking){order, e->units.count};
-    mere_random random = mere_random_from(seed);
-    for (size_t k = 0; order && k < e->units.count; k++) {
-        const size_t place = mere_random_below(&random, k + 1);
-        order[k] = order[place];
-        order[place] = k;
+// Shuffles all units but the best, which have so many features.
+static void shuffle_beyond(const mere_elimination *e, double features,
+                           const mere_ranking *ranking) {
+    size_t first = 0;
+    for (double taken = 0; first < ranking->count && taken < features; first++) {
+        taken += e->units.extents[ranking->order[first]].features;
     }
-    return order ? MERE_OK : MERE_ENOMEM;
+    mere_random random = mere_random_from(e->seed);
+    for (size_t k = first; k < ranking->count; k++) {
+        const size_t place = k + mere_random_below(&random, ranking->count - k);
+        const size_t unit = ranking->order[place];
+        ranking->order[place] = ranking->order[k];
+        ranking->order[k] = unit;
+    }
+}
+
+// The examples can tell about as many good features as they are. Picking more only fits their
+// noise, and loses the variety that a random sample keeps.
+static mere_status rank(const mere_elimination *e, const mere_design *design,
+                        mere_ranking *ranking) {
+    MERE_TRY(mere_rank(design, &e->units, 0, ranking));
+    shuffle_beyond(e, (double)mere_max(design->features.rows, FEWEST_PICKED), ranking);
+    return MERE_OK;
 }
 
 mere_status mere_elimination_init(mere_elimination *e, const mere_model *model,
                                   const mere_examples *examples, size_t seed,
                                   const mere_progress *progress) {
-    *e = (mere_elimination){model, examples, .progress = progress};
+    *e = (mere_elimination){model, examples, .progress = progress, .seed = seed};
     MERE_TRY(mere_units_init(&e->units, model));
     MERE_TRY(mere_feature_table_init(&e->table, model, examples, MERE_MOST_TABLE_ROWS, progress));
     const size_t rows = e->table.design.features.rows;
@@ -48,13 +61,18 @@ mere_status mere_elimination_init(mere_elimination *e, const mere_model *model,
     e->weights = mere_alloc(rows, sizeof *e->weights);
     e->estimates = mere_alloc(e->held_rows, model->outputs * sizeof *e->estimates);
     e->kept = mere_alloc(model->features, sizeof *e->kept);
-    MERE_TRY(e->weights && e->estimates && e->kept ? shuffle(e, seed) : MERE_ENOMEM);
+    e->shuffled = (mere_ranking){mere_alloc(e->units.count, sizeof(size_t)), e->units.count};
+    MERE_TRY(e->weights && e->estimates && e->kept && e->shuffled.order ? MERE_OK : MERE_ENOMEM);
+    for (size_t unit = 0; unit < e->units.count; unit++) {
+        e->shuffled.order[unit] = unit;
+    }
+    shuffle_beyond(e, 0, &e->shuffled);
     for (size_t fold = 0; fold < e->folds; fold++) {
         MERE_TRY(mere_report(progress, "ranking the features", (double)fold / (double)e->folds));
         const mere_design design = holding_out(e, fold * e->fold_rows, end_of(e, fold));
-        MERE_TRY(mere_rank(&design, &e->units, 0, &e->without[fold]));
+        MERE_TRY(rank(e, &design, &e->without[fold]));
     }
-    return mere_rank(&e->table.design, &e->units, 0, &e->whole);
+    return rank(e, &e->table.design, &e->whole);
 }
 
 void mere_elimination_release(mere_elimination *e) {

@@ -12,6 +12,7 @@ typedef struct {
     const mere_model *model;
     const mere_examples *examples;  // distinct
     const mere_progress *progress;
+    size_t seed;
     mere_feature_table table;
     mere_units units;
     size_t folds, fold_rows, held_rows;  // the folds follow each other from the first row on

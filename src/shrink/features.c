@@ -27,13 +27,14 @@ bool mere_shrinks_by_features(const mere_model *model) {
 }
 
 // A good classifier's NRMSE is so near 0 that it can double without changing an answer. So where it
-// has the benefit of the doubt, it may instead keep its accuracy and most of its explained variance.
-// The accuracy may fall by a fifth of the tolerance.
+// has the benefit of the doubt, it may instead keep its accuracy and most of its explained
+// variance. The accuracy may fall by a fifth of the tolerance.
 static bool is_as_good(mere_score after, mere_score before, double tolerance, bool allow_chance) {
     const double chance = allow_chance ? mere_noise_share(after.rows) : 0;
     const double errors = (1 - before.accuracy) / (double)after.rows;
     const double slack = tolerance / 5 + (allow_chance ? sqrt(errors) : 0);
-    const bool close = mere_error_of(after) * (1 - chance) <= (1 + tolerance) * mere_error_of(before);
+    const bool close =
+        mere_error_of(after) * (1 - chance) <= (1 + tolerance) * mere_error_of(before);
     const bool explains =
         1 - pow(after.nrmse, 2) >= (1 - 2 * tolerance - chance) * (1 - pow(before.nrmse, 2));
     return allow_chance ? close || (explains && after.accuracy >= before.accuracy - slack)
