@@ -38,11 +38,13 @@ mere_status mere_rows_score(const mere_model *model, const mere_rows *rows,
     mere_stream stream = {.series = rows->series,
                           .count = rows->count,
                           .skip = SIZE_MAX,
+                          .last_only = true,
                           .consumer = {take, restart, &s, 4096},
                           .progress = progress,
                           .stage = "scoring"};
     for (size_t i = 0; i < rows->count; i++) {
         stream.skip = mere_min(stream.skip, rows->first[i]);
+        stream.last_only &= rows->first[i] + 1 == rows->series[i].rows;
     }
     const mere_status status = mere_stream_run(model, &stream);
     *score = status == MERE_OK ? mere_tally_score_of(&s.tally, model) : MERE_NO_SCORE;
