@@ -79,7 +79,9 @@ static mere_spec *reservoir(const block *own, branch b) {
 static const block blocks[MERE_BLOCKS] = {
     {"reservoir", reservoir, 48, 0, MERE_MEAN, .segments = 10},
     {"convolutions", convolutions, 512, 32, MERE_PPV, .reach = 1, .smoothing = 0.5},
-    {"differenced convolutions", convolutions, 512, 32, MERE_PPV, .reach = 1, .difference = true},
+    {"differences", convolutions, 512, 32, MERE_PPV, .reach = 1, .difference = true},
+    {"smoothed differences", convolutions, 512, 32, MERE_PPV, .reach = 1, .smoothing = 0.5,
+     .difference = true},
     {"competing kernels", convolutions, 768, 128, MERE_WINS, .reach = 1},
     {"oscillators", oscillators, 512, 64, .statistic = MERE_PPV},
     {"segmented convolutions", convolutions, 128, 16, MERE_PPV, 4, 0.5, 0.5, .hears_level = true},

@@ -5,7 +5,7 @@
 
 #include "model/model.h"
 
-enum { MERE_BLOCKS = 7 };
+enum { MERE_BLOCKS = 8 };
 
 typedef struct {
     size_t length, channels;      // of a typical sequence

@@ -7,8 +7,8 @@
 
 enum { FEWEST_FOR_AN_OFFSET = 3, MOST_STEPS = 20 };
 
-// No class counts for less than this share of the largest, unless the weights say so.
-static const double least_prior = 0.25;
+// No class counts for less than this share of the average one, unless the weights say so.
+static const double least_prior = 0.5;
 
 typedef struct {
     double members, total;  // among all the examples
@@ -29,19 +29,19 @@ typedef struct {
 // Says whether any class gets an offset.
 static bool find_priors(const calibration *c) {
     const mere_examples *examples = c->examples;
-    double largest = 0;
+    double average = 0;
     for (size_t s = 0; s < examples->count; s++) {
         class_record *own = &c->classes[mere_example_class(examples, s)];
         own->members++;
         own->total += examples->weights[s];
         own->seen += s < c->count;
         own->weight += s < c->count ? examples->weights[s] : 0;
-        largest = fmax(largest, own->total);
+        average += examples->weights[s] / (double)examples->outputs;
     }
     double lightest = INFINITY;
     for (class_record *own = c->classes; own < c->classes + examples->outputs; own++) {
         const bool lifted = !examples->exact_weights && own->seen >= FEWEST_FOR_AN_OFFSET;
-        own->prior = fmax(own->total / largest, lifted ? least_prior : 0);
+        own->prior = fmax(own->total / average, lifted ? least_prior : 0);
         lightest = own->members > 0 ? fmin(lightest, own->prior / own->members) : lightest;
     }
     bool any = false;
