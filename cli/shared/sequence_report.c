@@ -84,7 +84,7 @@ json_t *sequence_test_json(const mere_score *score, mere_scored which) {
 void print_validation(const mere_model *model) {
     const mere_task_options *task = mere_model_task(model);
     if (task->validation > 0) {
-        print_field("Validation", "%s %#.4g, leaving out one training sequence at a time",
+        print_field("Validation", "%s %#.4g, cross-validated on the training sequences",
                     task->classes ? "accuracy" : "NRMSE", task->validation);
     }
 }
