@@ -91,7 +91,7 @@ bool open_table(const arguments *given, const char *path, const reading_habits *
         return false;
     }
     assign_if_present(read, time || read->cells.no_time ? NULL : usual.time_name, MERE_ROLE_TIME);
-    for (size_t i = 0; !id && i < count_names(usual.id_names); i++) {
+    for (size_t i = 0; !id && usual.id_names && usual.id_names[i]; i++) {
         assign_if_present(read, usual.id_names[i], MERE_ROLE_ID);
     }
     return true;

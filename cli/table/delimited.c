@@ -67,8 +67,7 @@ static bool settle_styles(layout *found, const table *parsed, const tally *talli
         // codes such as 007, or 12 beside A3, may turn out to be ids or categories
         const cell_kind kind = usual_kind(&tallies[i]);
         const bool labels =
-            kind == CELL_TEXT ||
-            (kind == CELL_NUMBER && (clues & IS_CODE || tallies[i].counts[CELL_TEXT] > 0));
+            tallies[i].counts[CELL_TEXT] > 0 || (kind == CELL_NUMBER && clues & IS_CODE);
         changed |= style->thousands || style->month_first || (labels && !style->labels);
         style->labels = labels;
     }

@@ -257,7 +257,10 @@ FUNCTION(table_places) {
     const size_t inputs =
         self->table.calendar && with_calendar ? mere_arranged_calendar(arranged, 0, 0, NULL) : 0;
     double *calendar = PyMem_Calloc(inputs + 1, sizeof *calendar);
-    PyObject *result = calendar ? new_matrix(before + inputs, count) : PyErr_NoMemory();
+    if (!calendar) {
+        return PyErr_NoMemory();
+    }
+    PyObject *result = new_matrix(before + inputs, count);
     for (size_t k = 0; result && rows && k < count; k++) {
         double *out = values_of(result) + k;
         const uint32_t source = rows[k] < arranged->data.series[series[k]].rows

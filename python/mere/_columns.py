@@ -131,7 +131,7 @@ def _from_objects(name: str | None, cells: Any, category: bool) -> Column:
         (times, offsets), clues = _core.parse_times(labels, kind == Kind.CLOCK)
         if 2 * counts[~np.isnan(times)].sum() > counts.sum():
             shifts = offsets.astype(np.int32)[codes] if offsets.any() else None
-            return Column(name, kind, times[codes], shifts, clues)
+            return Column(name, kind, times[codes], shifts, clues, codes, labels)
     return Column(name, Kind.TEXT, codes=codes, labels=labels, problem="text")
 
 

@@ -38,7 +38,7 @@ size_t mere_arranged_calendar(const mere_arranged *arranged, size_t series, size
     return mere_calendar_input_count(calendar);
 }
 
-void mere_add_column_name(mere_text *text, const mere_table *table, size_t column) {
+static void add_column_name(mere_text *text, const mere_table *table, size_t column) {
     if (table->columns[column].name) {
         mere_text_add(text, "%s", table->columns[column].name);
     } else {
@@ -65,7 +65,7 @@ static void add_columns(mere_text *notes, const mere_table *table, mere_column_r
     for (size_t i = 0; i < table->width; i++) {
         if (table->columns[i].role == role) {
             mere_text_add(notes, "%s", lead);
-            mere_add_column_name(notes, table, i);
+            add_column_name(notes, table, i);
             lead = ", ";
         }
     }
@@ -187,7 +187,8 @@ static void find_known(mere_table *table, const mere_time_axis *axis) {
     for (size_t i = 0; i < table->width; i++) {
         mere_column *each = &table->columns[i];
         const bool numbers = each->kind == MERE_COLUMN_NUMBERS;
-        if (each->target || (each->role == MERE_ROLE_DATA && (numbers || each->codes))) {
+        if (each->target ||
+            (each->role == MERE_ROLE_DATA && (numbers || each->kind == MERE_COLUMN_TEXT))) {
             const size_t own = shortest_tail(axis, table, i);
             if (each->target || (!named && numbers && own > 0)) {
                 tail = mere_min(tail, own);

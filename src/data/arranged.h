@@ -26,9 +26,6 @@ typedef struct {
 size_t mere_rows_with_values(const mere_time_axis *axis, const mere_stretch *stretch,
                              const mere_table *table, const size_t *columns, size_t count);
 
-// Adds a column's name, or its number from 1.
-void mere_add_column_name(mere_text *text, const mere_table *table, size_t column);
-
 // Brings shown.notes up to date.
 mere_status mere_show_notes(mere_arrangement *made);
 

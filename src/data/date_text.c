@@ -79,7 +79,8 @@ static bool take_field(scanner *text, field *taken, unsigned *clues) {
         taken->value = 3 * take_number(text, 2).value - 2;
         *clues &= ~(unsigned)MERE_HAS_MONTH;
     }
-    return taken->value > 0;
+    // M1000 and Q2024 are ids
+    return taken->value > 0 && (word.length > 1 || !at_digit(*text));
 }
 
 static bool arrange_two(const field *f, spelled_day *date) {

@@ -233,7 +233,7 @@ static bool is_named_as_id(const mere_column *column) {
 
 static bool could_be_id(const mere_column *column, size_t rows) {
     bool could = column->role == MERE_ROLE_DATA && !column->input && !column->target &&
-                 (column->codes || column->kind == MERE_COLUMN_NUMBERS);
+                 (column->kind == MERE_COLUMN_TEXT || column->kind == MERE_COLUMN_NUMBERS);
     for (size_t row = 0; could && !column->codes && row < rows; row++) {
         could = column->values[row] == floor(column->values[row]);
     }

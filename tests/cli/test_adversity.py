@@ -20,6 +20,7 @@ COMMANDS = [
     "forecast {}/rate {}/data.csv --steps 3",
     "forecast {}/data.csv --steps 2 --level 80 --plot out.svg",
     "score {}/rate {}/data.csv",
+    "finetune {}/rate {}/data.csv --epochs 1 --force -o out",
     "shrink {}/rate {}/data.csv --neurons 2 -o out",
     "coarse-grain {}/spiking {}/data.csv -o out",
     "criticality {}/spiking {}/data.csv --trials 9",

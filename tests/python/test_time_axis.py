@@ -210,7 +210,9 @@ def shops(ids=("north", "south")):
     return pd.concat(parts, ignore_index=True)
 
 
-@pytest.mark.parametrize("ids", [("north", "south"), (7, 3), ("007", "7"), ("a,b", "=1+1")])
+@pytest.mark.parametrize(
+    "ids", [("north", "south"), (7, 3), ("007", "7"), ("M1001", "Q2024"), ("a,b", "=1+1")]
+)
 @pytest.mark.parametrize("order", ["stacked", "interleaved"])
 def test_each_series_of_a_long_table_goes_on(command, model_file, ids, order):
     frame = shops(ids).rename(columns={"shop": "where"})
@@ -225,6 +227,16 @@ def test_each_series_of_a_long_table_goes_on(command, model_file, ids, order):
     assert list(printed["where"].str.lstrip("'")) == list(map(str, ids))
     assert list(printed.date) == following
     assert_allclose(printed.y, forecast.y)
+
+
+def test_ids_stay_apart_where_most_of_them_could_be_dates(command):
+    ids = ["1-2-20", "1-3-20", "1-4-20", "1-40-20", "1-50-20"]
+    frame = pd.DataFrame({"code": np.repeat(ids, 20), "t": np.tile(range(20), 5), "y": range(100)})
+    frame.to_csv("data.csv", index=False)
+    assert list(counter().fit(frame, id="code").forecast(1).code) == ids
+    assert [
+        row.split(",")[0] for row in command("table", "data.csv", "--id", "code").split()[1::20]
+    ] == ids
 
 
 def test_the_other_levels_of_an_index_are_ids():
