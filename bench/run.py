@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
+import chaos
 import classification
 import finetuning
 import floors
@@ -63,6 +64,9 @@ SECTIONS: dict[str, tuple[str, str | None, Callable[[Bench], list[str] | None]]]
     "rocket": ("Classifying, beside aeon", "data", classification.report_speed),
     "features": ("Shrinking classifiers", "data", classification.report_shrinking),
     "sequences": ("Many sequences", None, classification.report_many),
+    "lorenz": ("The Lorenz system, with no options", None, chaos.lorenz),
+    "systems": ("Other chaotic systems, with no options", "data", chaos.systems),
+    "fields": ("Fields, beside OpenReservoirComputing", None, chaos.fields),
     "finetune": ("Fine-tuning", None, finetuning.report),
     "forecasting": ("Forecasts", "data", forecasting.report),
     "statsforecast": ("Forecasting, beside statsforecast", "data", forecasting.report_speed),

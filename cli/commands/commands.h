@@ -16,6 +16,7 @@
     X(shrink)           \
     X(coarse_grain)     \
     X(criticality)      \
+    X(lyapunov)         \
     X(export)           \
     X(info)             \
     X(data)             \

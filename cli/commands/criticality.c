@@ -156,14 +156,6 @@ static bool plot_findings(const char *path, const findings *found) {
 
 // ---- The report
 
-static json_t *numbers_json(const double *values, size_t count) {
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++) {
-        json_add(array, json_number(values[i]));
-    }
-    return array;
-}
-
 static json_t *law_json(const mere_power_law *law) {
     json_t *object = json_object();
     json_put(object, "exponent", json_number(law->exponent));
@@ -171,8 +163,8 @@ static json_t *law_json(const mere_power_law *law) {
     json_put(object, "least", json_count(law->least));
     json_put(object, "most", json_count(law->most));
     json_put(object, "fitted", json_count(law->fitted));
-    json_put(object, "centres", numbers_json(law->centres, law->bins));
-    json_put(object, "densities", numbers_json(law->densities, law->bins));
+    json_put(object, "centres", json_numbers(law->centres, law->bins));
+    json_put(object, "densities", json_numbers(law->densities, law->bins));
     return object;
 }
 
@@ -182,13 +174,13 @@ static json_t *search_json(const mere_strength_report *search) {
     json_put(object, "input_strength", json_number(search->input_strength));
     json_put(object, "perturbation_ratio", json_number(search->perturbation_ratio));
     json_put(object, "perturbation_error", json_number(search->perturbation_error));
-    json_put(object, "strengths", numbers_json(search->strengths, search->count));
-    json_put(object, "ratios", numbers_json(search->ratios, search->count));
-    json_put(object, "errors", numbers_json(search->errors, search->count));
+    json_put(object, "strengths", json_numbers(search->strengths, search->count));
+    json_put(object, "ratios", json_numbers(search->ratios, search->count));
+    json_put(object, "errors", json_numbers(search->errors, search->count));
     json_put(object, "recurrent_gain", json_number(search->recurrent_gain));
-    json_put(object, "gains", numbers_json(search->gains, search->gain_count));
-    json_put(object, "gain_ratios", numbers_json(search->gain_ratios, search->gain_count));
-    json_put(object, "gain_errors", numbers_json(search->gain_errors, search->gain_count));
+    json_put(object, "gains", json_numbers(search->gains, search->gain_count));
+    json_put(object, "gain_ratios", json_numbers(search->gain_ratios, search->gain_count));
+    json_put(object, "gain_errors", json_numbers(search->gain_errors, search->gain_count));
     json_put(object, "summary", json_string(search->summary));
     return object;
 }

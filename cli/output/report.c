@@ -37,6 +37,14 @@ json_t *json_number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_numbers(const double *values, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_add(array, json_number(values[i]));
+    }
+    return array;
+}
+
 json_t *json_count(size_t value) {
     return json_integer((json_int_t)value);
 }

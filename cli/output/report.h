@@ -19,6 +19,7 @@ figure figure_of(double value);
 
 // JSON has no NaN or infinity, so they become null.
 json_t *json_number(double value);
+json_t *json_numbers(const double *values, size_t count);
 json_t *json_count(size_t value);
 json_t *json_names(const char *const *names, size_t count);
 

@@ -1,6 +1,7 @@
 #include "shared/pictures.h"
 
 #include "output/plot.h"
+#include "output/space_time.h"
 #include "shared/job.h"
 #include "support/memory.h"
 #include "support/terminal.h"
@@ -147,12 +148,29 @@ static char *forecast_label(const double *levels, size_t count) {
     return label;
 }
 
+static bool is_field(const mere_model *model) {
+    return strcmp(mere_spec_kind(mere_model_layer(model, 0).spec)->name, "field") == 0;
+}
+
+static bool plot_field(const char *path, const picture *drawn, const double *forecast,
+                       size_t steps) {
+    const size_t s = drawn->data->arranged->latest_series[0];
+    const size_t rows = drawn->data->data.series[s].rows;
+    const trace past = truth_of(drawn, s, NULL, rows - smaller(rows, steps));
+    return write_space_time(path, &(space_time){drawn->width, rows - past.rows, past.values,
+                                                forecast, past.rows, steps});
+}
+
 bool plot_forecast(const char *path, const mere_model *model, const dataset *data,
                    const mere_forecasts *made, const double *levels, size_t level_count) {
     if (!path) {
         return true;
     }
     const mere_arranged *arranged = data->arranged;
+    if (is_field(model) && arranged->latest.count == 1) {
+        return plot_field(path, &(picture){data, .width = mere_model_about(model).outputs},
+                          made->values, made->steps);
+    }
     const char **names = output_names(model);
     picture drawn = {data, names, .width = mere_model_about(model).outputs};
     const size_t steps = made->steps;

@@ -57,6 +57,12 @@ typedef MERE_STRUCT(rabinovich_fabrikant) mere_rabinovich_fabrikant_options;
 typedef MERE_STRUCT(lorenz96) mere_lorenz96_options;
 #define mere_lorenz96(...) MERE_SPEC(lorenz96, __VA_ARGS__)
 
+#define MERE_FIELDS_multiscale_lorenz96(X)                                                         \
+    MERE_FLOW_FIELDS(X) X(size_t, variables) X(size_t, fast) X(size_t, fastest) X(double, forcing) \
+    X(double, h) X(double, b) X(double, c) X(double, d) X(double, e) X(double, g)
+typedef MERE_STRUCT(multiscale_lorenz96) mere_multiscale_lorenz96_options;
+#define mere_multiscale_lorenz96(...) MERE_SPEC(multiscale_lorenz96, __VA_ARGS__)
+
 #define MERE_FIELDS_kuramoto_sivashinsky(X) MERE_FLOW_FIELDS(X) X(size_t, points) X(double, length)
 typedef MERE_STRUCT(kuramoto_sivashinsky) mere_kuramoto_sivashinsky_options;
 #define mere_kuramoto_sivashinsky(...) MERE_SPEC(kuramoto_sivashinsky, __VA_ARGS__)

@@ -2,7 +2,7 @@
 #ifndef MERE_FEATURES_H
 #define MERE_FEATURES_H
 
-#include "spec.h"
+#include "cells.h"
 
 // clang-format off
 #define MERE_FIELDS_polynomial(X) X(size_t, degree) X(size_t, min_degree)
@@ -66,5 +66,13 @@ typedef struct {
     X(mere_spec *, initial_state) X(bool, any_order)
 typedef MERE_STRUCT(custom) mere_custom_options;
 #define mere_custom(...) MERE_SPEC(custom, __VA_ARGS__)
+
+// A reservoir that solves dx/dt = f(x, u) for a time dt on each row, and puts out x. The callback is
+// as above, but writes f as its `output`, given x as its `state`, and is called for each slope.
+#define MERE_FIELDS_ode(X)                                                                         \
+    X(const mere_callback *, callback) X(size_t, variables) X(size_t, inputs) X(double, dt)        \
+    X(size_t, substeps) X(mere_ode_method, method) X(mere_spec *, initial_state) X(bool, any_order)
+typedef MERE_STRUCT(ode) mere_ode_options;
+#define mere_ode(...) MERE_SPEC(ode, __VA_ARGS__)
 
 #endif

@@ -59,6 +59,13 @@ MERE_API mere_layer_info mere_model_layer(const mere_model *model, size_t index)
 MERE_API mere_status mere_model_weights(const mere_model *model, size_t layer, const char *name,
                                         mere_array *weights);
 
+// What a model that standardises has taken from its data: layers see (value - mean) / deviation.
+// The arrays last as long as the model is unchanged, and are NULL where it has no scaling.
+typedef struct {
+    const double *input_means, *input_deviations, *output_means, *output_deviations;
+} mere_scaling;
+MERE_API mere_scaling mere_model_scaling(const mere_model *model);
+
 // Creates a state at rest. It serves this model and its copies. On failure *state is NULL.
 MERE_API mere_status mere_state_new(const mere_model *model, mere_state **state);
 MERE_API void mere_state_free(mere_state *state);
@@ -97,6 +104,12 @@ MERE_API mere_status mere_adapt(mere_model *model, mere_state *state, size_t row
 // last output (after a run or a step). The model must have as many outputs as inputs.
 MERE_API mere_status mere_forecast(const mere_model *model, mere_state *state, size_t steps,
                                    double *outputs, const mere_progress *progress);
+
+// The same for a model with more inputs than outputs, such as a system's parameters. The outputs
+// come back as the first inputs, and row t of `known` is the rest of the input that gives output t.
+MERE_API mere_status mere_forecast_known(const mere_model *model, mere_state *state, size_t steps,
+                                         const double *known, double *outputs,
+                                         const mere_progress *progress);
 
 typedef struct {
     bool features;   // write what the readout sees, not the outputs

@@ -27,12 +27,16 @@ PyObject *copy_matrix(size_t rows, size_t cols, const double *values) {
     return filled(new_matrix(rows, cols), values);
 }
 
-static PyObject *copy_vector(size_t length, int type, const void *values) {
+static PyObject *copy_typed(size_t length, int type, const void *values) {
     return filled(PyArray_SimpleNew(1, (npy_intp[]){(npy_intp)length}, type), values);
 }
 
+PyObject *copy_vector(size_t length, const double *values) {
+    return copy_typed(length, NPY_DOUBLE, values);
+}
+
 PyObject *copy_counts(size_t length, const size_t *counts) {
-    return copy_vector(length, NPY_INTP, counts);
+    return copy_typed(length, NPY_INTP, counts);
 }
 
 PyObject *weights_to_python(const mere_array *array) {
@@ -41,9 +45,9 @@ PyObject *weights_to_python(const mere_array *array) {
     }
     const size_t entries = array->starts[array->rows];
     return Py_BuildValue("nnNNN", (Py_ssize_t)array->rows, (Py_ssize_t)array->cols,
-                         copy_vector(entries, NPY_DOUBLE, array->values),
-                         copy_vector(entries, NPY_UINT32, array->columns),
-                         copy_vector(array->rows + 1, NPY_UINTP, array->starts));
+                         copy_typed(entries, NPY_DOUBLE, array->values),
+                         copy_typed(entries, NPY_UINT32, array->columns),
+                         copy_typed(array->rows + 1, NPY_UINTP, array->starts));
 }
 
 int as_matrix(PyObject *object, void *array) {

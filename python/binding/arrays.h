@@ -15,7 +15,8 @@ static inline double *values_of(PyObject *array) {
 PyObject *new_matrix(size_t rows, size_t cols);
 PyObject *new_vector(size_t length);
 
-// Copies values into a matrix.
+// These copy the values.
+PyObject *copy_vector(size_t length, const double *values);
 PyObject *copy_matrix(size_t rows, size_t cols, const double *values);
 
 // Copies counts or indices into a vector of NumPy's index type.

@@ -59,6 +59,7 @@
     topic(pieces)                                                                                  \
     topic(conceptors)                                                                              \
     topic(capacity)                                                                                \
+    topic(dynamics)                                                                                \
     topic(sequences)                                                                               \
     topic(finetune) \
     topic(shrink)                                                                                  \

@@ -27,14 +27,6 @@ static bool begin(PyObject *args, request *r) {
            call_begin(&r->c, &r->self->calls, READS, progress);
 }
 
-static PyObject *copy_vector(size_t length, const double *values) {
-    PyObject *vector = new_vector(length);
-    if (vector) {
-        memcpy(values_of(vector), values, length * sizeof *values);
-    }
-    return vector;
-}
-
 static PyObject *law_to_python(size_t count, const size_t *values, const mere_power_law *law) {
     return Py_BuildValue("NddnnnNNN", copy_counts(count, values), law->exponent, law->error,
                          (Py_ssize_t)law->least, (Py_ssize_t)law->most, (Py_ssize_t)law->fitted,

@@ -8,6 +8,7 @@
 typedef struct {
     mere_callback callback;
     PyObject *function;
+    bool is_slope;  // of an ODE
     atomic_long owners;
 } python_layer;
 
@@ -21,24 +22,15 @@ static void count_owner(void *context, int change) {
     }
 }
 
-// The function gets copies, since it may keep them.
-static PyObject *copy_vector(const double *values, size_t length) {
-    PyObject *vector = new_vector(length);
-    if (vector) {
-        memcpy(values_of(vector), values, length * sizeof *values);
-    }
-    return vector;
-}
-
 static bool read_vector(PyObject *result, double *values, size_t length, const char *option) {
     if (result == Py_None) {
-        PyErr_SetString(PyExc_TypeError, "Custom: the function gave None, not numbers");
+        PyErr_SetString(PyExc_TypeError, "the layer's function gave None, not numbers");
         return false;
     }
     PyObject *array = PyArray_FROM_OTF(result, NPY_DOUBLE, NPY_ARRAY_IN_ARRAY);
     const size_t size = array ? (size_t)PyArray_SIZE((PyArrayObject *)array) : 0;
     if (array && size != length) {
-        PyErr_Format(PyExc_ValueError, "Custom: the function gave %zu values, but %s is %zu", size,
+        PyErr_Format(PyExc_ValueError, "the layer's function gave %zu values, but %s is %zu", size,
                      option, length);
     } else if (array) {
         memcpy(values, values_of(array), length * sizeof *values);
@@ -60,12 +52,18 @@ static bool read_result(PyObject *result, const mere_custom_row *row) {
            read_vector(PyTuple_GetItem(result, 1), row->state, row->state_size, "state_size");
 }
 
-static bool call_function(PyObject *function, const mere_custom_row *row) {
-    PyObject *input = copy_vector(row->input, row->inputs);
-    PyObject *state = input && row->state_size ? copy_vector(row->state, row->state_size) : NULL;
-    PyObject *result =
-        PyErr_Occurred() ? NULL : PyObject_CallFunctionObjArgs(function, input, state, NULL);
-    const bool ok = result && read_result(result, row);
+// The function gets copies, since it may keep them.
+static bool call_function(const python_layer *layer, const mere_custom_row *row) {
+    PyObject *input = copy_vector(row->inputs, row->input);
+    PyObject *state = input && row->state_size ? copy_vector(row->state_size, row->state) : NULL;
+    PyObject *first = layer->is_slope ? state : input;
+    PyObject *second = layer->is_slope ? input : state;
+    PyObject *result = PyErr_Occurred()
+                           ? NULL
+                           : PyObject_CallFunctionObjArgs(layer->function, first, second, NULL);
+    const bool ok =
+        result && (layer->is_slope ? read_vector(result, row->output, row->outputs, "variables")
+                                   : read_result(result, row));
     Py_XDECREF(result);
     Py_XDECREF(state);
     Py_XDECREF(input);
@@ -76,14 +74,15 @@ static bool call_function(PyObject *function, const mere_custom_row *row) {
 static const char *step(void *context, const mere_custom_row *row) {
     const python_layer *layer = context;
     const interlude before = callback_begin();
-    const bool ok = !PyErr_Occurred() && call_function(layer->function, row);
+    const bool ok = !PyErr_Occurred() && call_function(layer, row);
     callback_end(before);
     return ok ? NULL : "its function raised an exception";
 }
 
 FUNCTION(custom_new) {
     PyObject *function = NULL;
-    if (!PyArg_ParseTuple(args, "O", &function)) {
+    size_t variables = 0;  // of an ODE
+    if (!PyArg_ParseTuple(args, "OO&", &function, as_size, &variables)) {
         return NULL;
     }
     python_layer *layer = malloc(sizeof *layer);
@@ -92,8 +91,10 @@ FUNCTION(custom_new) {
     }
     layer->callback = (mere_callback){step, layer, count_owner};
     layer->function = Py_NewRef(function);
+    layer->is_slope = variables > 0;
     atomic_init(&layer->owners, 1);
-    mere_spec *spec = mere_custom(&layer->callback);
+    mere_spec *spec =
+        variables ? mere_ode(&layer->callback, variables) : mere_custom(&layer->callback);
     count_owner(layer, -1);
     return spec_to_python(spec);
 }
@@ -103,12 +104,16 @@ FUNCTION(custom_function) {
     if (!PyArg_ParseTuple(args, "O&", as_spec, &spec)) {
         return NULL;
     }
-    if (strcmp(mere_spec_kind(spec)->name, "custom") != 0) {
+    const char *name = mere_spec_kind(spec)->name;
+    if (strcmp(name, "custom") != 0 && strcmp(name, "ode") != 0) {
         PyErr_SetString(PyExc_TypeError, "a custom layer is needed");
         return NULL;
     }
-    const mere_custom_options *given = mere_spec_options(spec);
-    return Py_NewRef(((const python_layer *)given->callback->context)->function);
+    const void *given = mere_spec_options(spec);
+    const mere_callback *callback = strcmp(name, "ode") == 0
+                                        ? ((const mere_ode_options *)given)->callback
+                                        : ((const mere_custom_options *)given)->callback;
+    return Py_NewRef(((const python_layer *)callback->context)->function);
 }
 
 PyMethodDef custom_functions[] = {ENTRY(custom_new), ENTRY(custom_function), {0}};

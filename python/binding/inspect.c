@@ -63,6 +63,24 @@ FUNCTION(weights) {
     return end_with(&c, status, status == MERE_OK ? weights_to_python(&weights) : NULL);
 }
 
+static PyObject *vector_or_none(const double *values, size_t length) {
+    return values ? copy_vector(length, values) : Py_NewRef(Py_None);
+}
+
+FUNCTION(scaling) {
+    engine *self = NULL;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&", as_engine, &self) || !call_enter(&c, &self->calls, READS)) {
+        return NULL;
+    }
+    const mere_scaling s = mere_model_scaling(self->model);
+    return end_with(&c, MERE_OK,
+                    Py_BuildValue("NNNN", vector_or_none(s.input_means, self->inputs),
+                                  vector_or_none(s.input_deviations, self->inputs),
+                                  vector_or_none(s.output_means, self->outputs),
+                                  vector_or_none(s.output_deviations, self->outputs)));
+}
+
 typedef mere_status (*neuron_reader)(const mere_model *, const mere_state *, size_t, double *);
 
 static PyObject *read_neurons(PyObject *args, neuron_reader read) {
@@ -106,6 +124,15 @@ FUNCTION(firing_rate) {
 }
 
 PyMethodDef inspect_functions[] = {
-    ENTRY(widths),  ENTRY(about),  ENTRY(network),      ENTRY(layers),      ENTRY(weights),
-    ENTRY(neurons), ENTRY(spikes), ENTRY(spike_counts), ENTRY(firing_rate), {0},
+    ENTRY(widths),
+    ENTRY(about),
+    ENTRY(network),
+    ENTRY(layers),
+    ENTRY(weights),
+    ENTRY(neurons),
+    ENTRY(spikes),
+    ENTRY(spike_counts),
+    ENTRY(firing_rate),
+    ENTRY(scaling),
+    {0},
 };

@@ -111,12 +111,23 @@ FUNCTION(run_batch) {
     return out;
 }
 
+// Gives the forecast, or else an ensemble's spread about it.
 FUNCTION(forecast) {
     engine *self = NULL;
     size_t steps = 0;
-    PyObject *progress = NULL;
-    if (!PyArg_ParseTuple(args, "O&O&O", as_engine, &self, as_size, &steps, &progress)) {
+    int spread = false;
+    mere_array known = {0};
+    PyObject *given = NULL, *progress = NULL;
+    if (!PyArg_ParseTuple(args, "O&O&OpO", as_engine, &self, as_size, &steps, &given, &spread,
+                          &progress) ||
+        (given != Py_None && !as_matrix(given, &known))) {
         return NULL;
+    }
+    if (given != Py_None && (known.rows != steps || known.cols + self->outputs != self->inputs)) {
+        return PyErr_Format(PyExc_ValueError,
+                            "known is %zu x %zu, but there are %zu steps, and the model has %zu "
+                            "inputs for %zu outputs",
+                            known.rows, known.cols, steps, self->inputs, self->outputs);
     }
     call c;
     PyObject *out =
@@ -124,7 +135,12 @@ FUNCTION(forecast) {
     if (!out) {
         return NULL;
     }
-    return end_with(&c, mere_forecast(self->model, self->state, steps, values_of(out), &c.progress),
+    double *values = values_of(out);
+    return end_with(&c,
+                    spread ? mere_forecast_spread(self->model, self->state, steps, known.values,
+                                                  values, &c.progress)
+                           : mere_forecast_known(self->model, self->state, steps, known.values,
+                                                 values, &c.progress),
                     out);
 }
 

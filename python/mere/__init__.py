@@ -17,6 +17,7 @@ from ._criticality import StrengthReport as StrengthReport
 from ._criticality import criticality as criticality
 from ._criticality import fit_power_law as fit_power_law
 from ._criticality import tune_input_strength as tune_input_strength
+from ._custom import ODE as ODE
 from ._custom import Custom as Custom
 from ._descriptions import Initialiser as Initialiser
 from ._descriptions import Layer as Layer
@@ -26,6 +27,9 @@ from ._functions import spectral_radius as spectral_radius
 from ._functions import threads as threads
 from ._inspection import LayerInfo as LayerInfo
 from ._inspection import ModelInfo as ModelInfo
+from ._inspection import Scaling as Scaling
+from ._lyapunov import LyapunovReport as LyapunovReport
+from ._lyapunov import lyapunov as lyapunov
 from ._model import Model as Model
 from ._model import load as load
 from ._reports import CoarseReport as CoarseReport

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import count, takewhile
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -37,13 +38,24 @@ class LayerInfo(NamedTuple):
     neurons: int
 
 
+class Scaling(NamedTuple):
+    """What a model took from its data, or None: its layers see (value - mean) / deviation."""
+
+    input_means: Array | None
+    input_deviations: Array | None
+    output_means: Array | None
+    output_deviations: Array | None
+
+
 def _without_inner_layers(layer: Layer) -> str:
     """Writes the options that were given, and the defaults that are random."""
     kind, given, options = layer._kind, layer.options, {}
     for keyword, option in kind.options.items():
         value = getattr(layer, keyword)
         random = isinstance(value, Initialiser) and value._kind.name != "constant"
-        if (keyword in given or random) and not option.type.startswith("layer"):
+        # the parts of a field or an ensemble have no lines of their own
+        listed = option.type.startswith("layer") and kind.name not in ("field", "ensemble")
+        if (keyword in given or random) and not listed:
             options[keyword] = value
     return show_call(type(layer).__name__, kind.first, options)
 
@@ -73,6 +85,17 @@ class Inspectable(Holder):
         return tuple(
             LayerInfo(from_core(spec), *rest) for spec, *rest in _core.layers(self._built())
         )
+
+    @property
+    def scaling(self) -> Scaling:
+        """The means and deviations of a model that standardises."""
+        return Scaling(*_core.scaling(self._built()))
+
+    @property
+    def parts(self) -> tuple[Self, ...]:
+        """Copies of an ensemble's members or a field's sites, each a model with its state."""
+        engines = (_core.part(self._built(), index) for index in count())
+        return tuple(self._of(engine) for engine in takewhile(bool, engines) if engine)
 
     def _layer_number(self, engine: _core.Engine, layer: int) -> int:
         number = layer if layer >= 0 else layer + len(_core.layers(engine))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from typing import Any, Literal, Self, overload
 
+import numpy as np
+
 from . import _core
-from ._arrays import Array, Data, as_count, as_floats, split_like
+from ._arrays import Array, Data, as_count, as_floats, as_matrix, split_like
 from ._descriptions import Layer, core_options, unpack_layers
 from ._finetuning import Optimiser, finetune
 from ._holder import NETWORK, FilePath
-from ._names import as_row, names_of
+from ._names import as_row, by_name, names_of
 from ._progress import Progress, Reporting
 from ._reports import CoarseReport, ExportReport, FinetuneReport, ShrinkReport
 from ._shipping import coarse_grain, export, shrink
@@ -117,13 +119,42 @@ class Model(Trainable):
         """As run, but gives what the readout sees. It needs no readout."""
         return self._run(inputs, True, last_only, progress)
 
-    def forecast(self, steps: int, *, progress: Progress = False) -> Array:
+    def forecast(
+        self, steps: int, *, known: Data | None = None, progress: Progress = False
+    ) -> Array:
         """Feeds outputs back as inputs, and gives the next `steps` rows.
 
-        They follow the last target after a fit, and the last output after a run or a step.
+        They follow the last target after a fit, and the last output after a run or a step. Any
+        further inputs, such as parameters, are `known`: a row for each step, or one for all.
         """
+        return self._close_loop(steps, known, False, progress)
+
+    def forecast_spread(
+        self, steps: int, *, known: Data | None = None, progress: Progress = False
+    ) -> Array:
+        """Gives the deviation of an ensemble's members, if each forecast alone from the state.
+
+        The state does not move, so call this before forecast.
+        """
+        return self._close_loop(steps, known, True, progress)
+
+    def run_spread(self, inputs: Data, *, progress: Progress = False) -> Array:
+        """Gives the deviation of an ensemble's members, as run would drive them from the state."""
         with Reporting(progress) as report:
-            return _core.forecast(self._built(), as_count(steps, "steps"), report)
+            return _core.run_spread(self._built(), self._rows(inputs), report)
+
+    def _close_loop(self, steps: int, known: Any, spread: bool, progress: Progress) -> Array:
+        engine, steps = self._built(), as_count(steps, "steps")
+        if known is not None:
+            inputs, outputs = _core.widths(engine)
+            names = _core.names(engine)[0]
+            known = by_name(known, names[outputs:] if names else None, "the known inputs")
+            known = np.atleast_1d(as_floats(known, "the known inputs"))
+            if known.shape in ((inputs - outputs,), (1, inputs - outputs)):
+                known = np.broadcast_to(known, (steps, inputs - outputs))
+            known = as_matrix(known, "the known inputs")
+        with Reporting(progress) as report:
+            return _core.forecast(engine, steps, known, spread, report)
 
     def reset(self) -> Self:
         """Puts the state at rest."""

@@ -32,6 +32,7 @@ __all__ = [
     "forecast",
     "importance",
     "raster",
+    "space_time",
     "states",
 ]
 
@@ -174,6 +175,37 @@ def attractor(series: Data, truth: Data | None = None, *, delay: int = 10, ax: A
     if truth is not None:
         ax.legend(loc="upper left")
     return ax
+
+
+def space_time(values: Data, truth: Data | None = None, *, dt: float = 1, ax: Any = None) -> Any:
+    """Draws a field on a line, whose columns are its points, against time.
+
+    Given the truth, it draws that, the forecast and their difference in one scale, and `ax` and the
+    result are lists of three axes.
+    """
+    field = as_matrix(values, "the field")
+    images = {"": field}
+    if truth is not None:
+        true = as_matrix(truth, "the truth")[: len(field)]
+        if true.shape != field.shape:
+            raise ValueError(f"the truth has the shape {true.shape}, not {field.shape}")
+        images = {"truth": true, "forecast": field, "error": field - true}
+    if ax is None:
+        figure = pyplot.figure(figsize=(8, 1.5 + 1.5 * len(images)), layout="constrained")
+        ax = figure.subplots(len(images), sharex=True)
+    panels = list(np.atleast_1d(ax))
+    low, high = np.nanquantile(next(iter(images.values())), [0.001, 0.999])
+    extent = (0, len(field) * dt, 0, field.shape[1])
+    for panel, (name, image) in zip(panels, images.items(), strict=True):
+        middle = 0 if name == "error" else (low + high) / 2
+        scale = {"vmin": middle - (high - low) / 2, "vmax": middle + (high - low) / 2}
+        drawn = panel.imshow(
+            image.T, aspect="auto", origin="lower", extent=extent, cmap="RdBu_r", **scale
+        )
+        panel.figure.colorbar(drawn, ax=panel, label=name, pad=0.01)
+        panel.set_ylabel("point")
+    panels[-1].set_xlabel("step" if dt == 1 else "time")
+    return panels if len(panels) > 1 else panels[0]
 
 
 def states(features: Data, *, ax: Any = None) -> Any:

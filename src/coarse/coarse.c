@@ -83,6 +83,7 @@ static mere_status carry_out(const mere_coarse_plan *plan, const mere_state *sta
 static mere_status merge(const mere_model *model, const mere_state *state,
                          const mere_coarse_options *options, bool needs_sum,
                          mere_coarse_result *result) {
+    MERE_TRY(mere_check_whole(model, "coarse-grained"));
     mere_coarse_plan plan;
     mere_status status = mere_coarse_plan_init(&plan, model, options);
     if (status == MERE_OK && plan.scrambler && needs_sum) {

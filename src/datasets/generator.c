@@ -10,7 +10,7 @@ static const mere_generator_ops *const generators[] = {
     &mere_rossler_ops,       &mere_multiscroll_ops,
     &mere_double_scroll_ops, &mere_rabinovich_fabrikant_ops,
     &mere_lorenz96_ops,      &mere_kuramoto_sivashinsky_ops,
-    &mere_mso_ops,
+    &mere_mso_ops,           &mere_multiscale_lorenz96_ops,
 };
 
 enum { NAME_SIZE = 24 };  // "x" and any count

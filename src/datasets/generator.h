@@ -48,6 +48,9 @@ static inline mere_status mere_generation_report(const mere_generation *job, siz
 // Fills the rows by solving dx/dt = slope(x).
 mere_status mere_integrate_flow(mere_generation *job);
 
+// The same for a system of `size` variables, from x, of which the rows show only the first.
+mere_status mere_integrate_observed(mere_generation *job, size_t size, const double *start);
+
 // Draws the `count` values of a weights option into `values`.
 mere_status mere_generation_draw(mere_generation *job, const char *option, size_t count,
                                  double *values);
@@ -55,6 +58,6 @@ mere_status mere_generation_draw(mere_generation *job, const char *option, size_
 extern const mere_generator_ops mere_lorenz_ops, mere_rossler_ops, mere_multiscroll_ops,
     mere_double_scroll_ops, mere_rabinovich_fabrikant_ops, mere_lorenz96_ops,
     mere_kuramoto_sivashinsky_ops, mere_mackey_glass_ops, mere_henon_ops, mere_logistic_ops,
-    mere_mso_ops, mere_narma_ops, mere_narma10_ops;
+    mere_mso_ops, mere_narma_ops, mere_narma10_ops, mere_multiscale_lorenz96_ops;
 
 #endif

@@ -5,16 +5,19 @@
 #include <string.h>
 
 enum { LEVELS = 7, EASY_LEVELS = 5 };
-static const double tolerance = 1e-11;  // for each step, relative to 1 + |x|
+
+// For each step, relative to 1 + |x|. A model can learn a flow as exactly as it is solved.
+static const double tolerance = 1e-14;
 
 typedef struct {
     const mere_generator_ops *ops;
     const void *options;
     size_t size;
     double *first_slope, *slope;
-    double *even, *odd;  // the latest two points of the midpoint rule
-    double *estimates;   // LEVELS x size: the latest row of Neville's table
-    double step;         // the length to try next
+    double *even, *odd;  // the latest two points of the midpoint rule, less x to save their digits
+    double *point;
+    double *estimates;  // LEVELS x size: the latest row of Neville's table
+    double step;        // the length to try next
 } solver;
 
 static void add_scaled(size_t size, const double *x, double factor, const double *slope,
@@ -24,22 +27,27 @@ static void add_scaled(size_t size, const double *x, double factor, const double
     }
 }
 
-// Crosses h in twice `pairs` midpoint steps, and leaves the result in `even`.
+static const double *slope_at(const solver *s, const double *x, const double *offset) {
+    add_scaled(s->size, x, 1, offset, s->point);
+    s->ops->slope(s->options, s->point, s->slope);
+    return s->slope;
+}
+
+// Crosses h in twice `pairs` midpoint steps, and leaves the change in `even`.
 static void leapfrog(const solver *s, const double *x, double h, size_t pairs) {
     const double leap = h / (double)pairs;
-    add_scaled(s->size, x, leap / 2, s->first_slope, s->odd);
+    memset(s->even, 0, s->size * sizeof *s->even);
+    add_scaled(s->size, s->even, leap / 2, s->first_slope, s->odd);
     for (size_t pair = 0; pair < pairs; pair++) {
         if (pair > 0) {
-            s->ops->slope(s->options, s->even, s->slope);
-            add_scaled(s->size, s->odd, leap, s->slope, s->odd);
+            add_scaled(s->size, s->odd, leap, slope_at(s, x, s->even), s->odd);
         }
-        s->ops->slope(s->options, s->odd, s->slope);
-        add_scaled(s->size, pair > 0 ? s->even : x, leap, s->slope, s->even);
+        add_scaled(s->size, s->even, leap, slope_at(s, x, s->odd), s->even);
     }
 }
 
 // Improves `even` by the estimates of lower levels, and tells whether the last of them agreed.
-static bool extrapolate(const solver *s, size_t level) {
+static bool extrapolate(const solver *s, const double *x, size_t level) {
     double *restrict best = s->even;
     for (size_t k = 1; k < level; k++) {
         double *restrict earlier = s->estimates + (k - 1) * s->size;
@@ -55,7 +63,7 @@ static bool extrapolate(const solver *s, size_t level) {
     bool agreed = level > 2;
     for (size_t i = 0; agreed && i < s->size; i++) {
         const double change = best[i] - s->estimates[(level - 2) * s->size + i];
-        agreed = isfinite(change) && fabs(change) <= tolerance * (1 + fabs(best[i]));
+        agreed = isfinite(change) && fabs(change) <= tolerance * (1 + fabs(x[i] + best[i]));
     }
     return agreed;
 }
@@ -68,10 +76,10 @@ static bool advance(solver *s, double *x, double span) {
         bool agreed = false;
         while (!agreed && level++ < LEVELS) {
             leapfrog(s, x, h, level);
-            agreed = extrapolate(s, level);
+            agreed = extrapolate(s, x, level);
         }
         if (agreed) {
-            memcpy(x, s->even, s->size * sizeof *x);
+            add_scaled(s->size, x, 1, s->even, x);
             span -= h;
         }
         s->step = !agreed ? h / 2 : level <= EASY_LEVELS ? 2 * h : s->step;
@@ -79,11 +87,10 @@ static bool advance(solver *s, double *x, double span) {
     return span <= 0;
 }
 
-mere_status mere_integrate_flow(mere_generation *job) {
-    const size_t size = job->cols;
+mere_status mere_integrate_observed(mere_generation *job, size_t size, const double *start) {
     const mere_option *dt_option = mere_find_option(job->spec->kind, "dt");
     const double dt = *(const double *)mere_option_field(job->spec, dt_option);
-    double *memory = mere_alloc(size, (4 + LEVELS) * sizeof *memory);
+    double *memory = mere_alloc(size, (6 + LEVELS) * sizeof *memory);
     if (!memory) {
         return MERE_ENOMEM;
     }
@@ -94,20 +101,25 @@ mere_status mere_integrate_flow(mere_generation *job) {
                 .slope = memory + size,
                 .even = memory + 2 * size,
                 .odd = memory + 3 * size,
-                .estimates = memory + 4 * size,
+                .point = memory + 4 * size,
+                .estimates = memory + 5 * size,
                 .step = dt};
+    double *x = memcpy(memory + (5 + LEVELS) * size, start, size * sizeof *x);
     mere_status status = MERE_OK;
     for (size_t t = 1; status == MERE_OK && t < job->rows; t++) {
-        double *x = job->values + t * size;
-        memcpy(x, x - size, size * sizeof *x);
         if (!advance(&s, x, dt)) {
             status = mere_fail(MERE_ENUMERIC,
                                "the series diverges at step %zu, or changes too fast for a \"dt\" "
                                "of %g",
                                t, dt);
         }
+        memcpy(job->values + t * job->cols, x, job->cols * sizeof *x);
         status = status == MERE_OK ? mere_generation_report(job, t) : status;
     }
     free(memory);
     return status;
+}
+
+mere_status mere_integrate_flow(mere_generation *job) {
+    return mere_integrate_observed(job, job->cols, job->values);
 }

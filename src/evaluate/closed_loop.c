@@ -238,6 +238,38 @@ static double mean_valid_steps(const trial *t) {
     return count > 0 ? sum / count : NAN;
 }
 
+// The root mean square over the columns, in ranges.
+static double error_of(const trial *t, const double *truth, const double *forecast) {
+    const size_t width = t->model->outputs;
+    double squares = 0;
+    for (size_t m = 0; m < width; m++) {
+        const double range = t->range->values[width + m] - t->range->values[m];
+        const double error = range > 0 && !isnan(truth[m]) ? (forecast[m] - truth[m]) / range : 0;
+        squares += error * error;
+    }
+    return sqrt(squares / (double)width);
+}
+
+static double horizon_of(const trial *t, const start *s, double excursion) {
+    const double near = 0.05;
+    const double exact = 1e-10;
+    const size_t width = t->model->outputs;
+    const mere_series *series = &t->rows->series[s->series];
+    const size_t ahead = mere_min(t->steps, series->rows - s->row);
+    double worst = exact;
+    size_t steps = 0;
+    for (; steps < ahead; steps++) {
+        const double error =
+            error_of(t, series->targets + (s->row + steps) * width, s->forecast + steps * width);
+        worst = error <= worst ? worst : error;
+        if (!(worst < near)) {
+            break;
+        }
+    }
+    const double spare = worst < near ? log(near / worst) / log(near / exact) : 0;
+    return (double)steps * (1 + spare) * (excursion < 0.7 ? 1 : 0.5);
+}
+
 static mere_status score_steps(const trial *t, size_t steps, bool diverged, mere_score *score) {
     const size_t width = t->model->outputs;
     mere_tally tally;
@@ -261,10 +293,15 @@ static mere_status judge(const trial *t, mere_loop_outcome *outcome) {
     outcome->pinned = pinned_share(t);
     outcome->valid_steps = mean_valid_steps(t);
     outcome->excursion = 0;
+    double longest = 0;
     for (const start *s = t->starts; s < t->starts + t->count; s++) {
-        outcome->excursion = fmax(outcome->excursion, excursion_of(t, s));
+        const double excursion = excursion_of(t, s);
+        outcome->excursion = fmax(outcome->excursion, excursion);
+        outcome->horizon += horizon_of(t, s, excursion);
+        longest += 2 * (double)mere_min(t->steps, t->rows->series[s->series].rows - s->row);
         outcome->new_sign |= has_new_sign(t, s);
     }
+    outcome->horizon /= longest;
     const bool diverged = isinf(outcome->excursion);
     MERE_TRY(score_steps(t, t->steps, diverged, &outcome->whole));
     return score_steps(t, mere_min(MERE_LOOP_SCORED_STEPS, t->steps), diverged, &outcome->score);
@@ -277,7 +314,8 @@ bool mere_task_loops(const mere_model *model) {
 
 mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t starts,
                           size_t steps, const mere_progress *progress, mere_loop_outcome *outcome) {
-    *outcome = (mere_loop_outcome){MERE_NO_SCORE, MERE_NO_SCORE, NAN, 0, NAN, false};
+    *outcome =
+        (mere_loop_outcome){MERE_NO_SCORE, MERE_NO_SCORE, .excursion = NAN, .valid_steps = NAN};
     const size_t total = mere_rows_total(rows);
     if (total == 0) {
         return MERE_OK;

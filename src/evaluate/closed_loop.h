@@ -24,6 +24,11 @@ typedef struct {
     // The mean of mere_valid_steps at 0.4, over the starts that have enough rows ahead; or NaN.
     double valid_steps;
 
+    // A score from 0 to 1, by which to rank models on the same rows. Half of it is the share of
+    // steps before the forecasts part from the truth, and half is how near they stay if they never
+    // do. A forecast that ever strays well outside the data counts for half.
+    double horizon;
+
     bool new_sign;  // a forecast went below 0 in a column that never does
 } mere_loop_outcome;
 

@@ -253,6 +253,7 @@ static mere_status run_to_end(const job *j, const mere_model *model, mere_state 
 static mere_status finetune(mere_model *model, mere_state *state, const mere_rows *training,
                             const mere_split *split, const mere_finetune_options *options,
                             mere_finetune_report *report) {
+    MERE_TRY(mere_check_whole(model, "fine-tuned"));
     job j = {options ? *options : (mere_finetune_options){MERE_FINETUNE_DEFAULTS},
              .best = MERE_NO_CANDIDATE};
     j.reference = (mere_reference){model, training->series, training->count, j.options.warmup,

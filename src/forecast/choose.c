@@ -4,6 +4,7 @@
 
 #include "evaluate/score.h"
 #include "evaluate/significance.h"
+#include "forecast/dynamics.h"
 #include "forecast/sample.h"
 #include "forecast/stabilise.h"
 
@@ -187,9 +188,7 @@ static const struct {
 };
 
 static mere_recipe with_reservoir(mere_recipe recipe, size_t index, size_t inputs) {
-    const double scale = reservoirs[index].input_scale / sqrt((double)inputs);
-    const double shift = pow(10, 1 - floor(log10(scale)));
-    recipe.input_scale = round(scale * shift) / shift;
+    recipe.input_scale = mere_input_scale_for(reservoirs[index].input_scale, inputs);
     recipe.radius = reservoirs[index].radius;
     recipe.slowest_leak = reservoirs[index].slowest_leak;
     recipe.fastest_leak = reservoirs[index].fastest_leak;
@@ -264,5 +263,12 @@ mere_status mere_choose_and_fit(mere_job *job, mere_recipe *recipe, mere_model *
     MERE_TRY(status);
     *recipe = best.recipe;
     MERE_TRY(mere_job_fit(job, mere_recipe_network(recipe, job->data->inputs), model));
-    return mere_job_loops(job) ? mere_stabilise(job, recipe, model) : MERE_OK;
+    if (!mere_job_loops(job)) {
+        return MERE_OK;
+    }
+    // a stated size asks for a reservoir that can be shrunk and exported in fewer digits
+    bool clean = !job->settings->neurons && !job->needs_network && best.error < linear.error / 2;
+    MERE_TRY(clean ? mere_looks_deterministic(job, *model, &clean) : MERE_OK);
+    MERE_TRY(mere_stabilise(job, recipe, model));
+    return clean ? mere_try_dynamics(job, recipe, model) : MERE_OK;
 }

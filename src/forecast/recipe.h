@@ -15,7 +15,15 @@ typedef struct {
     double margin;  // of the bounds
     bool bounded, residual;
     size_t first_own;  // the input that is the first target's own past, for a residual readout
+
+    // For the candidates of forecast/dynamics.h. Each is left out if it is 0.
+    size_t degree;  // of a polynomial of the taps, in place of a reservoir
+    double bias, penalty;
+    bool orthogonal;
 } mere_recipe;
+
+// Spreads the scale for one input over several, and rounds it.
+double mere_input_scale_for(double scale, size_t inputs);
 
 mere_spec *mere_recipe_network(const mere_recipe *recipe, size_t inputs);
 

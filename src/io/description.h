@@ -10,7 +10,7 @@
 
 #include <jansson.h>
 
-enum { MERE_MOST_HELD = 256 };  // matrices in one layer of a file
+enum { MERE_MOST_HELD = 16384 };  // matrices in one layer of a file; a field has many
 
 // A matrix is named by the path to its place in the description: "layers[0].weights".
 typedef struct {

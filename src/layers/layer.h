@@ -151,8 +151,9 @@ struct mere_layer {
     uint64_t seed;
     const mere_progress *progress;  // of its draws; NULL once it is built
     size_t inputs, outputs;
-    size_t origin_width;  // among a cell's modifiers, the width of that cell's input; else 0
-    size_t neurons;       // the first reals of its state are their activations or voltages
+    size_t origin_width;         // among a cell's modifiers, the width of that cell's input; else 0
+    size_t neurons;              // the first reals of its state are their activations or voltages
+    size_t parts, part_neurons;  // of a field or an ensemble: its models, and the neurons of each
     size_t multiply_adds;
     mere_layout needs, at;
     mere_layer **children;

@@ -34,6 +34,7 @@
     layer(polynomial)                                                                              \
     layer(chebyshev)                                                                               \
     layer(custom)                                                                                  \
+    layer(ode)                                                                                     \
     layer(each_target)                                                                             \
     layer(closed_loop)                                                                             \
     layer(known_inputs)                                                                            \
@@ -45,6 +46,8 @@
     layer(rls)                                                                                     \
     layer(lms)                                                                                     \
     layer(svr)                                                                                     \
+    layer(field)                                                                                   \
+    layer(ensemble)                                                                                \
     layer(ridge)
 // clang-format on
 

@@ -79,7 +79,9 @@ void mere_advance(const mere_model *model, const mere_memory *memory, size_t ste
     const mere_layer *body = model->body->child_count == 1 ? model->body->children[0] : model->body;
     mere_layer_run(body, &block);
 
-    const bool reads_out = pass.readout && model->readout && model->readout->packed;
+    // a readout that has a state must take every step
+    const bool reads_out = model->readout && model->readout->packed &&
+                           (pass.readout || model->readout->needs.state > 0);
     if (reads_out) {
         const mere_view outputs = mere_model_buffer(memory, model->output, model->outputs, steps);
         block.in = mere_view_steps(&block.out, pass.unread, steps - pass.unread);

@@ -17,10 +17,13 @@ static size_t matrix_bytes(const mere_matrix *matrix, mere_target target) {
 static bool add_up(mere_layer *layer, size_t depth, void *context) {
     (void)depth;
     mere_model_info *info = context;
-    info->neurons += layer->neurons;
+    info->neurons += layer->neurons + layer->parts * layer->part_neurons;
     info->multiply_adds += layer->multiply_adds;
     info->state_size += layer->needs.state + layer->needs.history;
     info->layer_count += layer->spec != NULL;
+    for (const mere_held *held = layer->parts ? layer->spec->held : NULL; held; held = held->next) {
+        info->bytes += matrix_bytes(held->matrix, layer->target);
+    }
     for (const mere_option *o = layer->ops->kind.options; layer->spec && o && o->name; o++) {
         const mere_matrix *held = mere_spec_held(layer->spec, o->name);
         // the penalties shape a fit, but running does not read them
@@ -59,6 +62,13 @@ double mere_model_cost(const mere_model *model) {
 
 const mere_spec *mere_model_spec(const mere_model *model) {
     return model->spec;
+}
+
+mere_scaling mere_model_scaling(const mere_model *model) {
+    const double *inputs = model->input_scaling;
+    const double *outputs = model->output_scaling;
+    return (mere_scaling){inputs, inputs ? inputs + model->inputs : NULL, outputs,
+                          outputs ? outputs + model->outputs : NULL};
 }
 
 typedef struct {

@@ -82,6 +82,10 @@ static mere_status build_layers(mere_model *model, mere_builder *builder) {
         MERE_TRY(check_outputs(last, builder->model_outputs));
         MERE_TRY(mere_layer_new(last, model->features, 0, builder, &model->readout));
         model->outputs = model->readout->outputs;
+        if (model->readout->parts && count > 1) {
+            return mere_fail(MERE_EINVAL, "%s must be the model's only layer: put the others in it",
+                             last->kind->name);
+        }
     } else if (builder->feedback) {
         return mere_fail(MERE_EINVAL, "feedback needs a readout as the model's last layer");
     } else if (given->outputs && given->outputs != model->outputs) {

@@ -68,6 +68,12 @@ extern const mere_kind mere_names_kind;
 // Refuses a closed loop in which a named target would come back as another input than its own.
 mere_status mere_check_loop_names(const mere_model *model);
 
+// Refuses a field or an ensemble, which cannot be `changed`, such as "shrunk".
+mere_status mere_check_whole(const mere_model *model, const char *changed);
+
+// Refuses all that cannot feed its outputs back as its first inputs.
+mere_status mere_check_loop(const mere_model *model);
+
 // A rough cost of one step, in multiply-adds, for deciding how to share out work.
 double mere_model_cost(const mere_model *model);
 

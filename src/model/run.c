@@ -76,41 +76,62 @@ mere_status mere_run_batch(const mere_model *model, const mere_series *series, s
                                                  .progress = given.progress});
 }
 
-static mere_status close_loop(const mere_model *model, const mere_memory *memory, size_t steps,
-                              double *outputs, const mere_progress *progress) {
+typedef struct {
+    size_t steps;
+    const double *known;
+    double *outputs, *input;
+    const mere_progress *progress;
+} loop;
+
+static mere_status close_loop(const mere_model *model, const mere_memory *memory, loop l) {
     const size_t between_reports = 1 + (size_t)(MERE_WORK_PER_REPORT / mere_model_cost(model));
+    const size_t known = model->inputs - model->outputs;
     const mere_view last = mere_model_state(memory, model->last_output, model->outputs);
-    // the first row holds the first input until its output replaces it
-    mere_transfer_for(model->target)->store(outputs, &last, 0, model->output_scaling);
-    const double *input = outputs;
+    mere_transfer_for(model->target)->store(l.input, &last, 0, model->output_scaling);
     size_t next_report = between_reports;
-    for (size_t t = 0; t < steps; t++) {
-        double *output = outputs + t * model->outputs;
+    for (size_t t = 0; t < l.steps; t++) {
+        double *output = l.outputs + t * model->outputs;
+        for (size_t k = 0; k < known; k++) {
+            l.input[model->outputs + k] = l.known[t * known + k];
+        }
         mere_fault fault;
-        if (!step(model, memory, input, output, &fault)) {
-            fault.kind = fault.kind == MERE_LAYER_FAILED ? fault.kind : MERE_DIVERGED;
+        if (!step(model, memory, l.input, output, &fault)) {
+            const bool given = fault.kind == MERE_BAD_INPUT && fault.column >= model->outputs;
+            fault.kind = given || fault.kind == MERE_LAYER_FAILED ? fault.kind : MERE_DIVERGED;
             fault.row = t;
             return mere_fault_status(&fault, SIZE_MAX);
         }
-        input = output;
+        for (size_t m = 0; m < model->outputs; m++) {
+            l.input[m] = output[m];
+        }
         if (t == next_report) {
-            MERE_TRY(mere_report(progress, "forecasting", (double)t / (double)steps));
+            MERE_TRY(mere_report(l.progress, "forecasting", (double)t / (double)l.steps));
             next_report += between_reports;
         }
     }
     return MERE_OK;
 }
 
-mere_status mere_forecast(const mere_model *model, mere_state *state, size_t steps, double *outputs,
-                          const mere_progress *progress) {
+static mere_status refuse_widths(const mere_model *model) {
+    return mere_fail(
+        MERE_EINVAL,
+        "a closed loop feeds outputs back as inputs, but the model has %zu outputs and "
+        "%zu inputs%s",
+        model->outputs, model->inputs,
+        model->inputs > model->outputs ? ": give the last ones as known" : "");
+}
+
+mere_status mere_check_loop(const mere_model *model) {
+    MERE_TRY(mere_model_check_ready(model));
+    return model->outputs > model->inputs ? refuse_widths(model) : mere_check_loop_names(model);
+}
+
+mere_status mere_forecast_known(const mere_model *model, mere_state *state, size_t steps,
+                                const double *known, double *outputs,
+                                const mere_progress *progress) {
     MERE_TRY(check_call(model, state, outputs, outputs));
-    if (model->outputs != model->inputs) {
-        return mere_fail(MERE_EINVAL,
-                         "a closed loop feeds outputs back as inputs, but the model has %zu "
-                         "outputs and %zu inputs",
-                         model->outputs, model->inputs);
-    }
-    MERE_TRY(mere_check_loop_names(model));
+    MERE_TRY(!known && model->outputs != model->inputs ? refuse_widths(model)
+                                                       : mere_check_loop(model));
     if (steps == 0) {
         return mere_fail(MERE_EINVAL, "a forecast needs 1 step or more");
     }
@@ -119,15 +140,24 @@ mere_status mere_forecast(const mere_model *model, mere_state *state, size_t ste
         return mere_fail(MERE_EINVAL, "the state is at rest, so a forecast has nothing to go on "
                                       "from: run the latest rows of the series first");
     }
-    mere_memory memory;
-    MERE_TRY(mere_memory_init(&memory, model, 1, 1));
-    mere_memory_copy(model, &memory, 0, &state->memory, 0);
-    const mere_status status = close_loop(model, &memory, steps, outputs, progress);
+    mere_memory memory = {0};
+    double *input = mere_alloc(model->inputs, sizeof *input);
+    mere_status status = input ? mere_memory_init(&memory, model, 1, 1) : MERE_ENOMEM;
+    if (status == MERE_OK) {
+        mere_memory_copy(model, &memory, 0, &state->memory, 0);
+        status = close_loop(model, &memory, (loop){steps, known, outputs, input, progress});
+    }
     if (status == MERE_OK) {
         mere_memory_copy(model, &state->memory, 0, &memory, 0);
     }
     mere_memory_release(&memory);
+    free(input);
     return status;
+}
+
+mere_status mere_forecast(const mere_model *model, mere_state *state, size_t steps, double *outputs,
+                          const mere_progress *progress) {
+    return mere_forecast_known(model, state, steps, NULL, outputs, progress);
 }
 
 // A model would fill the gap from the row before, which in a plain matrix is an unrelated value.

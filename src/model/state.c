@@ -4,34 +4,36 @@
 
 #include <string.h>
 
+size_t mere_memory_bytes(const mere_model *model, size_t lanes, size_t most_steps) {
+    const size_t reals = model->size.state + model->size.history + model->size.buffer * most_steps;
+    return lanes * (reals * mere_real_size(model->target) + model->size.scratch + sizeof(uint64_t) +
+                    sizeof(mere_failure));
+}
+
+mere_memory mere_memory_at(char *start, const mere_model *model, size_t lanes, size_t most_steps) {
+    mere_memory memory = {lanes, most_steps, lanes * mere_real_size(model->target), .state = start};
+    memory.history = start + model->size.state * memory.feature;
+    memory.buffer = memory.history + model->size.history * memory.feature;
+    memory.scratch = memory.buffer + model->size.buffer * most_steps * memory.feature;
+    memory.clock = (void *)(memory.scratch + model->size.scratch * lanes);
+    memory.failures = (void *)(memory.clock + lanes);
+    return memory;
+}
+
 mere_status mere_memory_init(mere_memory *memory, const mere_model *model, size_t lanes,
                              size_t most_steps) {
-    const size_t feature = lanes * mere_real_size(model->target);
-    const size_t state = model->size.state * feature;
-    const size_t history = model->size.history * feature;
-    const size_t buffer = model->size.buffer * most_steps * feature;
-    const size_t scratch = model->size.scratch * lanes;
-    const size_t clocks_end = state + history + buffer + scratch + lanes * sizeof(uint64_t);
-    const size_t bytes = clocks_end + lanes * sizeof(mere_failure);
+    const size_t bytes = mere_memory_bytes(model, lanes, most_steps);
     char *start = mere_alloc_aligned(bytes, 1);
     if (!start) {
         *memory = (mere_memory){0};
         return MERE_ENOMEM;
     }
+    *memory = mere_memory_at(start, model, lanes, most_steps);
     // a single stream's features are written before they are read, and most may stay untouched
-    const size_t spared = state + history + model->feature_rows.buffer * most_steps * feature;
-    const size_t after = spared + (lanes == 1 ? model->features * most_steps * feature : 0);
-    memset(start, 0, spared);
-    memset(start + after, 0, bytes - after);
-    *memory = (mere_memory){.lanes = lanes,
-                            .most_steps = most_steps,
-                            .feature = feature,
-                            .state = start,
-                            .history = start + state,
-                            .buffer = start + state + history,
-                            .scratch = start + state + history + buffer,
-                            .clock = (void *)(start + state + history + buffer + scratch),
-                            .failures = (void *)(start + clocks_end)};
+    char *spared = memory->buffer + model->feature_rows.buffer * most_steps * memory->feature;
+    char *after = spared + (lanes == 1 ? model->features * most_steps * memory->feature : 0);
+    memset(start, 0, (size_t)(spared - start));
+    memset(after, 0, (size_t)(start + bytes - after));
     return MERE_OK;
 }
 
@@ -70,6 +72,10 @@ static bool put_at_rest(mere_layer *layer, size_t depth, void *memory) {
     return true;
 }
 
+void mere_memory_rest(const mere_model *model, mere_memory *memory) {
+    mere_model_walk(model, put_at_rest, memory);
+}
+
 static size_t remembered_bytes(const mere_state *state) {
     return (state->size.state + state->size.history) * state->memory.feature;
 }
@@ -78,7 +84,7 @@ mere_status mere_reset(const mere_model *model, mere_state *state) {
     MERE_TRY(mere_state_check(model, state));
     memset(state->memory.state, 0, remembered_bytes(state));
     state->memory.clock[0] = 0;
-    mere_model_walk(model, put_at_rest, &state->memory);
+    mere_memory_rest(model, &state->memory);
     return MERE_OK;
 }
 
@@ -98,7 +104,7 @@ mere_status mere_state_new(const mere_model *model, mere_state **state) {
         mere_state_free(made);
         return MERE_ENOMEM;
     }
-    mere_model_walk(model, put_at_rest, &made->memory);
+    mere_memory_rest(model, &made->memory);
     *state = made;
     return MERE_OK;
 }

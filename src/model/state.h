@@ -20,6 +20,13 @@ mere_status mere_memory_init(mere_memory *memory, const mere_model *model, size_
                              size_t most_steps);
 void mere_memory_release(mere_memory *memory);
 
+// The same in so many bytes of the caller's, which start on a cache line.
+size_t mere_memory_bytes(const mere_model *model, size_t lanes, size_t most_steps);
+mere_memory mere_memory_at(char *start, const mere_model *model, size_t lanes, size_t most_steps);
+
+// Puts a single stream, whose state is zeros, at rest.
+void mere_memory_rest(const mere_model *model, mere_memory *memory);
+
 // The longest block whose buffers stay in cache.
 size_t mere_block_steps(const mere_model *model, size_t lanes);
 

@@ -11,17 +11,16 @@ static const struct {
     const char *readout;
     mere_trainer *train;
 } trainers[] = {
-    {"ridge", mere_train_ridge},
-    {"rls", mere_train_online},
-    {"lms", mere_train_online},
-    {"svr", mere_train_svr},
+    {"ridge", mere_train_ridge}, {"rls", mere_train_online},  {"lms", mere_train_online},
+    {"svr", mere_train_svr},     {"field", mere_train_parts}, {"ensemble", mere_train_parts},
 };
 
 mere_status mere_train_up_to_readout(mere_model *model, const mere_training *training) {
     MERE_TRY(mere_training_check(model, training));
     MERE_TRY(mere_train_scaling(model, training));
     MERE_TRY(mere_train_plasticity(model, training, NULL));
-    MERE_TRY(mere_check_viable(model, training));
+    // each part is checked as it is fitted
+    MERE_TRY(model->readout->parts ? MERE_OK : mere_check_viable(model, training));
     return mere_train_thresholds(model, training);
 }
 

@@ -6,6 +6,7 @@
 #include "readout/fast/mixed_precision.h"
 #include "readout/gather.h"
 #include "readout/penalty.h"
+#include "readout/rollout.h"
 
 #include <string.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     mere_regression regression;
     const mere_choices *choices;  // NULL if the penalty is given
     bool factored;
+    bool *wants_rollouts;
     mere_folds folds;
     mere_gram_sums parts[MERE_MOST_FOLDS + 1];
 } group;
@@ -158,11 +160,10 @@ static mere_status divide_rows(group *g) {
 
 // Whether validation wanted the least penalties that the Gram matrix can carry, for a target that
 // is nearly free of noise. Fits that are only to be compared are not worth a second pass, and a
-// layer that must see each row once cannot have one. In a closed loop, a better step can be a worse
-// forecast.
+// layer that must see each row once cannot have one.
 static bool wants_more_digits(const group *g) {
     if (g->factored || !g->choices || g->training->validation || g->model->in_order ||
-        !mere_may_go_orthogonal(g->model) || mere_training_loops(g->model, g->training)) {
+        !mere_may_go_orthogonal(g->model)) {
         return false;
     }
     const double least_share = 2e-13;  // of the trace: the last four penalties of the path
@@ -181,7 +182,10 @@ static bool wants_more_digits(const group *g) {
 static mere_status fit_divided(group *g, bool *again) {
     const mere_status status =
         g->folds.rows < g->model->features ? fit_from_rows(g) : fit_from_sums(g);
-    *again = status == MERE_OK && wants_more_digits(g);
+    const bool wanted = status == MERE_OK && wants_more_digits(g);
+    // in a closed loop, a better step can be a worse forecast
+    *again = wanted && !mere_training_loops(g->model, g->training);
+    *g->wants_rollouts |= wanted && !*again;
     for (size_t part = 0; part < MERE_LENGTH(g->parts); part++) {
         mere_gram_sums_release(&g->parts[part]);
     }
@@ -224,6 +228,7 @@ typedef struct {
     mere_solution solution;
     mere_output_group *groups;
     size_t count;
+    bool wants_rollouts;
 } grouped_fit;
 
 static void find_groups(grouped_fit *f, size_t *outputs) {
@@ -239,14 +244,15 @@ static void find_groups(grouped_fit *f, size_t *outputs) {
     }
 }
 
-static mere_status solve_groups(const grouped_fit *f, const mere_choices *choices) {
+static mere_status solve_groups(grouped_fit *f, const mere_choices *choices) {
     const size_t outputs = f->model->outputs;
     if (!mere_starts_orthogonal(f->model)) {
         MERE_TRY(mere_solve_around_gaps(f->model, f->training, choices, f->groups, f->count,
                                         &f->solution));
     }
     for (const mere_output_group *one = f->groups; one < f->groups + f->count; one++) {
-        const group g = {f->model, f->training, &f->solution, one->regression, .choices = choices};
+        const group g = {f->model,        f->training,        &f->solution,
+                         one->regression, .choices = choices, .wants_rollouts = &f->wants_rollouts};
         MERE_TRY(one->solved ? MERE_OK : fit_group(g));
     }
     for (size_t m = 0; choices && f->training->validation && m < outputs; m++) {
@@ -259,6 +265,9 @@ static mere_status solve_groups(const grouped_fit *f, const mere_choices *choice
 
 mere_status mere_train_ridge(mere_model *model, const mere_training *training) {
     const bool chooses = !mere_spec_has(model->readout->spec, "penalty");
+    if (chooses && mere_starts_orthogonal(model) && mere_can_roll_out(model, training)) {
+        return mere_fit_by_rollouts(model, training, INFINITY, &(mere_rollout_choice){0});
+    }
     size_t *outputs = mere_alloc(model->outputs, sizeof *outputs);
     grouped_fit f = {model, training, .groups = mere_alloc(model->outputs, sizeof *f.groups)};
     mere_choices choices = {.errors = mere_alloc(model->outputs, sizeof *choices.errors)};
@@ -275,7 +284,9 @@ mere_status mere_train_ridge(mere_model *model, const mere_training *training) {
     free(choices.errors);
     free(f.groups);
     free(outputs);
-    return status == MERE_OK && chooses && model->feedback
-               ? mere_penalty_by_free_run(model, training)
-               : status;
+    MERE_TRY(status);
+    if (f.wants_rollouts && mere_can_roll_out(model, training)) {
+        return mere_refit_by_rollouts(model, training);
+    }
+    return chooses && model->feedback ? mere_penalty_by_free_run(model, training) : MERE_OK;
 }

@@ -1,5 +1,6 @@
 // Finds the mean and the deviation of each input and target, and the targets' range.
 #include "layers/readouts/ridge.h"
+#include "model/parts.h"
 #include "readout/training.h"
 
 #include <float.h>
@@ -74,6 +75,28 @@ static mere_matrix *measure(const mere_training *training, bool targets, size_t 
     return scaling;
 }
 
+// Gives each of the first `count` columns the mean and the deviation of all that lie a multiple of
+// `period` from it.
+static void pool(mere_matrix *scaling, size_t count, size_t period) {
+    double *means = scaling->values;
+    double *deviations = means + scaling->cols;
+    const double share = (double)period / (double)count;
+    for (size_t first = 0; first < period; first++) {
+        double mean = 0;
+        double deviation = 0;
+        for (size_t j = first; j < count; j += period) {
+            mean += share * means[j];
+        }
+        for (size_t j = first; j < count; j += period) {
+            deviation = hypot(deviation, sqrt(share) * hypot(deviations[j], means[j] - mean));
+        }
+        for (size_t j = first; j < count; j += period) {
+            means[j] = mean;
+            deviations[j] = deviation;
+        }
+    }
+}
+
 static mere_status standardise(mere_model *model, const mere_training *training) {
     if (!((const mere_network_options *)model->spec->options)->standardise) {
         return MERE_OK;
@@ -83,6 +106,11 @@ static mere_status standardise(mere_model *model, const mere_training *training)
     if (!outputs) {
         mere_matrix_free(inputs);
         return MERE_ENOMEM;
+    }
+    const size_t period = mere_scaling_period(model);
+    if (period > 0) {
+        pool(inputs, model->outputs, period);
+        pool(outputs, model->outputs, period);
     }
     return mere_model_set_scaling(model, inputs, outputs);
 }

@@ -23,7 +23,7 @@ typedef struct {
 // Trains the readout of a model whose scaling is set, on series that have passed
 // mere_training_check. The model is a copy, which is thrown away after a failure.
 typedef mere_status mere_trainer(mere_model *model, const mere_training *training);
-mere_trainer mere_train_ridge, mere_train_online, mere_train_svr;
+mere_trainer mere_train_ridge, mere_train_online, mere_train_svr, mere_train_parts;
 
 // Refits a model with feedback, whose ridge readout has just chosen its penalty while it was fed
 // the targets, with the penalty that does best while it hears its own outputs.

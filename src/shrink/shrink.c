@@ -237,6 +237,7 @@ static mere_status amend_task(const mere_problem *problem, const mere_result *re
 static mere_status shrink(const mere_model *model, const mere_series *series, size_t count,
                           const mere_shrink_options *options, const mere_split *split,
                           mere_model **small, mere_shrink_report *report) {
+    MERE_TRY(mere_check_whole(model, "shrunk"));
     const mere_shrink_options defaults = {MERE_SHRINK_DEFAULTS};
     mere_shrink_report made = {0};
     mere_result result = {0};

@@ -27,7 +27,9 @@ static void every_layer(void **unused) {
     (void)unused;
     for (size_t i = 0; i < MERE_LENGTH(samples); i++) {
         fail_each_with(parse_print_and_build, samples[i], NULL);
-        fail_each(described(samples[i]), save_and_load, adapt, export_code);
+        mere_model *model = described(samples[i]);
+        call *exporting = mere_model_parts(model) ? NULL : export_code;
+        fail_each(model, save_and_load, adapt, exporting);
     }
 }
 

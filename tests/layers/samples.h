@@ -74,6 +74,11 @@ static const char *const samples[] = {
                        {"type": "autoregression", "lags": 2, "season": 5, "penalty": 3}]}}}}),
     LAYERS({"type": "known_inputs", "season": 3, "layer":
                {"type": "direct", "lags": 3, "season": 2, "weights": {"type": "uniform", "scale": 0.1}}}),
+    LAYERS({"type": "field", "overlap": 1, "layers": [{"type": "delay"},
+               {"type": "esn", "neurons": 5, "initial_state": 0.2},
+               {"type": "ridge", "weights": {"type": "uniform"}}]}),
+    LAYERS({"type": "ensemble", "members": 2, "layers": [{"type": "spiking", "neurons": 5, "features": "voltages"},
+               {"type": "ridge", "weights": {"type": "uniform"}}]}),
     LAYERS({"type": "lms", "weights": {"type": "uniform"}}),
     LAYERS({"type": "convolution", "neurons": 21, "taps": 4, "dilation": 3, "smoothing": 2.5},
            {"type": "convolution", "neurons": 3, "taps": 2, "dilation": 70, "channels": 5,

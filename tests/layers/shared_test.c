@@ -144,6 +144,9 @@ FOR_EVERY_SAMPLE(a_saved_model_goes_on_from_its_state) {
 }
 
 FOR_EVERY_SAMPLE(exported_code_equals_the_library) {
+    if (mere_model_parts(s->model) > 0) {
+        return;  // parts_test.c checks that these are refused
+    }
     assert_export_matches(s->model, ROWS, s->inputs, 1e-9);
 }
 

@@ -299,8 +299,9 @@ static void every_layer_shrinks_or_has_no_neurons(void **unused) {
         mere_model *small = NULL;
         const mere_status status = mere_shrink(
             model, series, 2, &(mere_shrink_options){half, 100, 5, .force = true}, &small, &report);
-        // filters go only with their features, in a model of whole sequences
-        if (strstr(samples[i], "convolution") || strstr(samples[i], "oscillators")) {
+        // filters go only with their features, in a model of whole sequences; parts one by one
+        if (strstr(samples[i], "convolution") || strstr(samples[i], "oscillators") ||
+            mere_model_parts(model) > 0) {
             assert_refused(status, MERE_EINVAL, "cannot be shrunk");
             mere_model_free(model);
             continue;

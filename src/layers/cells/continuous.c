@@ -1,42 +1,19 @@
 // The continuous-time echo state network (Lukoševičius 2012), by fixed Runge-Kutta steps.
 #include "kernels/axpy.h"
 #include "layers/cells/cell.h"
+#include "layers/runge_kutta.h"
 
 #include <string.h>
-
-// The methods are those in which each slope is taken at the start plus a multiple of the last one.
-typedef struct {
-    size_t slopes;
-    double weight[4];  // of each slope in the result
-    double reach[4];   // how far each slope leads to where the next is taken
-} tableau;
-
-static const tableau tableaus[] = {
-    [MERE_RK4] = {4, {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}, {0.5, 0.5, 1}},
-    [MERE_HEUN] = {2, {0.5, 0.5}, {1}},
-    [MERE_EULER] = {1, {1}, {0}},
-};
-static const char *const methods[] = {"rk4", "heun", "euler", NULL};
-
-static const double longest_substep = 0.25;
 
 static const mere_option options[] = {
     MERE_CELL_OPTIONS(continuous_esn),
     {MERE_OPTION(continuous_esn, leak, MERE_WEIGHTS), .fallback_spec = mere_default_one, .min = 0,
      .max = 1, .above_min = true, .help = "each neuron's speed: one over its time constant"},
-    {MERE_OPTION(continuous_esn, dt, MERE_REAL), .fallback = 1, .min = 0, .max = 1000,
-     .above_min = true, .help = "the time from one row to the next"},
-    {MERE_OPTION(continuous_esn, substeps, MERE_COUNT), .optional = true, .min = 1, .max = 1e5,
-     .help = "the solver's steps for each row; if absent, enough to keep each within 0.25"},
-    {MERE_OPTION(continuous_esn, method, MERE_CHOICE), .choices = methods, .help = "the solver"},
+    MERE_SOLVER_OPTIONS(continuous_esn),
     {0},
 };
 
 enum { SLOPE, PROBE, START, WORK_ROWS };
-
-static size_t substeps_of(const mere_continuous_esn_options *given) {
-    return given->substeps ? given->substeps : (size_t)ceil(given->dt / longest_substep);
-}
 
 static mere_status build(mere_layer *layer, mere_builder *builder) {
     MERE_TRY(mere_cell_build(layer, builder, WORK_ROWS));
@@ -47,8 +24,8 @@ static void integrate(const mere_layer *layer, const mere_memory *memory, const 
                       void *out) {
     const mere_continuous_esn_options *given = layer->options;
     const mere_axpy_kernels *kernels = mere_axpy_for(layer->target);
-    const tableau *method = &tableaus[given->method];
-    const size_t substeps = substeps_of(given);
+    const mere_tableau *method = &mere_tableaus[given->method];
+    const size_t substeps = mere_substeps(given->substeps, given->dt);
     const size_t count = layer->neurons * memory->lanes;
     const double h = given->dt / (double)substeps;
     void *slope = mere_cell_work(layer, memory, SLOPE);
@@ -72,10 +49,10 @@ static void integrate(const mere_layer *layer, const mere_memory *memory, const 
 
 static void write_step(const mere_layer *layer, mere_code *code, const char **operands) {
     const mere_continuous_esn_options *given = layer->options;
-    const tableau *method = &tableaus[given->method];
+    const mere_tableau *method = &mere_tableaus[given->method];
     const size_t neurons = layer->neurons;
-    const size_t substeps = substeps_of(given);
-    tableau scaled = *method;
+    const size_t substeps = mere_substeps(given->substeps, given->dt);
+    mere_tableau scaled = *method;
     for (size_t s = 0; s < method->slopes; s++) {
         scaled.weight[s] *= given->dt / (double)substeps;
         scaled.reach[s] *= given->dt / (double)substeps;
@@ -108,9 +85,9 @@ static void list_stages(const mere_layer *layer, mere_cell *cell) {
 static mere_status pack(const mere_layer *layer, void **packed, size_t *multiply_adds) {
     const mere_continuous_esn_options *given = layer->options;
     MERE_TRY(mere_cell_pack(layer, list_stages, packed, multiply_adds));
-    const size_t slopes = tableaus[given->method].slopes;
+    const size_t slopes = mere_tableaus[given->method].slopes;
     const size_t substep = slopes * *multiply_adds + (2 * slopes - 1) * layer->neurons;
-    *multiply_adds = mere_times(substep, substeps_of(given));
+    *multiply_adds = mere_times(substep, mere_substeps(given->substeps, given->dt));
     return MERE_OK;
 }
 

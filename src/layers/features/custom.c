@@ -1,9 +1,11 @@
 // A layer that runs the user's callback. The scratch holds its input, state and output as doubles.
+#include "layers/features/custom.h"
+
 #include "layers/cells/cell.h"
 
 #include <string.h>
 
-static void count_owner(void *pointer, int change) {
+void mere_count_callback_owner(void *pointer, int change) {
     const mere_callback *callback = pointer;
     if (callback->count_owner) {
         callback->count_owner(callback->context, change);
@@ -11,8 +13,8 @@ static void count_owner(void *pointer, int change) {
 }
 
 static const mere_option options[] = {
-    {MERE_OPTION(custom, callback, MERE_POINTER), .required = true, .count_owner = count_owner,
-     .help = "the function that takes one step"},
+    {MERE_OPTION(custom, callback, MERE_POINTER), .required = true,
+     .count_owner = mere_count_callback_owner, .help = "the function that takes one step"},
     {MERE_OPTION(custom, inputs, MERE_COUNT), .optional = true, .min = 1, .max = MERE_MOST_WIDTH,
      .help = "the width of the input, which is only checked"},
     {MERE_OPTION(custom, outputs, MERE_COUNT), .optional = true, .min = 1, .max = MERE_MOST_WIDTH,
@@ -67,8 +69,8 @@ static void write_lane(const mere_layer *layer, const mere_view *view, size_t st
     }
 }
 
-static void take_step(const mere_layer *layer, const mere_block *block, size_t step, size_t lane) {
-    const mere_callback *callback = ((const mere_custom_options *)layer->options)->callback;
+static void take_step(const mere_layer *layer, const mere_block *block, size_t step, size_t lane,
+                      mere_row_step *take) {
     const mere_view kept = mere_layer_state(layer, block->memory);
     const mere_failure *failure = &block->memory->failures[lane];
     double *input = mere_layer_scratch(layer, block->memory);
@@ -80,7 +82,7 @@ static void take_step(const mere_layer *layer, const mere_block *block, size_t s
         read_lane(layer, &kept, 0, lane, state);
         const mere_custom_row row = {layer->inputs, kept.width, layer->outputs,
                                      input,         state,      output};
-        const char *problem = callback->step(callback->context, &row);
+        const char *problem = take(layer, &row);
         if (problem) {
             mere_layer_fail(block->memory, lane, step, "a custom layer failed: %s", problem);
         }
@@ -89,12 +91,21 @@ static void take_step(const mere_layer *layer, const mere_block *block, size_t s
     write_lane(layer, &block->out, step, lane, output);
 }
 
-static void forward(const mere_layer *layer, const mere_block *block) {
+void mere_forward_by_rows(const mere_layer *layer, const mere_block *block, mere_row_step *step) {
     for (size_t t = 0; t < block->in.steps; t++) {
         for (size_t lane = 0; lane < block->in.lanes; lane++) {
-            take_step(layer, block, t, lane);
+            take_step(layer, block, t, lane, step);
         }
     }
+}
+
+static const char *call_back(const mere_layer *layer, const mere_custom_row *row) {
+    const mere_callback *callback = ((const mere_custom_options *)layer->options)->callback;
+    return callback->step(callback->context, row);
+}
+
+static void forward(const mere_layer *layer, const mere_block *block) {
+    mere_forward_by_rows(layer, block, call_back);
 }
 
 const mere_layer_ops mere_custom_ops = {
