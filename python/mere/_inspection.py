@@ -51,7 +51,7 @@ def _without_inner_layers(layer: Layer) -> str:
     """Writes the options that were given, and the defaults that are random."""
     kind, given, options = layer._kind, layer.options, {}
     for keyword, option in kind.options.items():
-        value = getattr(layer, keyword)
+        value = given.get(keyword, from_core(option.default))
         random = isinstance(value, Initialiser) and value._kind.name != "constant"
         # the parts of a field or an ensemble have no lines of their own
         listed = option.type.startswith("layer") and kind.name not in ("field", "ensemble")

@@ -158,6 +158,7 @@ static mere_status carry_directions(orbit *o, size_t row, double *logs) {
         for (size_t i = 0; i < o->size; i++) {
             direction[i] = nearby[i] - now[i];
         }
+        memset(direction + o->model->known_input.state, 0, o->model->inputs * sizeof *direction);
         const double growth = orthonormalise(o, k) / apart;
         if (!isfinite(growth)) {
             return mere_fail(MERE_ENUMERIC, "the model diverged at step %zu", row);

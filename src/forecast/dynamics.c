@@ -1,17 +1,24 @@
-// Each candidate learns the change of the state, by the orthogonal solver. Where the columns are a
-// system's whole state, polynomials and neurons without memory can follow it to the last digits.
-// The others bring some of the past, for systems that are seen only in part.
+// The exact candidates learn the change of the state, by the orthogonal solver. Where the columns
+// are a system's whole state, polynomials and neurons without memory can follow it to the last
+// digits. The others bring some of the past, for systems that are seen only in part.
+//
+// A stiff or coarsely sampled system defeats them all. There, training noise costs the first step
+// some accuracy, and keeps the forecast on the attractor for far longer.
 #include "forecast/dynamics.h"
 
+#include "base/order.h"
 #include "readout/rollout.h"
 
 enum {
     NEURONS = 400,
     GROWN_NEURONS = 800,
+    NOISY_NEURONS = 500,
+    FEWEST_FEATURES = 100,
     MOST_MONOMIALS = 500,
     HIGHEST_DEGREE = 11,
     ROWS_PER_FEATURE = 4,
     MOST_ROWS = 8000,  // on which to choose
+    FINAL_STARTS = 64,
 };
 
 // Input scales are for one input. A candidate without one is a polynomial.
@@ -22,6 +29,12 @@ static const struct {
     {1, 0, 0},     {1, 0.25, 0}, {1, 0.7, 0}, {1, 1.7, 0},
     {1, 0.7, 0.3}, {1, 2, 0.3},  {1, 1, 0.7}, {2, 0, 0},
 };
+
+static const struct {
+    size_t taps;
+    double radius, slowest_leak, noise;
+} noisy_candidates[] = {
+    {24, 0.1, 0.5, 0.04}, {24, 0.9, 0.5, 0.04}, {1, 0.1, 1, 0.01}, {4, 0.5, 1, 0.1}};
 
 typedef struct {
     mere_recipe recipe;
@@ -35,9 +48,7 @@ typedef struct {
     scored best;
 } search;
 
-// A count, and not a mean square, which the rare bursts of a stiff system would decide.
-mere_status mere_looks_deterministic(const mere_job *job, const mere_model *model, bool *looks) {
-    const double exact = 3e-4;  // in deviations
+mere_status mere_median_step_error(const mere_job *job, const mere_model *model, double *median) {
     const size_t width = model->outputs;
     const mere_series *last = &job->split.training.series[job->split.training.count - 1];
     const size_t rows = mere_min(last->rows, job->split.warmup + MOST_ROWS / 4);
@@ -45,12 +56,17 @@ mere_status mere_looks_deterministic(const mere_job *job, const mere_model *mode
     double *outputs = mere_alloc(rows * width, sizeof *outputs);
     const mere_status status =
         outputs ? mere_run(model, NULL, rows, last->inputs + skipped, outputs, NULL) : MERE_ENOMEM;
-    size_t votes[2] = {0};
+    size_t count = 0;
     for (size_t k = job->split.warmup * width; status == MERE_OK && k < rows * width; k++) {
         const double error = fabs(outputs[k] - last->targets[skipped + k]);
-        votes[error < exact * model->output_scaling[width + k % width]]++;
+        outputs[count++] =
+            isnan(error) ? INFINITY : error / model->output_scaling[width + k % width];
     }
-    *looks = votes[true] > votes[false];
+    *median = INFINITY;
+    if (count > 0) {
+        qsort(outputs, count, sizeof *outputs, mere_ascending);
+        *median = outputs[count / 2];
+    }
     free(outputs);
     return status;
 }
@@ -73,7 +89,7 @@ static mere_recipe recipe_of(const search *s, size_t index) {
                           .bounded = true,
                           .margin = 0.25,
                           .residual = true,
-                          .orthogonal = true};
+                          .solver = MERE_SOLVER_ORTHOGONAL};
     if (scale == 0) {
         recipe.degree =
             degree_for(recipe.taps * inputs, mere_min(MOST_MONOMIALS, s->most_features));
@@ -139,21 +155,56 @@ static void take_sample(search *s, mere_series *tail) {
     s->most_features = rows / ROWS_PER_FEATURE;
 }
 
+static mere_recipe noisy_recipe_of(const search *s, size_t index) {
+    const size_t inputs = s->job->data->inputs;
+    return (mere_recipe){.taps = mere_min(noisy_candidates[index].taps, 1 + NEURONS / inputs),
+                         .neurons = mere_min(NOISY_NEURONS, s->most_features),
+                         .input_scale = mere_input_scale_for(2, inputs),
+                         .radius = noisy_candidates[index].radius,
+                         .slowest_leak = noisy_candidates[index].slowest_leak,
+                         .fastest_leak = 1,
+                         .noise = noisy_candidates[index].noise,
+                         .bounded = true,
+                         .margin = 0.01};
+}
+
+// The finalists have all seen the rows that they forecast, since each is the model that would be
+// kept.
+static mere_status enter_final(const search *s, mere_job *job, mere_recipe recipe, scored *leader,
+                               mere_model **model) {
+    const size_t warmup = job->split.warmup;
+    mere_model *entrant = NULL;
+    double horizon = 0;
+    mere_status status =
+        mere_job_fit(job, mere_recipe_network(&recipe, job->data->inputs), &entrant);
+    if (status == MERE_OK) {
+        status = mere_rollout_horizon(entrant, &s->sample, FINAL_STARTS, &horizon);
+    }
+    if (status == MERE_OK && horizon > MERE_LONGER_HORIZON * leader->horizon) {
+        *leader = (scored){recipe, horizon};
+        mere_model_swap(*model, entrant);
+    } else {
+        mere_split_set_warmup(&job->split, warmup);
+    }
+    mere_model_free(entrant);
+    return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
+}
+
 mere_status mere_try_dynamics(mere_job *job, mere_recipe *recipe, mere_model **model) {
+    const double short_horizon = 0.1;
     search s = {.job = job};
     mere_series tail;
     take_sample(&s, &tail);
+    if (s.most_features < FEWEST_FEATURES) {
+        return MERE_OK;
+    }
+    scored leader = {*recipe, 0};
+    MERE_TRY(mere_rollout_horizon(*model, &s.sample, FINAL_STARTS, &leader.horizon));
     MERE_TRY(choose(&s));
-    if (s.best.horizon == 0) {
-        return MERE_OK;
+    MERE_TRY(s.best.horizon > 0 ? enter_final(&s, job, s.best.recipe, &leader, model) : MERE_OK);
+    for (size_t k = 0; k < MERE_LENGTH(noisy_candidates) && leader.horizon < short_horizon; k++) {
+        MERE_TRY(enter_final(&s, job, noisy_recipe_of(&s, k), &leader, model));
     }
-    // the model has seen these rows, which can only favour it
-    double horizon = 0;
-    MERE_TRY(mere_rollout_horizon(*model, &s.sample, &horizon));
-    if (s.best.horizon <= MERE_LONGER_HORIZON * horizon) {
-        return MERE_OK;
-    }
-    *recipe = s.best.recipe;
-    mere_model_free(*model);
-    return mere_job_fit(job, mere_recipe_network(recipe, job->data->inputs), model);
+    *recipe = leader.recipe;
+    return MERE_OK;
 }

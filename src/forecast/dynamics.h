@@ -5,9 +5,9 @@
 #include "forecast/recipe.h"
 #include "task/job.h"
 
-// Whether a fitted model's one step is all but exact on most of the job's latest rows. Data with
-// noise is not worth the time of these candidates.
-mere_status mere_looks_deterministic(const mere_job *job, const mere_model *model, bool *looks);
+// The median size of a fitted model's one-step errors on the job's latest rows, in deviations. It
+// shows the noise, where the mean square would show the rare bursts of a stiff system.
+mere_status mere_median_step_error(const mere_job *job, const mere_model *model, double *median);
 
 // Takes a model that is fitted to a job that loops, and its recipe. It replaces both if a
 // candidate's forecasts last clearly longer. On failure *model may still need freeing.

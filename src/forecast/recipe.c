@@ -9,7 +9,8 @@ double mere_input_scale_for(double scale, size_t inputs) {
 }
 
 static mere_spec *reservoir(const mere_recipe *recipe) {
-    const size_t degree = mere_min(recipe->neurons, recipe->orthogonal ? 3 : 10);
+    const size_t degree =
+        mere_min(recipe->neurons, recipe->solver == MERE_SOLVER_ORTHOGONAL ? 3 : 10);
     const double low = recipe->slowest_leak;
     const double high = recipe->fastest_leak;
     mere_spec *cell = mere_esn(
@@ -28,8 +29,7 @@ static mere_spec *readout(const mere_recipe *recipe, size_t inputs) {
     const size_t tapped = recipe->taps * inputs * (recipe->season > 0 ? 2 : 1);
     // an option that is 0 and not written out keeps its default, and stays out of the description
     const mere_ridge_options options = {.penalty = recipe->penalty,
-                                        .solver = recipe->orthogonal ? MERE_SOLVER_ORTHOGONAL
-                                                                     : MERE_SOLVER_AUTO,
+                                        .solver = recipe->solver,
                                         .favoured = recipe->neurons > 0 ? tapped : 0,
                                         .bounded = recipe->bounded,
                                         .margin = recipe->margin,

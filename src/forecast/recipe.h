@@ -19,7 +19,7 @@ typedef struct {
     // For the candidates of forecast/dynamics.h. Each is left out if it is 0.
     size_t degree;  // of a polynomial of the taps, in place of a reservoir
     double bias, penalty;
-    bool orthogonal;
+    mere_solver solver;
 } mere_recipe;
 
 // Spreads the scale for one input over several, and rounds it.

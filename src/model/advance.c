@@ -58,6 +58,11 @@ bool mere_feed(const mere_model *model, const mere_memory *memory, size_t lane,
 void mere_advance(const mere_model *model, const mere_memory *memory, size_t steps,
                   mere_pass pass) {
     const mere_view last = mere_model_state(memory, model->last_output, model->outputs);
+    if (model->readout && model->readout->needs.state > 0) {
+        // a readout that has a state must take every step
+        pass.readout = true;
+        pass.unread = 0;
+    }
     mere_view feedback = last;
     feedback.stride = 0;
     if (pass.taught) {
@@ -79,9 +84,7 @@ void mere_advance(const mere_model *model, const mere_memory *memory, size_t ste
     const mere_layer *body = model->body->child_count == 1 ? model->body->children[0] : model->body;
     mere_layer_run(body, &block);
 
-    // a readout that has a state must take every step
-    const bool reads_out = model->readout && model->readout->packed &&
-                           (pass.readout || model->readout->needs.state > 0);
+    const bool reads_out = pass.readout && model->readout && model->readout->packed;
     if (reads_out) {
         const mere_view outputs = mere_model_buffer(memory, model->output, model->outputs, steps);
         block.in = mere_view_steps(&block.out, pass.unread, steps - pass.unread);

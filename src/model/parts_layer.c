@@ -187,7 +187,7 @@ static void step_group(const mere_layer *layer, const mere_block *block, const m
                           mere_real_get(target, out, m * p->lanes + lane));
         }
         if (memory->failures[lane].reason[0]) {
-#pragma omp critical(mere_part_failure)
+#pragma omp critical
             mere_layer_fail(block->memory, 0, step, "%s", memory->failures[lane].reason);
         }
     }

@@ -43,7 +43,7 @@ static mere_fold_plan plan_of(const mere_model *model, const mere_training *trai
 }
 
 mere_status mere_rollout_horizon(const mere_model *model, const mere_training *training,
-                                 double *horizon) {
+                                 size_t starts, double *horizon) {
     const mere_fold_plan plan = plan_of(model, training);
     mere_series series[STARTS];
     size_t first[STARTS];
@@ -62,7 +62,7 @@ mere_status mere_rollout_horizon(const mere_model *model, const mere_training *t
         steps = mere_max(steps, mere_min(count, MOST_STEPS));
     }
     mere_loop_outcome outcome;
-    const mere_status status = mere_try_loop(model, &late, STARTS, steps, NULL, &outcome);
+    const mere_status status = mere_try_loop(model, &late, starts, steps, NULL, &outcome);
     *horizon = status == MERE_OK ? outcome.horizon : 0;
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }
@@ -83,7 +83,7 @@ static mere_status try_penalty(search *s, mere_rollout_choice *choice) {
     }
     MERE_TRY(mere_solution_solve(&s->solution, s->model, &s->regression, s->parts));
     MERE_TRY(mere_solution_install(&s->solution, s->model));
-    return mere_rollout_horizon(s->model, s->training, &choice->horizon);
+    return mere_rollout_horizon(s->model, s->training, STARTS, &choice->horizon);
 }
 
 // Of equals, the greatest penalty is the safest.
@@ -169,7 +169,7 @@ mere_status mere_refit_by_rollouts(mere_model *model, const mere_training *train
     double horizon = 0;
     mere_model *trial = NULL;
     mere_rollout_choice choice = {0};
-    MERE_TRY(mere_rollout_horizon(model, training, &horizon));
+    MERE_TRY(mere_rollout_horizon(model, training, STARTS, &horizon));
     MERE_TRY(mere_model_copy(model, &trial));
     const mere_status status = mere_fit_by_rollouts(trial, training, greatest, &choice);
     if (status == MERE_OK && choice.horizon > MERE_LONGER_HORIZON * horizon) {

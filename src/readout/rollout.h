@@ -11,7 +11,7 @@ bool mere_can_roll_out(const mere_model *model, const mere_training *training);
 
 // The mere_loop_outcome.horizon of a fitted model, from starts in the last quarter of the rows.
 mere_status mere_rollout_horizon(const mere_model *model, const mere_training *training,
-                                 double *horizon);
+                                 size_t starts, double *horizon);
 
 typedef struct {
     double penalty, horizon;
