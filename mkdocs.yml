@@ -28,6 +28,8 @@ nav:
       - recipes/one-series.md
       - recipes/many-series.md
       - recipes/known-inputs.md
+      - recipes/sensor-windows.md
+      - recipes/spike-trains.md
   - Reference:
       - terms.md
       - command.md

@@ -39,7 +39,7 @@ static void shuffle_beyond(const mere_elimination *e, double features,
     }
 }
 
-// The examples can tell about as many good features as they are. Picking more only fits their
+// Examples can tell about one good feature for each of them. Picking more only fits their
 // noise, and loses the variety that a random sample keeps.
 static mere_status rank(const mere_elimination *e, const mere_design *design,
                         mere_ranking *ranking) {

@@ -87,15 +87,18 @@ def test_a_reservoir_of_few_sequences_shrinks_to_no_less_than_an_eighth():
     assert min(point.neurons for point in small.shrink_report.points) == 8
 
 
-def test_a_tenth_of_the_work_classifies_as_well():
+def test_a_tenth_of_the_work_classifies_nearly_as_well():
     (x, kinds), (new, truth) = waves(90, noise=1), waves(600, seed=1, noise=1)
-    large = mere.Classifier().fit(x, kinds)
-    small = large.shrink(x, kinds)
-    report = small.shrink_report
-    assert large.shrink_report is None
-    assert 0.09 < report.shrunk.multiply_adds / report.original.multiply_adds <= 0.1
-    assert small.score(new, truth) > large.score(new, truth) - 0.03
-    assert small.validation_ == pytest.approx(small.score(new, truth), abs=0.08)
+    losses = []
+    for seed in range(5):  # one draw's loss varies by more than its mean
+        large = mere.Classifier(seed=seed).fit(x, kinds)
+        small = large.shrink(x, kinds)
+        report = small.shrink_report
+        assert large.shrink_report is None
+        assert 0.09 < report.shrunk.multiply_adds / report.original.multiply_adds <= 0.1
+        assert small.validation_ == pytest.approx(small.score(new, truth), abs=0.08)
+        losses.append(large.score(new, truth) - small.score(new, truth))
+    assert np.mean(losses) < 0.03
 
 
 def test_features_that_were_picked_for_noise_do_not_validate():
