@@ -48,8 +48,7 @@ static mere_status sort_rows(const problem *p) {
         const size_t cut = p->panel->cuts[s];
         early[s] = (mere_series){cut - mere_min(cut, p->leads), NULL, mere_data_targets(data, s)};
     }
-    const mere_fold_plan plan = {
-        {early, data->count, data->targets, 0, false}, 1, 0.3, NULL, false};
+    const mere_fold_plan plan = {{early, data->count, data->targets, 0, false}, 1, 0.3, NULL, true};
     for (size_t s = 0; s < data->count; s++) {
         size_t border = 0;
         mere_fold_borders(&plan, s, &border);

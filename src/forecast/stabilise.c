@@ -9,7 +9,7 @@ enum { STARTS = 100, MOST_ROWS = 16000 };
 // Bounds keep a forecast near the data, and cost the first steps nothing. Noise on the reservoir's
 // input also teaches it to return; these are multiples of the one-step error.
 static const double noises[] = {3, 1, 0.3};
-static const double most_noise = 0.03;
+static const double most_noise = 0.04;
 
 // The most by which a cure may multiply the one-step error.
 static const double dearest = 1.25;

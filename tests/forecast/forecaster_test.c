@@ -94,6 +94,23 @@ static void one_bad_cell_does_not_spoil_a_network(void **unused) {
     mere_model_free(model);
 }
 
+// Its lags are dependent to within rounding.
+static void a_smooth_series_keeps_its_own_readout_finite(void **unused) {
+    (void)unused;
+    enum { ROWS = 6000 };
+    double *values = zeros(ROWS);
+    for (size_t t = 0; t < ROWS; t++) {
+        values[t] = sin(0.05 * (double)t) * (2 + sin(0.0071 * (double)t));
+    }
+    mere_model *model = built(
+        mere_network(mere_list(mere_autoregression(.lags = 32, .penalty = 1e-9)), .inputs = 1));
+    double *got = outputs_of(model, NULL, ROWS, values);
+    assert_all_close(got + ROWS / 2, values + ROWS / 2 + 1, ROWS / 2 - 1, 1e-4);
+    mere_model_free(model);
+    free(got);
+    free(values);
+}
+
 static void counts_are_not_forecast_below_zero(void **unused) {
     (void)unused;
     double *values = noise(100, 3);
@@ -232,6 +249,7 @@ int main(void) {
         cmocka_unit_test(follows_new_levels_that_it_was_not_fitted_to),
         cmocka_unit_test(sets_glitches_aside_and_lists_them),
         cmocka_unit_test(one_bad_cell_does_not_spoil_a_network),
+        cmocka_unit_test(a_smooth_series_keeps_its_own_readout_finite),
         cmocka_unit_test(counts_are_not_forecast_below_zero),
         cmocka_unit_test(uses_inputs_known_ahead_in_exported_code_too),
         cmocka_unit_test(many_series_get_intervals_that_hold_in_any_order),

@@ -16,10 +16,16 @@ static void own_solve(size_t n, const real *gram, real penalty, real *restrict f
                       real *restrict weights) {
     const size_t width = n + 1;
     memcpy(factor, gram, n * width * sizeof *factor);
+    // on smooth data the lags are all but dependent, and rounding must not outweigh the penalty
+    for (size_t i = 0; i < n; i++) {
+        penalty = GREATER(penalty, 16 * (real)n * EPSILON * gram[i * width + i]);
+    }
+    for (size_t i = 0; i < n; i++) {
+        factor[i * width + i] += penalty;
+    }
     for (size_t i = 0; i < n; i++) {
         real *row = factor + i * width;
-        // rounding must not make a pivot negative
-        row[i] = GREATER(row[i], 0) + penalty + 64 * EPSILON * gram[i * width + i];
+        row[i] = GREATER(row[i], penalty);
         for (size_t k = i + 1; k < n; k++) {
             real *restrict later = factor + k * width;
             const real multiple = row[k] / row[i];
@@ -34,7 +40,7 @@ static void own_solve(size_t n, const real *gram, real penalty, real *restrict f
         for (size_t j = i + 1; j < n; j++) {
             sum -= row[j] * weights[j];
         }
-        weights[i] = WITHIN(sum / row[i], 1000);
+        weights[i] = isfinite(sum / row[i]) ? WITHIN(sum / row[i], 1000) : 0;
     }
 }
 

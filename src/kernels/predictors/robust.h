@@ -132,7 +132,8 @@ static int robust_explain(robust_memory *r, size_t count, real limit) {
         by_offset = GREATER(by_offset, MATH(fabs, r->run_values[i] - expected - offset));
         by_factor = GREATER(by_factor, MATH(fabs, r->run_values[i] - expected * factor));
     }
-    const int multiplies = by_factor < REAL(0.7) * by_offset && count > 2;
+    const int multiplies = by_factor < REAL(0.7) * by_offset && count > 2 &&
+                           scale * factor > REAL(1e-3) && scale * factor < 1000;
     if ((multiplies ? by_factor / GREATER(factor, 1) : by_offset) > limit * scale) {
         return 0;
     }
@@ -173,7 +174,10 @@ static real robust_suspect(predictor_call *call, robust_memory *r, real x, real 
     const size_t count = robust_extend_run(r, x);
     const size_t needed = r->shifts > r->spikes && !gross ? 1 : 3;
     if (count >= needed) {
-        const int agrees = robust_explain(r, count, GREATER(limit, MATH(fabs, error) / 8));
+        // one shift on the heels of another means that the forecast is lost, not that the series
+        // moved
+        const int agrees =
+            r->since_shift < 20 && robust_explain(r, count, GREATER(limit, MATH(fabs, error) / 8));
         // a reading that is stuck, or a mark for missing values, is no new level
         const real patience = 7 + (real)call->shape[ROBUST_SEASON];
         if (repeated && (impossible || ((gross || !agrees) && r->withheld < patience))) {
