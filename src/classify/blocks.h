@@ -13,8 +13,8 @@ typedef struct {
     double shares[MERE_BLOCKS];   // of the features' variance; they add up to 1
 } mere_mixture;
 
-const char *mere_block_name(size_t block);
-size_t mere_block_usual_neurons(size_t block, size_t channels);
+const char *mere_block_name(size_t index);
+size_t mere_block_usual_neurons(size_t index, size_t channels);
 
 // The blocks' branches in order, and a ridge readout.
 mere_spec *mere_blocks_network(const mere_mixture *mixture);

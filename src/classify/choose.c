@@ -102,14 +102,17 @@ static verdict judge(mere_design design, size_t first, size_t end) {
     return found;
 }
 
+static int workers_for(const mere_table_view *features) {
+    return mere_workers_for((double)features->width * pow((double)features->rows, 2));
+}
+
 static mere_status weigh(size_t rows, mere_choice_of_blocks *choice) {
     mere_design design = choice->table.design;
     design.features.rows = mere_min(design.features.rows, rows);
     size_t starts[MERE_BLOCKS + 1];
     mere_blocks_starts(&choice->mixture, choice->model, starts);
     verdict verdicts[MERE_BLOCKS];
-    const double work = (double)design.features.width * pow((double)design.features.rows, 2);
-#pragma omp parallel for num_threads(mere_workers_for(work)) schedule(dynamic)
+#pragma omp parallel for num_threads(workers_for(&design.features)) schedule(dynamic)
     for (size_t b = 0; b < MERE_BLOCKS; b++) {
         verdicts[b] = judge(design, starts[b], starts[b + 1]);
     }
@@ -199,8 +202,8 @@ static mere_status keep_the_best(mere_choice_of_blocks *choice, bool *kept) {
 mere_status mere_choose_blocks(const mere_job *job, const mere_examples *examples,
                                mere_choice_of_blocks *choice) {
     const size_t wanted = job->settings->neurons;
-    *choice =
-        (mere_choice_of_blocks){.mixture = {mere_typical_length(examples), examples->channels}};
+    *choice = (mere_choice_of_blocks){
+        .mixture = {mere_typical_length(examples), .channels = examples->channels}};
     for (size_t b = 0; b < MERE_BLOCKS; b++) {
         const size_t usual = mere_block_usual_neurons(b, examples->channels);
         choice->mixture.neurons[b] = wanted ? mere_min(wanted, usual) : usual;

@@ -232,9 +232,9 @@ mere_status mere_rank(const mere_design *design, const mere_units *units, size_t
         list_columns(&e);
         ranking->count = e.living;
         status = eliminate(&e, fewest);
-    }
-    for (size_t k = 0; k < ranking->count; k++) {
-        ranking->order[k] = e.entries[k].unit;
+        for (size_t k = 0; k < ranking->count; k++) {
+            ranking->order[k] = e.entries[k].unit;
+        }
     }
     free(e.entries);
     free(e.columns);

@@ -106,11 +106,13 @@ static mere_status pack_panels(mere_target target, const mere_matrix *weights,
     size_t *entries = mere_alloc(weights->cols, sizeof *entries);
     panels->starts = mere_alloc(count + 1, sizeof *panels->starts);
     panels->taps = mere_alloc(mere_matrix_entries(weights), sizeof *panels->taps);
-    if (entries && panels->starts && panels->taps) {
-        fill_panels(target, weights, entries, panels);
-        panels->weights =
-            mere_alloc_aligned(panels->starts[count], MERE_PANEL * mere_real_size(target));
+    if (!entries || !panels->starts || !panels->taps) {
+        free(entries);
+        return MERE_ENOMEM;
     }
+    fill_panels(target, weights, entries, panels);
+    panels->weights =
+        mere_alloc_aligned(panels->starts[count], MERE_PANEL * mere_real_size(target));
     if (panels->weights) {
         memset(panels->weights, 0, panels->starts[count] * MERE_PANEL * mere_real_size(target));
         fill_panels(target, weights, entries, panels);
