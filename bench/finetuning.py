@@ -23,8 +23,8 @@ def error(model: mere.Model, u: Array, y: Array, steps: int) -> float:
     model.run(u[:FITTED])
     errors = []
     for row in range(FITTED, len(u) - steps):
-        first = model.step(u[row])
-        errors.append(np.vstack([first, model.copy().forecast(steps - 1)]) - y[row : row + steps])
+        forecast = [model.step(u[row]), *(model.copy().forecast(steps - 1) if steps > 1 else [])]
+        errors.append(forecast - y[row : row + steps])
     return float(np.sqrt(np.mean(np.square(errors) / y.var(axis=0))))
 
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static size_t most_taught(const spires_reservoir *r) {
-    enum { FEWEST_ROWS = 8192, ROWS_PER_NEURON = 16, MOST_VALUES = 1 << 20 };
+    enum { FEWEST_ROWS = 8192, ROWS_PER_NEURON = 100, MOST_VALUES = 1 << 20 };
     const size_t wanted = FEWEST_ROWS + ROWS_PER_NEURON * r->neurons;
     return r->washout + (wanted < MOST_VALUES / r->inputs ? wanted : MOST_VALUES / r->inputs + 1);
 }

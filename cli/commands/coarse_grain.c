@@ -188,9 +188,13 @@ static bool run(const arguments *given) {
     }
     wanted.summed = readout && strcmp(readout, "summed") == 0;
     job work;
-    const dataset *data = retrains ? &work.data : NULL;
     mere_coarse_result result = {0};
     bool ok = job_open(given, retrains ? WITH_TARGETS : WITHOUT_TARGETS, &work);
+    const bool sequences = ok && takes_sequences(work.model);
+    if (sequences && retrains && readout) {
+        ok = fail("a model of whole sequences takes a distilled or a summed readout");
+    }
+    const dataset *data = retrains && !sequences ? &work.data : NULL;
     if (ok && given->operands[1]) {
         wanted.inputs = job_data(&work)->series;
         wanted.input_count = job_data(&work)->count;

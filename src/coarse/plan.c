@@ -137,11 +137,21 @@ static mere_status follow_groups(mere_coarse_plan *plan) {
 }
 
 mere_status mere_check_mergeable(const mere_model *model) {
-    return mere_model_predictors(model)
-               ? mere_fail(MERE_EINVAL,
-                           "an ensemble of predictors cannot be coarse-grained: shrink it, or fit "
-                           "a network by stating its neurons or its description")
-               : MERE_OK;
+    if (mere_model_predictors(model)) {
+        return mere_fail(MERE_EINVAL,
+                         "an ensemble of predictors cannot be coarse-grained: shrink it, or fit a "
+                         "network by stating its neurons or its description");
+    }
+    for (size_t i = 0, count = mere_model_about(model).layer_count; i < count; i++) {
+        const mere_layer *layer = mere_model_find_layer(model, i);
+        if (layer->neurons > 0 && !layer->ops->neuron_ops) {
+            return mere_fail(MERE_EINVAL,
+                             "layer %zu (%s) cannot be coarse-grained, since no weights join its "
+                             "neurons: shrink the model instead",
+                             i, layer->ops->kind.name);
+        }
+    }
+    return MERE_OK;
 }
 
 static mere_status check_options(const mere_coarse_options *options) {

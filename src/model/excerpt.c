@@ -6,7 +6,7 @@
 
 enum {
     FEWEST_ROWS = 8192,
-    ROWS_PER_FEATURE = 16,
+    ROWS_PER_FEATURE = 100,  // a spiking readout errs more by about features / rows
     MOST_VALUES = 1 << 20,
     STRETCHES = 8,  // of one long series
     LEAD = 100,     // the least warm-up of a stretch

@@ -1,6 +1,7 @@
 """mere coarse-grain and mere criticality."""
 
 import json
+import math
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -73,3 +74,23 @@ def test_neurons_without_weights_are_not_critical(mere):
     assert not report["tuning"]["found"]
     assert "stays below 1" in mere(*words, "--plot", "p.svg")
     assert "Sizes of avalanches" in ElementTree.parse("p.svg").getroot().itertext()
+
+
+def test_a_classifier_is_distilled_unless_its_neurons_are_filters(mere):
+    waves = (
+        [str(s % 2), *(f"{math.sin((0.3 + s % 2) * t + s):.4f}" for t in range(20))]
+        for s in range(80)
+    )
+    Path("d_TRAIN.tsv").write_text("".join("\t".join(row) + "\n" for row in waves))
+    mere("fit", "d_TRAIN.tsv", "-o", "filters.mere")
+    assert "shrink the model" in mere.refusal("coarse-grain", "filters.mere")
+    layers = [
+        {"type": "esn", "neurons": 30},
+        {"type": "pool", "statistic": "max"},
+        {"type": "ridge"},
+    ]
+    Path("m.json").write_text(json.dumps({"layers": layers}))
+    mere("fit", "d_TRAIN.tsv", "--model", "m.json", "-o", "m.mere")
+    report = mere.json("coarse-grain", "m.mere", "d_TRAIN.tsv", "--top", 0.05, "-o", "s.mere")
+    assert report["distilled"]["neurons"] < 30
+    assert mere.json("score", "s.mere", "d_TRAIN.tsv")["test"]["accuracy"] == 1
