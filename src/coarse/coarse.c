@@ -126,7 +126,7 @@ static size_t usual_warmup(const mere_model *model, const mere_series *series, s
         rows += series[s].rows;
     }
     const mere_task_options *task = mere_model_task(model);
-    return task ? task->warmup : mere_min(USUAL_WARMUP, rows / count / 5);
+    return task ? task->warmup : mere_min(USUAL_WARMUP, rows / mere_max(count, 1) / 5);
 }
 
 static mere_status excerpt_inputs(const mere_model *model, const mere_series *series, size_t count,

@@ -18,7 +18,10 @@ typedef struct {
 static mere_spec *resized(const resizing *r, size_t neurons) {
     mere_model *copy = NULL;
     mere_status status = mere_model_copy(r->original, &copy);
-    const mere_layer *direct = copy ? mere_predictor_find(copy->body, MERE_DIRECT) : NULL;
+    if (status != MERE_OK) {
+        return mere_spec_failed(NULL, status);
+    }
+    const mere_layer *direct = mere_predictor_find(copy->body, MERE_DIRECT);
     if (direct && neurons < mere_model_about(copy).neurons) {
         status = neurons ? mere_set_reservoir(direct->spec, neurons)
                          : mere_spec_unset(direct->spec, "layer");
@@ -99,6 +102,7 @@ static mere_status shrink(const resizing *r, mere_model **small, mere_shrink_rep
         return mere_fail(MERE_EINVAL, "the model has %zu neurons, so it cannot be shrunk to %zu",
                          all, r->options.neurons);
     }
+    report->first_row = r->split.test.first[0] + r->split.horizon;
     size_t neurons = all;
     double error = NAN;
     MERE_TRY(backtest(r, all, &error));
@@ -128,8 +132,8 @@ mere_status mere_shrink_ensemble(const mere_model *model, const mere_data *data,
     const mere_task_options *task = mere_model_task(model);
     resizing r = {model,
                   .options = options ? *options : (mere_shrink_options){MERE_SHRINK_DEFAULTS}};
-    mere_status status = mere_check_tolerance(r.options.tolerance);
-    status = status == MERE_OK ? mere_split_for(&r.split, model, data) : status;
+    MERE_TRY(mere_check_tolerance(r.options.tolerance));
+    mere_status status = mere_split_for(&r.split, model, data);
     r.settings = (mere_task_settings){
         .horizon = 1,
         .test_fraction = r.split.scored == MERE_SCORED_HELD_OUT ? task->test_fraction : 0,
@@ -150,7 +154,6 @@ mere_status mere_shrink_ensemble(const mere_model *model, const mere_data *data,
     }
     if ((status == MERE_OK || status == MERE_EWORSE) && report) {
         *report = made;
-        report->first_row = r.split.test.first[0] + r.split.horizon;
     }
     if (status != MERE_OK) {
         mere_model_free(*small);
