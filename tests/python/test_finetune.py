@@ -43,3 +43,11 @@ def test_a_classifier_learns_by_cross_entropy():
     tiny.finetune(x[:200], y[:200], epochs=80)
     assert tiny.finetune_report.loss == "cross-entropy"
     assert untuned.score(x[200:], y[200:]) < 0.9 < tiny.score(x[200:], y[200:])
+
+
+def test_a_model_of_models_is_refused():
+    x = mere.datasets.mackey_glass(400)
+    model = mere.Model(mere.Ensemble(mere.ESN(10), mere.Ridge(1e-6), members=2)).fit(x[:-1], x[1:])
+    for change in (model.finetune, model.shrink, model.coarse_grain):
+        with pytest.raises(ValueError, match="inside this ensemble"):
+            change(x[:-1], x[1:])
