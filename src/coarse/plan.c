@@ -142,10 +142,6 @@ mere_status mere_check_mergeable(const mere_model *model) {
                          "an ensemble of predictors cannot be coarse-grained: shrink it, or fit a "
                          "network by stating its neurons or its description");
     }
-    if (model->readout && model->readout->parts) {
-        return mere_fail(MERE_EINVAL, "coarse-graining does not reach the models inside this %s",
-                         model->readout->ops->kind.name);
-    }
     for (size_t i = 0, count = mere_model_about(model).layer_count; i < count; i++) {
         const mere_layer *layer = mere_model_find_layer(model, i);
         if (layer->neurons > 0 && !layer->ops->neuron_ops) {

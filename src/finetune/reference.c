@@ -142,10 +142,6 @@ mere_status mere_reference_check(const mere_reference *reference, const char *pu
                          "forecaster's ensemble, fit a plain network with --neurons",
                          purpose);
     }
-    if (model->readout->parts) {
-        return mere_fail(MERE_EINVAL, "%s does not reach the models inside this %s", purpose,
-                         model->readout->ops->kind.name);
-    }
     if (!mere_model_about(model).ready) {
         return mere_fail(MERE_EINVAL, "the model is not fitted yet: fit it before %s it", purpose);
     }
