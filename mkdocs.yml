@@ -30,6 +30,10 @@ nav:
       - recipes/known-inputs.md
       - recipes/sensor-windows.md
       - recipes/spike-trains.md
+      - recipes/chaos.md
+      - recipes/field.md
+      - recipes/modifiers.md
+      - recipes/physical.md
   - Reference:
       - terms.md
       - command.md
@@ -40,6 +44,7 @@ nav:
       - weights.md
       - fitting.md
       - readouts.md
+      - dynamics.md
       - classification.md
       - tuning.md
       - finetuning.md

@@ -55,7 +55,8 @@ def systems(bench: Bench) -> list[str]:
             x = np.load(bench.data / f"chaos/{name}.npy")
             fit = timed(partial(mere.Forecaster().fit, x[:FITTED]))
             rows.append((name, valid_rows(fit.first, x, AHEAD) * float(each), fit.best))
-    median = ("Median", *np.median([row[1:] for row in rows], axis=0))
+    middle = np.median([row[1:] for row in rows], axis=0)
+    median = ("Median", float(middle[0]), float(middle[1]))
     shown = [*rows, median] if bench.every_case else [median]
     print_table(
         ["System", "Valid Lyapunov times", "Fit"],

@@ -26,6 +26,7 @@ void mere_triangle_absorb(const mere_triangle *triangle, size_t count, size_t fi
     const size_t order = triangle->order;
     const size_t width = triangle->width;
     double *factors = triangle->work + MERE_TRIANGLE_BLOCK * width;
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): OpenMP reads it
     const int workers = mere_workers_for((double)count * (double)(width - first) / 4);
     const mere_omp_settings earlier = mere_limit_threads(1);
     for (size_t panel = first; panel < order; panel += PANEL) {
