@@ -5,7 +5,7 @@ list(REMOVE_ITEM sources ${kernel_sources})
 add_library(mere_objects OBJECT ${sources})
 target_link_libraries(mere_objects PRIVATE mere_private)
 target_compile_definitions(mere_objects PRIVATE MERE_VERSION="${PROJECT_VERSION}")
-include(cmake/predictors.cmake)
+include(cmake/embed.cmake)
 set(objects $<TARGET_OBJECTS:mere_objects> ${kernel_objects})
 
 add_library(mere SHARED ${objects})

@@ -36,7 +36,8 @@ typedef struct {
 MERE_API void mere_set_threads(size_t count);
 MERE_API size_t mere_threads(void);
 
-typedef enum { MERE_F64, MERE_F32 } mere_precision;
+// A model computes in one of the first two. The integers are for export.
+typedef enum { MERE_F64, MERE_F32, MERE_I16, MERE_I8 } mere_precision;
 
 // Names the vector instructions that new models use: "baseline", "avx2" or "avx512". It is the best
 // that the processor has, unless the environment variable MERE_ISA names a lesser one.

@@ -8,20 +8,32 @@ typedef struct {
     mere_precision precision;
     bool has_precision;  // otherwise the code has the model's own
 
-    // Data with targets, as mere_task_score takes it, on which to measure single precision and, if
-    // it loses accuracy, to refit the readout of the exported copy, but for a model of whole
-    // sequences. May be NULL.
+    // Data with targets, as mere_task_score takes it, on which to measure the code, and to refit
+    // the readout of the exported copy to its rounding. Integers need it, since their ranges come
+    // from it; otherwise it may be NULL.
     const mere_data *check;
     size_t warmup;  // rows of each series that are not scored, for a model without a task
     const mere_progress *progress;
     const char *missing;  // the mark of a missing input, in place of the task's; may be NULL
     bool force;           // write the code even if it is worse than the model
+    bool arduino;         // write a library folder, whose name is the path without its ".c"
 } mere_export_options;
+
+// What exported code takes. Machine code and stack frames are upper bounds for gcc -Os on a
+// Cortex-M, or for an Arduino library on an AVR. They leave out libm and software floating point.
+typedef struct {
+    size_t flash_bytes;  // constants and machine code
+    size_t ram_bytes;    // state and stack
+    size_t constant_bytes, state_bytes, stack_bytes;
+    size_t weight_bytes;   // the constants, less the tables of functions
+    size_t multiply_adds;  // in a step
+} mere_footprint;
 
 typedef struct {
     char name[64];  // that the code's identifiers begin with
     mere_precision precision;
-    size_t constant_bytes, state_bytes;
+    size_t constant_bytes, state_bytes;  // as in the footprint
+    mere_footprint footprint;
 
     // The root mean square of what rounding adds to the outputs, over their standard deviation. It
     // is measured on the check data, or else estimated on generated inputs; 0 in double precision.
@@ -29,7 +41,9 @@ typedef struct {
     mere_score original, exported;  // on the check data; `rows` is 0 without any
     double firing_rate;             // of a spiking model on that data; otherwise NaN
     bool refitted;
-    bool worse;         // the code's error is over 5% above the model's, or without data may be
+    // The code's error is over 5% above the model's, or without data may be. In integers, a
+    // classifier's accuracy may instead fall by a point, or by one sequence.
+    bool worse;
     char summary[320];  // all that in words
 } mere_export_report;
 

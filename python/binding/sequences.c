@@ -141,20 +141,19 @@ FUNCTION(sequences_shrink) {
 FUNCTION(sequences_export) {
     engine *self = NULL;
     const char *path = NULL;
-    PyObject *single = NULL, *inputs = NULL, *answers = NULL;
+    mere_export_options options = {0};
+    PyObject *inputs = NULL, *answers = NULL;
     sequences given = {0};
     int force = false;
-    if (!PyArg_ParseTuple(args, "O&yOOOp", as_engine, &self, &path, &single, &inputs, &answers,
-                          &force) ||
+    if (!PyArg_ParseTuple(args, "O&yO&OOp", as_engine, &self, &path, as_export_form, &options,
+                          &inputs, &answers, &force) ||
         (inputs != Py_None && !read_sequences(inputs, answers, &given))) {
         return NULL;
     }
     call c;
-    const mere_export_options options = {.precision = single == Py_True ? MERE_F32 : MERE_F64,
-                                         .has_precision = single != Py_None,
-                                         .check = inputs == Py_None ? NULL : &given.data,
-                                         .progress = &c.progress,
-                                         .force = force};
+    options.check = inputs == Py_None ? NULL : &given.data;
+    options.progress = &c.progress;
+    options.force = force;
     mere_export_report report;
     const bool ok = call_begin(&c, &self->calls, READS, Py_None) &&
                     call_end(&c, mere_export(self->model, path, &options, &report));

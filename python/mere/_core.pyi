@@ -287,7 +287,7 @@ def sequences_shrink(
 def sequences_export(
     engine: Engine,
     path: bytes,
-    single: bool | None,
+    form: tuple[int, bool],
     inputs: Series | None,
     answers: tuple[str, ...] | Array | None,
     force: bool,
@@ -357,7 +357,7 @@ def tune_input_strength(
 def export(
     engine: Engine,
     path: bytes,
-    single: bool | None,
+    form: tuple[int, bool],
     inputs: Series | None,
     targets: Series | None,
     warmup: int,

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from ._finetuning import finetune
 from ._holder import FilePath
 from ._model import Model, load
 from ._progress import Progress, Reporting
-from ._reports import CoarseReport, ExportReport, FinetuneReport, Report, ShrinkReport, with_scores
-from ._shipping import coarse_grain, export, optional_count, shrink
+from ._reports import Precision, CoarseReport, ExportReport, FinetuneReport, Report, ShrinkReport, with_scores
+from ._shipping import export_form, coarse_grain, export, optional_count, shrink
 from ._table import Columns, DataNote, Request, Table, is_partitioned, labels_of, listed, read_table
 from ._task import Forecasting, fit_task, task_arguments, task_of
 
@@ -409,14 +409,16 @@ class Forecaster:
         path: FilePath,
         data: Data | None = None,
         *,
-        precision: Literal["f64", "f32"] | None = None,
+        precision: Precision | None = None,
+        arduino: bool = False,
         force: bool = False,
         progress: Progress = False,
     ) -> ExportReport:
         """Writes the model as C, checked on the data if there is any, as Model.export does."""
         engine = self._fitted()
         inputs, targets = (None, None) if data is None else self._examples(data)
-        return export(engine, path, inputs, targets, precision, 0, force, progress)
+        form = export_form(precision, arduino)
+        return export(engine, path, inputs, targets, form, 0, force, progress)
 
     def save(self, path: FilePath) -> None:
         """Writes the model file that the command reads. It holds none of the data."""

@@ -14,8 +14,8 @@ from ._finetuning import Optimiser, finetune
 from ._holder import NETWORK, FilePath
 from ._names import as_row, by_name, names_of
 from ._progress import Progress, Reporting
-from ._reports import CoarseReport, ExportReport, FinetuneReport, ShrinkReport
-from ._shipping import coarse_grain, export, shrink
+from ._reports import CoarseReport, ExportReport, FinetuneReport, Precision, ShrinkReport
+from ._shipping import coarse_grain, export, export_form, shrink
 from ._training import Trainable
 
 
@@ -255,18 +255,21 @@ class Model(Trainable):
         inputs: Data | None = None,
         targets: Data | None = None,
         *,
-        precision: Literal["f64", "f32"] | None = None,
+        precision: Precision | None = None,
+        arduino: bool = False,
         warmup: int = 0,
         force: bool = False,
         progress: Progress = False,
     ) -> ExportReport:
         """Writes the model as NAME.c, which `path` names, and NAME.h: C99 that needs only libm.
 
-        Given data, it measures what single precision costs, and refits the exported readout if
-        that helps. Code that would be worse than the model is refused, unless `force`.
+        Given data, it measures what the precision costs, and refits the exported readout if
+        that helps; "i16" and "i8" need data. Code that would be worse than the model is refused,
+        unless `force`. With `arduino`, it writes a library in the folder NAME.
         """
         series, wanted = self._any_examples(inputs, targets)
-        return export(self._built(), path, series, wanted, precision, warmup, force, progress)
+        form = export_form(precision, arduino)
+        return export(self._built(), path, series, wanted, form, warmup, force, progress)
 
 
 def load(path: FilePath) -> Model:

@@ -140,6 +140,27 @@ class CoarseReport(NamedTuple):
     deviation: float
     worse: bool
     summary: str
+    footprint: Footprint
+
+
+Precision = Literal["f64", "f32", "i16", "i8"]
+PRECISIONS: tuple[Precision, ...] = ("f64", "f32", "i16", "i8")  # in the order of mere_precision
+
+
+class Footprint(NamedTuple):
+    """What exported code takes.
+
+    Flash is constants and machine code, and RAM is state and stack. Both are upper bounds for a
+    Cortex-M, or with `arduino` for an AVR. `weight_bytes` leaves out the tables of functions.
+    """
+
+    flash_bytes: int
+    ram_bytes: int
+    constant_bytes: int
+    state_bytes: int
+    stack_bytes: int
+    weight_bytes: int
+    multiply_adds: int
 
 
 class ExportReport(NamedTuple):
@@ -151,7 +172,7 @@ class ExportReport(NamedTuple):
     """
 
     name: str
-    precision: Literal["f64", "f32"]
+    precision: Precision
     constant_bytes: int
     state_bytes: int
     rounding: float

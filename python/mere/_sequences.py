@@ -6,7 +6,7 @@ import copy
 import os
 import warnings
 from collections.abc import Callable
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
@@ -23,8 +23,8 @@ from ._holder import FilePath
 from ._model import Model, load
 from ._names import by_name, names_of
 from ._progress import Progress, Reporting
-from ._reports import ExportReport, FinetuneReport, ShrinkReport
-from ._shipping import is_single, optional_count, warned_export, warned_shrink
+from ._reports import ExportReport, FinetuneReport, Precision, ShrinkReport
+from ._shipping import export_form, optional_count, warned_export, warned_shrink
 from ._sound import as_steps, step_at
 from ._task import description_of, task_of
 
@@ -219,13 +219,14 @@ class _SequenceEstimator(Automatic):
         X: Data | None = None,
         y: Any = None,
         *,
-        precision: Literal["f64", "f32"] | None = None,
+        precision: Precision | None = None,
+        arduino: bool = False,
         force: bool = False,
     ) -> ExportReport:
         """Writes the model as C, checked on X and y if they are given, as Model.export does."""
         if (X is None) != (y is None):
             raise ValueError("checking the code needs both X and y")
-        target = (self._engine(), os.fsencode(path), is_single(precision))
+        target = (self._engine(), os.fsencode(path), export_form(precision, arduino))
         data = (None, None) if X is None else (self._sequences(X), self._answers(y))
         return warned_export(_core.sequences_export(*target, *data, force), stacklevel=3)
 

@@ -11,8 +11,11 @@ from ._arrays import Array, as_count
 from ._holder import FilePath
 from ._progress import Progress, Reporting
 from ._reports import (
+    PRECISIONS,
     CoarseReport,
     ExportReport,
+    Footprint,
+    Precision,
     ShrinkReport,
     coarse_report,
     shrink_report,
@@ -81,10 +84,10 @@ def coarse_grain(
     return small, report
 
 
-def is_single(precision: str | None) -> bool | None:
-    if precision not in (None, "f64", "f32"):
-        raise ValueError(f'precision must be "f64" or "f32", not {precision!r}')
-    return None if precision is None else precision == "f32"
+def export_form(precision: Precision | None, arduino: bool) -> tuple[int, bool]:
+    if precision is not None and precision not in PRECISIONS:
+        raise ValueError(f'precision must be "f64", "f32", "i16" or "i8", not {precision!r}')
+    return -1 if precision is None else PRECISIONS.index(precision), arduino
 
 
 def export(
@@ -92,21 +95,22 @@ def export(
     path: FilePath,
     inputs: tuple[Array, ...] | None,
     targets: tuple[Array, ...] | None,
-    precision: str | None,
+    form: tuple[int, bool],
     warmup: int,
     force: bool,
     progress: Progress,
 ) -> ExportReport:
-    single = is_single(precision)
     warmup = as_count(warmup, "warmup")
     with Reporting(progress) as callback:
-        settings = (single, inputs, targets, warmup, force)
+        settings = (form, inputs, targets, warmup, force)
         fields = _core.export(engine, os.fsencode(path), *settings, callback)
     return warned_export(fields, stacklevel=4)
 
 
 def warned_export(fields: dict[str, Any], stacklevel: int) -> ExportReport:
-    report = ExportReport(**with_scores(fields))
+    fields["precision"] = PRECISIONS[fields["precision"]]
+    footprint = Footprint(*fields.pop("footprint"))
+    report = ExportReport(**with_scores(fields), footprint=footprint)
     if report.worse:
         warnings.warn(report.summary, RuntimeWarning, stacklevel=stacklevel)
     return report

@@ -1,7 +1,12 @@
 // Exports a model, after seeing what the precision does to it and repairing that where it can.
+#include "export/export.h"
 #include "evaluate/closed_loop.h"
+#include "export/arduino.h"
+#include "export/calibrate.h"
+#include "export/footprint.h"
 #include "export/rounding.h"
 #include "export/source.h"
+#include "layers/readouts/linear.h"
 #include "layers/readouts/ridge.h"
 #include "model/missing.h"
 #include "readout/training.h"
@@ -18,6 +23,9 @@ static const double negligible = 1e-3;
 
 // An NRMSE of a few roundings of a float, which is all that one who asks for floats can expect.
 static const double float_limit = 16 * 0x1p-24;
+
+// The same for 16-bit values, which span a few times their deviation.
+static const double integer_limit = 16 * 0x1p-15;
 
 static const double held_out = 0.2;
 enum { LEAST_ROWS = 10 };
@@ -45,8 +53,31 @@ static mere_status copy_in(const mere_model *model, mere_precision precision, co
     return mere_model_new(status == MERE_OK ? spec : mere_spec_failed(spec, status), copy);
 }
 
-static double error_of(mere_score score) {
-    return isnan(score.nrmse) ? score.rmse : score.nrmse;
+// A class is chosen by comparing outputs, so as integers they need one unit and no offsets.
+static mere_status fold_output_scaling(mere_model *model) {
+    const double *scaling = model->output_scaling;
+    const size_t outputs = model->outputs;
+    if (!model->readout || model->readout->ops->pack != mere_linear_pack || model->feedback ||
+        mere_ridge_limits(model->readout)) {
+        return mere_fail(MERE_EINVAL, "in integers, a classifier needs a linear readout, with no "
+                                      "feedback and no bounds");
+    }
+    mere_spec *spec = model->readout->spec;
+    mere_matrix *weights = mere_matrix_copy_dense(mere_layer_matrix(model->readout, "weights"));
+    mere_matrix *bias = mere_matrix_dense(outputs, 1);
+    const mere_matrix *old = mere_spec_held(spec, "bias");
+    for (size_t m = 0; weights && bias && m < outputs; m++) {
+        bias->values[m] = scaling[m] + (old ? old->values[m] * scaling[outputs + m] : 0);
+        for (size_t j = 0; j < weights->cols; j++) {
+            weights->values[m * weights->cols + j] *= scaling[outputs + m];
+        }
+    }
+    const mere_status held = mere_spec_hold(spec, "weights", weights);
+    MERE_TRY(mere_spec_hold(spec, "bias", bias));
+    MERE_TRY(held);
+    mere_spec_drop(model->spec, "output_scaling");
+    model->output_scaling = NULL;
+    return mere_layer_repack(model->readout);
 }
 
 // ---- With data
@@ -54,6 +85,7 @@ static double error_of(mere_score score) {
 typedef struct {
     const mere_model *original;
     mere_model *exported;
+    mere_code *code;  // of that
     const mere_progress *progress;
     mere_split split;
     mere_echo echo;  // of the test rows, whose series begin with all the others
@@ -103,16 +135,25 @@ static mere_status refit(const check *c, const mere_rows *rows, int power, mere_
     return status;
 }
 
+static mere_status score_as_floats(const check *c, const mere_model *model, const mere_rows *rows,
+                                   mere_score *score) {
+    mere_code code;
+    mere_status status = mere_code_of_reals(&code, model, MERE_F32);
+    status = status == MERE_OK ? mere_code_score(&code, rows, c->progress, score) : status;
+    mere_code_release(&code);
+    return status;
+}
+
 // A refit that cannot be made, or that diverges, has an infinite error.
 static mere_status try_power(const check *c, int power, double *error) {
     mere_model *candidate = NULL;
     mere_score score = MERE_NO_SCORE;
     mere_status status = refit(c, &c->split.early, power, &candidate);
     if (status == MERE_OK) {
-        status = mere_exported_score(candidate, &c->split.validation, c->progress, &score);
+        status = score_as_floats(c, candidate, &c->split.validation, &score);
     }
     mere_model_free(candidate);
-    *error = status == MERE_OK ? error_of(score) : INFINITY;
+    *error = status == MERE_OK ? mere_error_of(score) : INFINITY;
     return status == MERE_EINVAL || status == MERE_ENUMERIC ? MERE_OK : status;
 }
 
@@ -132,10 +173,12 @@ static mere_status adopt_if_better(const check *c, mere_model *candidate,
                                    mere_export_report *report) {
     mere_score score;
     bool stable = false;
-    MERE_TRY(mere_exported_score(candidate, &c->split.test, c->progress, &score));
+    MERE_TRY(score_as_floats(c, candidate, &c->split.test, &score));
     MERE_TRY(loops_as_well(c, candidate, &stable));
-    if (stable && error_of(score) < error_of(report->exported)) {
+    if (stable && mere_error_of(score) < mere_error_of(report->exported)) {
         mere_model_swap(c->exported, candidate);
+        mere_code_release(c->code);
+        MERE_TRY(mere_code_of_reals(c->code, c->exported, MERE_F32));
         report->exported = score;
         report->refitted = true;
     }
@@ -194,6 +237,28 @@ static mere_status divide(check *c, const mere_data *data, size_t asked_warmup) 
     return MERE_OK;
 }
 
+// Calibrates on the training rows, with the original's outputs in place of the targets that exist.
+static mere_status make_integers(const check *c, mere_export_report *report) {
+    mere_echo echo;
+    mere_status status = mere_echo_init(&echo, c->original, &c->split.training, c->progress);
+    if (status == MERE_OK) {
+        status = mere_code_of_integers(c->code, c->exported, report->precision, &echo.rows,
+                                       c->progress, &report->refitted);
+    }
+    mere_echo_release(&echo);
+    return status;
+}
+
+static bool is_worse(const mere_export_report *report) {
+    const mere_score before = report->original;
+    const mere_score after = report->exported;
+    if (mere_is_integer(report->precision) && !isnan(before.accuracy)) {
+        return before.accuracy - after.accuracy > fmax(0.01, 1 / (double)before.rows) + 1e-9;
+    }
+    const double limit = mere_is_integer(report->precision) ? integer_limit : float_limit;
+    return !(mere_error_of(after) <= tolerated * mere_error_of(before)) && !(after.nrmse <= limit);
+}
+
 static mere_status measure(check *c, mere_export_report *report) {
     const mere_rows *test = &c->split.test;
     MERE_TRY(mere_rows_score(c->original, test, c->progress, &report->original));
@@ -201,21 +266,22 @@ static mere_status measure(check *c, mere_export_report *report) {
         return mere_fail(MERE_EINVAL, "the check data has no targets among its last rows");
     }
     MERE_TRY(mere_echo_init(&c->echo, c->original, test, c->progress));
-    MERE_TRY(mere_exported_score(c->exported, test, c->progress, &report->exported));
+    MERE_TRY(mere_is_integer(report->precision) ? make_integers(c, report) : MERE_OK);
+    MERE_TRY(mere_code_score(c->code, test, c->progress, &report->exported));
     MERE_TRY(mere_overall_firing_rate(c->exported, &test->series[0], &report->firing_rate));
-    if (c->exported->target.precision == MERE_F64) {
+    if (report->precision == MERE_F64) {
         return MERE_OK;
     }
-    const double original = error_of(report->original);
-    if (c->exported->readout && !mere_takes_sequences(c->original) &&
-        error_of(report->exported) > worth_refitting * original) {
+    const double original = mere_error_of(report->original);
+    if (report->precision == MERE_F32 && c->exported->readout &&
+        !mere_takes_sequences(c->original) &&
+        mere_error_of(report->exported) > worth_refitting * original) {
         MERE_TRY(repair(c, report));
     }
     mere_score apart;
-    MERE_TRY(mere_exported_score(c->exported, &c->echo.rows, c->progress, &apart));
-    report->rounding = error_of(apart);
-    report->worse = !(error_of(report->exported) <= tolerated * original) &&
-                    !(report->exported.nrmse <= float_limit);
+    MERE_TRY(mere_code_score(c->code, &c->echo.rows, c->progress, &apart));
+    report->rounding = mere_error_of(apart);
+    report->worse = is_worse(report);
     return MERE_OK;
 }
 
@@ -239,9 +305,10 @@ static const char *offset_advice(const mere_model *model, double rounding) {
                : "";
 }
 
-static mere_status check_on_data(const mere_model *model, mere_model *exported,
+static mere_status check_on_data(const mere_model *model, mere_model *exported, mere_code *code,
                                  const mere_export_options *options, mere_export_report *report) {
-    check c = {.original = model, .exported = exported, .progress = options->progress};
+    check c = {
+        .original = model, .exported = exported, .code = code, .progress = options->progress};
     const mere_data *data = options->check;
     void *unmarked = NULL;
     mere_status status = mere_data_check_for(model, data, true);
@@ -252,25 +319,28 @@ static mere_status check_on_data(const mere_model *model, mere_model *exported,
     mere_split_release(&c.split);
     free(unmarked);
     const mere_score before = report->original;
+    const bool integers = mere_is_integer(report->precision);
     const bool classifies = !isnan(before.accuracy);
     snprintf(report->summary, sizeof report->summary,
              "%sOn %zu %s, the code%s has %s %.3g, and the model %.3g.%s",
-             report->worse ? "Single precision is less accurate than the model. " : "", before.rows,
-             mere_takes_sequences(model) ? "sequences" : "rows",
+             !report->worse ? ""
+             : integers     ? "Integers are less accurate than the model. "
+                            : "Single precision is less accurate than the model. ",
+             before.rows, mere_takes_sequences(model) ? "sequences" : "rows",
              report->refitted ? ", with its readout refitted," : "",
              classifies            ? "accuracy"
              : isnan(before.nrmse) ? "RMSE"
                                    : "NRMSE",
-             classifies ? report->exported.accuracy : error_of(report->exported),
-             classifies ? before.accuracy : error_of(before),
-             report->worse ? offset_advice(model, report->rounding) : "");
+             classifies ? report->exported.accuracy : mere_error_of(report->exported),
+             classifies ? before.accuracy : mere_error_of(before),
+             report->worse && !integers ? offset_advice(model, report->rounding) : "");
     return status == MERE_OK && report->worse && !options->force ? mere_fail_worse(report->summary)
                                                                  : status;
 }
 
-static mere_status check_without_data(const mere_model *model, const mere_model *exported,
-                                      bool force, mere_export_report *report) {
-    MERE_TRY(mere_estimate_rounding(model, exported, &report->rounding));
+static mere_status check_without_data(const mere_model *model, const mere_code *code, bool force,
+                                      mere_export_report *report) {
+    MERE_TRY(mere_estimate_rounding(model, code, &report->rounding));
     const mere_task_options *task = mere_model_task(model);
     const double rounding = report->rounding;
     const double error = task ? task->fitted_nrmse : 0;
@@ -295,32 +365,73 @@ static mere_status check_without_data(const mere_model *model, const mere_model 
     return MERE_OK;
 }
 
+static mere_status make(const mere_model *model, const mere_export_options *options,
+                        mere_exported *made, mere_export_report *report) {
+    const mere_precision precision = report->precision;
+    const mere_task_options *task = mere_model_task(model);
+    MERE_TRY(mere_model_check_ready(model));
+    MERE_TRY(copy_in(model, precision, options->missing, &made->model));
+    if (!mere_is_integer(precision)) {
+        MERE_TRY(mere_code_of_reals(&made->code, made->model, precision));
+    } else if (!options->check) {
+        return mere_fail(MERE_EINVAL, "integers need check data (--check DATA), from which their "
+                                      "ranges are taken");
+    } else if (task && task->classes && model->output_scaling) {
+        MERE_TRY(fold_output_scaling(made->model));
+    }
+    if (options->check) {
+        MERE_TRY(check_on_data(model, made->model, &made->code, options, report));
+    } else if (precision == MERE_F32) {
+        MERE_TRY(check_without_data(model, &made->code, options->force, report));
+    }
+    MERE_TRY(mere_code_footprint(&made->code, options->arduino, &report->footprint));
+    report->constant_bytes = report->footprint.constant_bytes;
+    report->state_bytes = report->footprint.state_bytes;
+    return MERE_OK;
+}
+
+mere_status mere_export_code(const mere_model *model, const mere_export_options *options,
+                             mere_exported *made, mere_export_report *report) {
+    *made = (mere_exported){0};
+    report->original = report->exported = MERE_NO_SCORE;
+    report->firing_rate = NAN;
+    report->precision = options->has_precision ? options->precision : model->target.precision;
+    return (unsigned)report->precision <= MERE_I8
+               ? make(model, options, made, report)
+               : mere_fail(MERE_EINVAL, "the precision is not known");
+}
+
+void mere_exported_release(mere_exported *made) {
+    mere_code_release(&made->code);
+    mere_model_free(made->model);
+    made->model = NULL;
+}
+
 mere_status mere_export(const mere_model *model, const char *path,
                         const mere_export_options *options, mere_export_report *report) {
     if (!model || !path) {
         return mere_fail(MERE_EINVAL, "the model or the path is NULL");
     }
     options = options ? options : &(const mere_export_options){0};
-    mere_export_report made = {
-        .original = MERE_NO_SCORE, .exported = MERE_NO_SCORE, .firing_rate = NAN};
-    const mere_precision precision =
-        options->has_precision ? options->precision : model->target.precision;
-    MERE_TRY(mere_source_name(path, &made));
-    MERE_TRY(mere_source_check(model, path));
-    mere_model *exported = NULL;
-    MERE_TRY(copy_in(model, precision, options->missing, &exported));
-    mere_status status = MERE_OK;
-    if (options->check) {
-        status = check_on_data(model, exported, options, &made);
-    } else if (precision == MERE_F32) {
-        status = check_without_data(model, exported, options->force, &made);
+    mere_export_report said = {0};
+    MERE_TRY(mere_source_name(path, &said));
+    mere_text in_library = {0};
+    if (options->arduino) {
+        mere_arduino_source_path(&in_library, path);
     }
-    if (status == MERE_OK) {
-        status = mere_source_write(exported, path, &made);
+    const char *source = options->arduino ? in_library.data : path;
+    mere_exported made = {0};
+    mere_status status = in_library.failed ? mere_fail(MERE_ENOMEM, "out of memory while writing C")
+                                           : mere_source_check(source);
+    status = status == MERE_OK ? mere_export_code(model, options, &made, &said) : status;
+    if (status == MERE_OK && options->arduino) {
+        status = mere_arduino_prepare(&made.code, path, said.name);
     }
+    status = status == MERE_OK ? mere_source_write(&made.code, source, &said) : status;
     if (status == MERE_OK && report) {
-        *report = made;
+        *report = said;
     }
-    mere_model_free(exported);
+    mere_exported_release(&made);
+    free(in_library.data);
     return status;
 }

@@ -1,12 +1,9 @@
 #include "export/rounding.h"
 
 #include "base/random.h"
-#include "layers/code/code.h"
-#include "layers/readouts/linear.h"
-#include "layers/readouts/ridge.h"
-#include "model/stream.h"
+#include "export/machine.h"
 
-enum { PROBE_ROWS = 600, PROBE_WARMUP = 100, BATCH_ROWS = 256 };
+enum { PROBE_ROWS = 600, PROBE_WARMUP = 100 };
 
 // Copies the list of series, and gives room for `width` values in each of their rows.
 static double *copy_series(const mere_rows *rows, size_t width, mere_rows *copy) {
@@ -19,6 +16,25 @@ static double *copy_series(const mere_rows *rows, size_t width, mere_rows *copy)
     return copy->series ? mere_alloc(total, width * sizeof(double)) : NULL;
 }
 
+// Only a sequence's last row has a target.
+static mere_status echo_answers(const mere_echo *echo, const mere_model *model,
+                                const mere_progress *progress) {
+    const size_t width = model->outputs;
+    double *answers = mere_alloc(echo->rows.count, width * sizeof *answers);
+    MERE_TRY(answers ? MERE_OK : MERE_ENOMEM);
+    const mere_status status =
+        mere_run_batch(model, echo->rows.series, echo->rows.count,
+                       &(mere_batch_options){.last_only = true, .progress = progress}, answers);
+    double *next = echo->outputs;
+    for (size_t s = 0; s < echo->rows.count; s++) {
+        for (size_t left = echo->rows.series[s].rows * width; left > 0; left--) {
+            *next++ = left > width ? NAN : answers[(s + 1) * width - left];
+        }
+    }
+    free(answers);
+    return status;
+}
+
 mere_status mere_echo_init(mere_echo *echo, const mere_model *model, const mere_rows *rows,
                            const mere_progress *progress) {
     const double *next = echo->outputs = copy_series(rows, model->outputs, &echo->rows);
@@ -29,6 +45,9 @@ mere_status mere_echo_init(mere_echo *echo, const mere_model *model, const mere_
         echo->rows.series[s].targets = next;
         next += rows->series[s].rows * model->outputs;
     }
+    if (mere_takes_sequences(model)) {
+        return echo_answers(echo, model, progress);
+    }
     return mere_run_batch(model, rows->series, rows->count,
                           &(mere_batch_options){.progress = progress}, echo->outputs);
 }
@@ -38,100 +57,34 @@ void mere_echo_release(mere_echo *echo) {
     free(echo->outputs);
 }
 
-typedef struct {
-    const mere_model *model;
-    const mere_rows *rows;
-    const mere_matrix *weights, *bias;  // of a readout that is computed here; else NULL
-    const double *limits;               // of that readout; may be NULL
-    double *output;
-    mere_tally *tally;
-} emulation;
-
-static void read_out(const emulation *run, const double *values) {
-    const mere_model *model = run->model;
-    const double *scaling = model->output_scaling;
-    for (size_t m = 0; m < model->outputs; m++) {
-        if (!run->weights) {
-            run->output[m] = (float)values[m];
-            continue;
-        }
-        double sum = mere_code_dense_sum(run->bias ? (float)run->bias->values[m] : 0,
-                                         run->weights->values + m * model->features, values,
-                                         model->features);
-        if (run->limits) {
-            sum = fmin(fmax(sum, run->limits[m]), run->limits[model->outputs + m]);
-        }
-        run->output[m] = (float)(scaling ? sum * scaling[model->outputs + m] + scaling[m] : sum);
+static void tally_row(void *tally, const mere_machine *machine, const double *targets,
+                      const double *outputs) {
+    (void)machine;
+    double sum = 0;
+    for (size_t m = 0; m < ((mere_tally *)tally)->width; m++) {
+        sum += outputs[m];
     }
-}
-
-static mere_status take(void *context, const mere_row *rows, size_t count) {
-    emulation *run = context;
-    for (const mere_row *row = rows; row < rows + count; row++) {
-        if (row->row >= run->rows->first[row->series]) {
-            const double *targets = run->rows->series[row->series].targets;
-            read_out(run, row->values);
-            mere_tally_add(run->tally, targets + row->row * run->tally->width, run->output);
-        }
-    }
-    return MERE_OK;
-}
-
-static void restart(void *context) {
-    mere_tally_clear(((emulation *)context)->tally);
-}
-
-static mere_status emulate(const mere_model *model, const mere_rows *rows,
-                           const mere_progress *progress, mere_tally *tally) {
-    emulation run = {.model = model,
-                     .rows = rows,
-                     .output = mere_alloc(model->outputs, sizeof(double)),
-                     .tally = tally};
-    if (model->readout && model->readout->ops->pack == mere_linear_pack &&
-        !mere_spec_held(model->readout->spec, "weights")->starts) {
-        run.weights = mere_spec_held(model->readout->spec, "weights");
-        run.limits = mere_ridge_limits(model->readout);
-        run.bias = mere_spec_held(model->readout->spec, "bias");
-    }
-    const mere_stream stream = {.series = rows->series,
-                                .count = rows->count,
-                                .features = run.weights != NULL,
-                                .consumer = {take, restart, &run, BATCH_ROWS},
-                                .progress = progress,
-                                .stage = "checking single precision"};
-    const mere_status status = run.output ? mere_stream_run(model, &stream) : MERE_ENOMEM;
-    free(run.output);
-    return status;
+    mere_tally_add(tally, targets, outputs);
+    // a tally passes over NaN, which here means that the code diverged
+    ((mere_tally *)tally)->columns[0].loss += isnan(sum) ? INFINITY : 0;
 }
 
 // The caller frees the tally's columns, even after a failure.
-static mere_status tally_single(const mere_model *model, const mere_rows *rows,
-                                const mere_progress *progress, mere_tally *tally) {
-    MERE_TRY(mere_tally_init(tally, model->outputs));
-    mere_rows rounded;
-    double *const inputs = copy_series(rows, model->inputs, &rounded);
-    double *next = inputs;
-    for (size_t s = 0; inputs && s < rows->count; s++) {
-        rounded.series[s].inputs = next;
-        for (size_t k = 0; k < rows->series[s].rows * model->inputs; k++) {
-            *next++ = (float)rows->series[s].inputs[k];
-        }
-    }
-    const mere_status status = inputs ? emulate(model, &rounded, progress, tally) : MERE_ENOMEM;
-    free(inputs);
-    free(rounded.series);
-    return status;
+static mere_status tally_code(const mere_code *code, const mere_rows *rows,
+                              const mere_progress *progress, mere_tally *tally) {
+    MERE_TRY(mere_tally_init(tally, code->model->outputs));
+    return mere_code_run(code, rows, &(mere_watcher){tally_row, NULL, tally, progress, 0});
 }
 
-mere_status mere_exported_score(const mere_model *model, const mere_rows *rows,
-                                const mere_progress *progress, mere_score *score) {
-    if (model->target.precision == MERE_F64) {
-        return mere_rows_score(model, rows, progress, score);
+mere_status mere_code_score(const mere_code *code, const mere_rows *rows,
+                            const mere_progress *progress, mere_score *score) {
+    if (code->program.precision == MERE_F64) {
+        return mere_rows_score(code->model, rows, progress, score);
     }
     mere_tally tally;
-    const mere_status status = tally_single(model, rows, progress, &tally);
+    const mere_status status = tally_code(code, rows, progress, &tally);
     if (status == MERE_OK) {
-        *score = mere_tally_score_of(&tally, model);
+        *score = mere_tally_score_of(&tally, code->model);
     }
     free(tally.columns);
     return status;
@@ -169,7 +122,7 @@ static double *probe_inputs(const mere_model *model) {
     return inputs;
 }
 
-mere_status mere_estimate_rounding(const mere_model *original, const mere_model *exported,
+mere_status mere_estimate_rounding(const mere_model *original, const mere_code *code,
                                    double *rounding) {
     double *inputs = probe_inputs(original);
     if (!inputs) {
@@ -180,7 +133,7 @@ mere_status mere_estimate_rounding(const mere_model *original, const mere_model 
     mere_tally tally = {0};
     mere_status status = mere_echo_init(&echo, original, &probe, NULL);
     if (status == MERE_OK) {
-        status = tally_single(exported, &echo.rows, NULL, &tally);
+        status = tally_code(code, &echo.rows, NULL, &tally);
     }
     mere_echo_release(&echo);
     free(inputs);

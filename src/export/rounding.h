@@ -1,11 +1,9 @@
 // What the arithmetic of exported code does to a model's outputs.
-//
-// The layers run in the library's kernels of that precision. Inputs, outputs and a linear readout,
-// where cancelling weights magnify every rounding, are computed in the exported code's own order.
 #ifndef MERE_EXPORT_ROUNDING_H
 #define MERE_EXPORT_ROUNDING_H
 
 #include "evaluate/score.h"
+#include "export/code.h"
 
 // Some rows, with a model's outputs as their targets.
 typedef struct {
@@ -18,13 +16,13 @@ mere_status mere_echo_init(mere_echo *echo, const mere_model *model, const mere_
                            const mere_progress *progress);
 void mere_echo_release(mere_echo *echo);
 
-// Scores the model's exported code, in the model's precision.
-mere_status mere_exported_score(const mere_model *model, const mere_rows *rows,
-                                const mere_progress *progress, mere_score *score);
+// Scores complete code. In double precision the model stands for it.
+mere_status mere_code_score(const mere_code *code, const mere_rows *rows,
+                            const mere_progress *progress, mere_score *score);
 
-// Without data: how far the code of `exported` strays from `original` on generated inputs, as a
+// Without data: how far the code strays from `original` on generated inputs, as a
 // share of the outputs' standard deviation. It is infinite if either diverges there.
-mere_status mere_estimate_rounding(const mere_model *original, const mere_model *exported,
+mere_status mere_estimate_rounding(const mere_model *original, const mere_code *code,
                                    double *rounding);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "layers/trace.h"
 
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 static const mere_option options[] = {
     {MERE_OPTION(chain, layers, MERE_LAYERS), .required = true, .min = 1,
@@ -67,19 +67,23 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     mere_layer_delegate(layer->children[layer->child_count - 1], block, in, block->out);
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
+    if (layer->child_count == 0) {
+        mere_lower_copy(program, out, in);
+    }
     // the layers take turns at two buffers
-    static const char *const buffers[] = {"first", "second"};
     size_t widths[2] = {0};
     for (size_t i = 0; i + 1 < layer->child_count; i++) {
         widths[i % 2] = mere_max(widths[i % 2], layer->children[i]->outputs);
     }
-    for (size_t k = 0; k < 2 && widths[k]; k++) {
-        mere_code_buffer(code, buffers[k], widths[k]);
-    }
+    const mere_slice first = mere_lower_work(program, widths[0]);
+    const mere_slice second = mere_lower_work(program, widths[1]);
     for (size_t i = 0; i < layer->child_count; i++) {
-        mere_code_call(code, layer->children[i], i ? buffers[(i - 1) % 2] : "in",
-                       i + 1 < layer->child_count ? buffers[i % 2] : "out");
+        const mere_layer *child = layer->children[i];
+        const mere_slice next =
+            i + 1 < layer->child_count ? mere_part(i % 2 ? second : first, 0, child->outputs) : out;
+        mere_lower_layer(program, child, in, next);
+        in = next;
     }
 }
 
@@ -105,6 +109,6 @@ const mere_layer_ops mere_chain_ops = {
     .width = width,
     .build = build,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
     .trace = trace,
 };

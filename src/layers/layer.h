@@ -10,7 +10,8 @@
 
 typedef struct mere_layer mere_layer;
 typedef struct mere_tracer mere_tracer;
-typedef struct mere_code mere_code;
+typedef struct mere_program mere_program;
+typedef struct mere_slice mere_slice;
 
 // How much of each kind of memory a layer needs for one stream, or where its share begins. Since a
 // state is nothing but reals and a clock, the model resets, copies, compares and saves it.
@@ -124,8 +125,9 @@ typedef struct {
 
     void (*forward)(const mere_layer *layer, const mere_block *block);
 
-    // Writes one step as C, as layers/code/code.h describes. Without it, export is refused.
-    void (*write)(const mere_layer *layer, mere_code *code);
+    // Adds the operations of one step, as layers/code/program.h describes. `out` starts undefined,
+    // and is apart from `in`. Without it, export is refused.
+    void (*lower)(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out);
 
     // Takes the place of `forward`, for one stream, where the layer is to learn. It changes what
     // the spec holds (see mere_spec_own) and leaves `packed` in agreement; or it fails, and changes

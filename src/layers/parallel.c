@@ -1,4 +1,4 @@
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 #include "layers/trace.h"
 
 static const mere_option options[] = {
@@ -40,12 +40,10 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
-    size_t used = 0;
-    for (size_t i = 0; i < layer->child_count; i++) {
-        mere_code_call(code, layer->children[i], "in",
-                       used ? mere_phrase_of("out + %zu", used).text : "out");
-        used += layer->children[i]->outputs;
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
+    for (size_t i = 0, used = 0; i < layer->child_count; used += layer->children[i++]->outputs) {
+        const mere_layer *branch = layer->children[i];
+        mere_lower_layer(program, branch, in, mere_part(out, used, branch->outputs));
     }
 }
 
@@ -63,6 +61,6 @@ const mere_layer_ops mere_parallel_ops = {
     .width = width,
     .build = build,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
     .trace = trace,
 };

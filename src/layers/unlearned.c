@@ -1,13 +1,19 @@
 #include "layers/unlearned.h"
 
-#include "layers/code/code.h"
+#include <stdio.h>
 
-static mere_phrase unlearned_name(const char *name) {
-    return mere_phrase_of("unlearned_%s", name);
+typedef struct {
+    char text[64];
+} held_name;
+
+static held_name unlearned_name(const char *name) {
+    held_name made;
+    snprintf(made.text, sizeof made.text, "unlearned_%s", name);
+    return made;
 }
 
 mere_status mere_start_learning(mere_spec *spec, const char *name, mere_matrix **matrix) {
-    const mere_phrase unlearned = unlearned_name(name);
+    const held_name unlearned = unlearned_name(name);
     if (!mere_spec_held(spec, unlearned.text)) {
         MERE_TRY(
             mere_spec_hold(spec, unlearned.text, mere_matrix_share(mere_spec_held(spec, name))));
@@ -18,7 +24,7 @@ mere_status mere_start_learning(mere_spec *spec, const char *name, mere_matrix *
 
 void mere_drop_outgrown(const mere_layer *layer) {
     for (const mere_option *o = layer->ops->kind.options; o->name; o++) {
-        const mere_phrase name = unlearned_name(o->name);
+        const held_name name = unlearned_name(o->name);
         const mere_matrix *then = mere_spec_held(layer->spec, name.text);
         const mere_matrix *now = mere_spec_held(layer->spec, o->name);
         if (then && !(now && then->rows == now->rows && then->cols == now->cols &&
@@ -30,7 +36,7 @@ void mere_drop_outgrown(const mere_layer *layer) {
 
 mere_status mere_unlearn(mere_layer *layer) {
     for (const mere_option *o = layer->ops->kind.options; o->name; o++) {
-        const mere_phrase kept = unlearned_name(o->name);
+        const held_name kept = unlearned_name(o->name);
         mere_matrix *unlearned = mere_spec_held(layer->spec, kept.text);
         if (unlearned) {
             MERE_TRY(mere_spec_hold(layer->spec, o->name, mere_matrix_share(unlearned)));

@@ -196,7 +196,7 @@ static void names_and_labels_stay_text(void **unused) {
                            "model.h && g++ -fsyntax-only -xc++ model.h"),
                      0);
     assert_int_equal(shell("for cc in gcc clang; do $cc " STRICT_C99
-                           " main.c model.c && test \"$(./a.out)\" = '%s%s%s' || exit 1; done",
+                           " main.c model.c -lm && test \"$(./a.out)\" = '%s%s%s' || exit 1; done",
                            texts[0], texts[1], texts[2]),
                      0);
     mere_model_free(model);

@@ -26,11 +26,15 @@ void assert_export_matches(const mere_model *model, size_t rows, const double *i
                            double tolerance) {
     // gcc finds more to warn of when it optimises; clang does not
     static const char *const commands[] = {"gcc -O2 " STRICT_C99 " " EXPORT_DRIVER " && ./a.out",
-                                           "clang " STRICT_C99 " " EXPORT_DRIVER " && ./a.out"};
+                                           "clang " STRICT_C99 " " EXPORT_DRIVER
+                                           " && ./a.out && g++ " STRICT_CXX
+                                           " -fsyntax-only model.c"};
     void *folder = NULL;
     assert_int_equal(enter_folder(&folder), 0);
-    assert_ok(mere_source_check(model, "model.c"));
-    assert_ok(mere_source_write(model, "model.c", &(mere_export_report){.name = "model"}));
+    mere_code code;
+    assert_ok(mere_code_of_reals(&code, model, model->target.precision));
+    assert_ok(mere_source_write(&code, "model.c", &(mere_export_report){.name = "model"}));
+    mere_code_release(&code);
     double *wanted = zeros(rows * model->outputs);
     assert_ok(mere_run(model, NULL, rows, inputs, wanted, NULL));
     for (size_t i = 0; i < MERE_LENGTH(commands); i++) {

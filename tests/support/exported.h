@@ -4,11 +4,12 @@
 
 #include "support/folder.h"
 
-#define STRICT_C99                                                                                 \
-    "-std=c99 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Werror"
+#define STRICT "-Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Werror"
+#define STRICT_C99 "-std=c99 -Wpedantic " STRICT
+#define STRICT_CXX "-xc++ -std=c++11 " STRICT
 #define EXPORT_DRIVER "-I. '" MERE_TESTS_FOLDER "/programs/run_exported.c' model.c -lm"
 
-// Exports the model in its own precision. gcc and clang must both build it without a warning, and
+// Exports the model in its own precision. gcc, clang and g++ must take it without a warning, and
 // from rest both programs must give the library's outputs, as assert_all_close compares them. A
 // failure leaves the test in a folder that holds model.c.
 void assert_export_matches(const mere_model *model, size_t rows, const double *inputs,

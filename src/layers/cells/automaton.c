@@ -1,7 +1,7 @@
 // A cellular automaton as a reservoir (Yilmaz 2014; Nichele and Molund 2017).
 #include "kernels/automaton.h"
 #include "base/random.h"
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 #include <string.h>
 
@@ -219,48 +219,30 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     memcpy(state.data, ring, bytes);
 }
 
-// Exported code cannot fail, so it takes the nearest cell value in place of a bad input.
-static void write_input_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     const mere_automaton_options *given = layer->options;
     const packed_automaton *automaton = layer->packed;
-    mere_code_indices(code, "cells", automaton->cells, given->blocks * layer->inputs);
-    mere_code_for(code, given->blocks * layer->inputs);
-    mere_code_add(code, "const real value = in[i %% %zu];", layer->inputs);
-    if (automaton->thresholded) {
-        mere_code_add(code, "state->$ring[$cells[i]] = value > %s ? 1 : 0;",
-                      mere_code_real(code, given->threshold).text);
-    } else {
-        mere_code_add(code, "state->$ring[$cells[i]] = fmin@(fmax@(round@(value), 0), %zu);",
-                      given->colours - 1);
-    }
-    mere_code_end(code);
-}
-
-static void write_code(const mere_layer *layer, mere_code *code) {
-    const mere_automaton_options *given = layer->options;
-    const packed_automaton *automaton = layer->packed;
-    const size_t cells = layer->needs.state;
+    const mere_slice ring = mere_lower_state(program, "ring", layer->needs.state, NULL);
+    const size_t inputs = given->blocks * in.count;
+    const mere_slice cells = mere_lower_places(program, "cells", automaton->cells, inputs);
+    mere_lower_call(
+        program, "set_cells", 0, ring, cells, mere_whole(inputs), in, mere_whole(in.count),
+        mere_lower_reals(program, "threshold", &given->threshold, automaton->thresholded),
+        mere_whole(given->colours));
     const size_t entries = (size_t)neighbourhoods(given);
     size_t table[MOST_NEIGHBOURHOODS];
     for (size_t n = 0; n < entries; n++) {
         table[n] = automaton->table[n];
     }
-    mere_code_indices(code, "rule", table, entries);
-    mere_code_state(code, "ring", cells, NULL);
-    write_input_code(layer, code);
-    mere_code_add(code, "for (real *next = out; next < out + %zu; next += %zu) {", layer->outputs,
-                  cells);
-    mere_code_for(code, cells);
-    mere_code_add(code,
-                  "size_t number = 0;\n"
-                  "for (size_t k = 0; k < %zu; k++) {\n"
-                  "number = number * %zu + (size_t)state->$ring[(i + k + %zu) %% %zu];\n"
-                  "}\n"
-                  "next[i] = $rule[number];",
-                  automaton->rule.span, given->colours, cells - given->radius, cells);
-    mere_code_end(code);
-    mere_code_copy(code, "state->$ring", "next", cells);
-    mere_code_end(code);
+    mere_lower_repeat(program, out.count / ring.count, false);
+    const mere_slice next =
+        mere_moving(program, mere_part(out, 0, ring.count), (ptrdiff_t)ring.count);
+    mere_lower_call(program, "evolve", ring.count * automaton->rule.span, next,
+                    mere_whole(ring.count), ring,
+                    mere_lower_places(program, "rule", table, entries), mere_whole(given->radius),
+                    mere_whole(given->colours));
+    mere_lower_copy(program, ring, next);
+    mere_lower_end(program);
 }
 
 const mere_layer_ops mere_automaton_ops = {
@@ -272,5 +254,5 @@ const mere_layer_ops mere_automaton_ops = {
     .release = free,
     .check_state = check_state,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
 };

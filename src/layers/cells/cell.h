@@ -9,7 +9,7 @@
 #include "base/random.h"
 #include "kernels/activation.h"
 #include "kernels/affine.h"
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 // ---- Options
 
@@ -124,8 +124,9 @@ struct mere_cell {
     size_t stage_count;
     mere_stage stages[MERE_MOST_STAGES];
     mere_cell_step *step;
-    // The same as C, into `out`; NULL for the usual step.
-    void (*write_step)(const mere_layer *layer, mere_code *code, const char **operands);
+    // The same as operations; NULL for the usual step.
+    void (*lower_step)(const mere_layer *layer, mere_program *program, mere_slice *operands,
+                       mere_slice out);
 };
 
 // The `width` slot of any layer that has "neurons" and weights named as a cell's.
@@ -191,12 +192,12 @@ void mere_rest_at_initial_state(const mere_layer *layer, void *state);
 
 void mere_cell_forward(const mere_layer *layer, const mere_block *block);
 
-// ---- Writing as C
+// ---- Lowering
 
-// Each stage in turn, with the last one's result in `out`. `operands` names the arrays.
-void mere_cell_write_stages(const mere_layer *layer, mere_code *code, const char **operands,
-                            const char *out);
-void mere_cell_write(const mere_layer *layer, mere_code *code);
+// Each stage in turn, with the last one's result in `out`.
+void mere_cell_lower_stages(const mere_layer *layer, mere_program *program, mere_slice *operands,
+                            mere_slice out);
+void mere_cell_lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out);
 
 // ---- Shrinking
 
@@ -205,7 +206,7 @@ extern const mere_neuron_ops mere_cell_neuron_ops;
 
 #define MERE_CELL_SLOTS                                                                            \
     .width = mere_cell_width, .release = mere_cell_release, .rest = mere_rest_at_initial_state,    \
-    .forward = mere_cell_forward, .write = mere_cell_write, .trace = mere_cell_trace,              \
+    .forward = mere_cell_forward, .lower = mere_cell_lower, .trace = mere_cell_trace,              \
     .neuron_ops = &mere_cell_neuron_ops
 
 #endif

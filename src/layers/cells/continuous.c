@@ -47,30 +47,25 @@ static void integrate(const mere_layer *layer, const mere_memory *memory, const 
     }
 }
 
-static void write_step(const mere_layer *layer, mere_code *code, const char **operands) {
+static void lower_step(const mere_layer *layer, mere_program *program, mere_slice *operands,
+                       mere_slice out) {
     const mere_continuous_esn_options *given = layer->options;
     const mere_tableau *method = &mere_tableaus[given->method];
-    const size_t neurons = layer->neurons;
-    const size_t substeps = mere_substeps(given->substeps, given->dt);
-    mere_tableau scaled = *method;
+    const double h = given->dt / (double)mere_substeps(given->substeps, given->dt);
+    const mere_slice start = operands[MERE_FROM_STATE];
+    const mere_slice slope = mere_lower_work(program, out.count);
+    const mere_slice probe = mere_lower_work(program, out.count);
+    mere_lower_repeat(program, mere_substeps(given->substeps, given->dt), false);
     for (size_t s = 0; s < method->slopes; s++) {
-        scaled.weight[s] *= given->dt / (double)substeps;
-        scaled.reach[s] *= given->dt / (double)substeps;
+        operands[MERE_FROM_STATE] = s == 0 ? start : probe;
+        mere_cell_lower_stages(layer, program, operands, slope);
+        mere_lower_mix(program, out, 1, s == 0 ? start : out, h * method->weight[s], slope);
+        if (s + 1 < method->slopes) {
+            mere_lower_mix(program, probe, 1, start, h * method->reach[s], slope);
+        }
     }
-    mere_code_reals(code, "slope_weight", scaled.weight, method->slopes);
-    mere_code_reals(code, "slope_reach", scaled.reach, method->slopes);
-    mere_code_buffer(code, "probe", neurons);
-    mere_code_buffer(code, "slope", neurons);
-    mere_code_copy(code, "out", "state->$x", neurons);
-    mere_code_add(code, "for (size_t substep = 0; substep < %zu; substep++) {", substeps);
-    mere_code_copy(code, "state->$x", "out", neurons);
-    mere_code_copy(code, "probe", "out", neurons);
-    mere_code_add(code, "for (size_t s = 0; s < %zu; s++) {", method->slopes);
-    operands[MERE_FROM_STATE] = "probe";
-    mere_cell_write_stages(layer, code, operands, "slope");
-    mere_code_for(code, neurons);
-    mere_code_add(code, "out[i] += $slope_weight[s] * slope[i];\n"
-                        "probe[i] = state->$x[i] + $slope_reach[s] * slope[i];\n}\n}\n}");
+    mere_lower_copy(program, start, out);
+    mere_lower_end(program);
 }
 
 // The one stage is the slope.
@@ -79,7 +74,7 @@ static void list_stages(const mere_layer *layer, mere_cell *cell) {
     slope->mix = mere_leaky_mix(layer, MERE_FROM_STATE);
     slope->mix.keep = 0;
     cell->step = integrate;
-    cell->write_step = write_step;
+    cell->lower_step = lower_step;
 }
 
 static mere_status pack(const mere_layer *layer, void **packed, size_t *multiply_adds) {

@@ -2,7 +2,7 @@
 //
 // The state holds those inputs, oldest first. The states of the inner layers lie just before it.
 #include "kernels/transfer.h"
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 #include <string.h>
 
@@ -151,23 +151,18 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
-    const mere_local_flow_options *given = layer->options;
-    const size_t older = (given->horizon - 1) * layer->inputs;
-    mere_code_state(code, "inputs", older + layer->inputs, NULL);
-    mere_code_add(code, "memmove(state->$inputs, state->$inputs + %zu, %zu * sizeof(real));",
-                  layer->inputs, older);
-    mere_code_copy(code, mere_phrase_of("state->$inputs + %zu", older).text, "in", layer->inputs);
-    mere_code_add(code, "const uint64_t now = state->clock;");
-    mere_code_for(code, given->horizon);
-    mere_code_add(code, "state->clock = now * %zu + i;",
-                  restarts_clock(layer) ? 0 : given->horizon);
-    const mere_code_mark mark = mere_code_mark_state(code);
-    mere_code_call(code, layer->children[0],
-                   mere_phrase_of("state->$inputs + %zu * i", layer->inputs).text, "out");
-    mere_code_end(code);
-    mere_code_add(code, "state->clock = now;");
-    mere_code_reset_since(code, mark);
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
+    const size_t horizon = ((const mere_local_flow_options *)layer->options)->horizon;
+    const mere_slice taps = mere_lower_work(program, horizon * in.count);
+    mere_lower_copy(program, mere_part(taps, 0, in.count), in);
+    mere_lower_taps(program, taps, in.count, 1);
+    const mere_slice oldest = mere_part(taps, taps.count - in.count, in.count);
+    const size_t inner = program->array_count;
+    mere_lower_repeat(program, horizon, false);
+    mere_lower_layer(program, layer->children[0],
+                     mere_moving(program, oldest, -(ptrdiff_t)in.count), out);
+    mere_lower_end(program);
+    mere_lower_restart(program, inner, restarts_clock(layer));
 }
 
 const mere_layer_ops mere_local_flow_ops = {
@@ -178,5 +173,5 @@ const mere_layer_ops mere_local_flow_ops = {
     .pack = pack,
     .release = release,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
 };

@@ -3,9 +3,10 @@
 // Unlike a Fourier transform it needs no window of past samples, and takes blocks of any size.
 #include "kernels/bands.h"
 
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 #include <complex.h>
+#include <string.h>
 
 // Speech recorded at a usual level then lies within about 2 of 0.
 static mere_spec *usual_mean(void) {
@@ -161,41 +162,22 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     const design *made = layer->packed;
-    const size_t count = layer->outputs;
-    mere_code_state(code, "filters", MERE_BAND_STATE * count, NULL);
-    mere_code_state(code, "energy", count, NULL);
-    mere_code_state(code, "last", 1, NULL);
-    mere_code_for(code, count);
-    mere_code_add(code, "const real first = %s;",
-                  mere_code_entry(code, "first", made->rows[FIRST], count).text);
-    mere_code_add(code, "const real second = %s;",
-                  mere_code_entry(code, "second", made->rows[SECOND], count).text);
-    mere_code_add(code,
-                  "real *const kept = state->$filters + i * 4;\n"
-                  "real a = kept[0], a2 = kept[1], b = kept[2], b2 = kept[3];\n"
-                  "real before = state->$last[0], sum = 0;\n"
-                  "for (size_t n = 0; n < %zu; n++) {\n"
-                  "const real x = ((in[n] - before) + second * a2) + first * a;\n"
-                  "const real y = (x + second * b2) + first * b;\n"
-                  "before = in[n];\na2 = a;\na = x;\nb2 = b;\nb = y;\n"
-                  "sum += y * y;\n}\n"
-                  "kept[0] = a;\nkept[1] = a2;\nkept[2] = b;\nkept[3] = b2;\n"
-                  "for (size_t k = 0; k < 4; k++) {\n"
-                  "kept[k] = fabs@(kept[k]) < 1e-12@ ? 0 : kept[k];\n}",
-                  layer->inputs);
-    mere_code_add(code, "const real energy = %s * sum;",
-                  mere_code_entry(code, "gain", made->rows[GAIN], count).text);
-    mere_code_add(code, "const real level = log@(%s + energy + state->$energy[i]);",
-                  mere_code_real(code, ((const mere_bands_options *)layer->options)->floor).text);
-    mere_code_add(code, "state->$energy[i] = energy;");
-    const mere_phrase mean =
-        mere_code_entry(code, "mean", mere_layer_matrix(layer, "mean").values, count);
-    mere_code_add(code, "out[i] = (level - %s) * %s;", mean.text,
-                  mere_code_entry(code, "scale", made->rows[SCALE], count).text);
-    mere_code_end(code);
-    mere_code_add(code, "state->$last[0] = in[%zu];", layer->inputs - 1);
+    const double *mean = mere_layer_matrix(layer, "mean").values;
+    double *table = mere_lower_doubles(program, 1 + 5 * out.count);
+    for (size_t i = 0; table && i < out.count; i++) {
+        table[0] = ((const mere_bands_options *)layer->options)->floor;
+        const double own[] = {made->rows[FIRST][i], made->rows[SECOND][i], made->rows[GAIN][i],
+                              mean[i], made->rows[SCALE][i]};
+        memcpy(table + 1 + 5 * i, own, sizeof own);
+    }
+    const mere_slice filters =
+        mere_lower_array(program, "filters", MERE_STATE, MERE_TYPE_WIDE, NULL, 1 + 6 * out.count);
+    mere_lower_call(program, "band_energies", layer->multiply_adds, out, mere_whole(out.count), in,
+                    mere_whole(in.count), filters,
+                    mere_lower_reals(program, "design", table, 1 + 5 * out.count));
+    free(table);
 }
 
 const mere_layer_ops mere_bands_ops = {
@@ -206,5 +188,5 @@ const mere_layer_ops mere_bands_ops = {
     .pack = pack,
     .release = release,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
 };

@@ -1,5 +1,5 @@
 // Delay taps: the input, then what it was some steps ago. The state holds the past, newest first.
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 #include "layers/trace.h"
 
 #include <string.h>
@@ -51,10 +51,10 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     const mere_delay_options *given = layer->options;
-    mere_code_copy(code, "out", "in", layer->inputs);
-    mere_code_taps(code, "out", layer->inputs, given->delays, given->stride);
+    mere_lower_copy(program, mere_part(out, 0, in.count), in);
+    mere_lower_taps(program, out, in.count, given->stride);
 }
 
 static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
@@ -73,6 +73,6 @@ const mere_layer_ops mere_delay_ops = {
     .width = width,
     .build = build,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
     .trace = trace,
 };

@@ -1,5 +1,5 @@
 // Puts an input in front of what a layer makes of it.
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 #include "layers/trace.h"
 
 static mere_spec *identity(void) {
@@ -31,11 +31,11 @@ static void forward(const mere_layer *layer, const mere_block *block) {
                        mere_view_features(&block->out, first->width, inner->outputs));
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     const mere_layer *inner = layer->children[0];
     const size_t first = layer->outputs - inner->outputs;
-    mere_code_copy(code, "out", layer->origin_width ? "origin" : "in", first);
-    mere_code_call(code, inner, "in", mere_phrase_of("out + %zu", first).text);
+    mere_lower_copy(program, mere_part(out, 0, first), layer->origin_width ? program->origin : in);
+    mere_lower_layer(program, inner, in, mere_part(out, first, inner->outputs));
 }
 
 static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
@@ -53,6 +53,6 @@ const mere_layer_ops mere_extend_ops = {
     .width = width,
     .build = build,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
     .trace = trace,
 };

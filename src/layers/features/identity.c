@@ -1,4 +1,4 @@
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 #include "layers/trace.h"
 
 static void forward(const mere_layer *layer, const mere_block *block) {
@@ -6,13 +6,14 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     mere_view_copy(&block->out, &block->in);
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
-    mere_code_copy(code, "out", "in", layer->inputs);
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
+    (void)layer;
+    mere_lower_copy(program, out, in);
 }
 
 const mere_layer_ops mere_identity_ops = {
     .kind = {.name = "identity", .family = MERE_FAMILY_LAYER, .help = "passes its input on"},
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
     .trace = mere_trace_copy,
 };

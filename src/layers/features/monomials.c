@@ -5,7 +5,7 @@
 // tail of the products of k - 1 factors. So each product costs one multiplication.
 #include "kernels/monomials.h"
 #include "kernels/features.h"
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 enum { MOST_DEGREE = 64 };
 
@@ -164,66 +164,96 @@ static void forward_chebyshev(const mere_layer *layer, const mere_block *block) 
     }
 }
 
-// ---- As C, which recurses instead, so that it needs neither tables nor buffers.
+// ---- Lowering
 
-static const char monomials_source[] =
-    "// Writes `product` times each monomial of a degree, and returns where they end.\n"
-    "static real *monomials(real *out, const real *v, size_t count, int degree, real product) {\n"
-    "    for (size_t i = 0; i < count; i++) {\n"
-    "        if (degree == 1) {\n"
-    "            *out++ = product * v[i];\n"
-    "        } else {\n"
-    "            out = monomials(out, v + i, count - i, degree - 1, product * v[i]);\n"
-    "        }\n"
-    "    }\n"
-    "    return out;\n"
-    "}";
-
-static const char subsets_source[] =
-    "// Writes `product` times each choice of up to `most` entries, and returns where they end.\n"
-    "static real *subsets(real *out, const real *v, size_t count, int most, real product) {\n"
-    "    for (size_t i = 0; i < count; i++) {\n"
-    "        *out++ = product * v[i];\n"
-    "        if (most > 1) {\n"
-    "            out = subsets(out, v + i + 1, count - i - 1, most - 1, product * v[i]);\n"
-    "        }\n"
-    "    }\n"
-    "    return out;\n"
-    "}";
-
-static const char chebyshev_source[] = "static real chebyshev(real x, int degree) {\n"
-                                       "    real older = 1, newer = x;\n"
-                                       "    for (int d = 1; d < degree; d++) {\n"
-                                       "        const real next = 2 * x * newer - older;\n"
-                                       "        older = newer;\n"
-                                       "        newer = next;\n"
-                                       "    }\n"
-                                       "    return newer;\n"
-                                       "}";
-
-static void open_degrees(const mere_layer *layer, mere_code *code) {
-    const mere_polynomial_options *given = layer->options;
-    if (given->min_degree == 0) {
-        mere_code_add(code, "*out++ = 1;");
+// As `expand`. Chebyshev's products include each factor alone, for which `shorter` is followed
+// by 1.
+static void lower_products(const mere_layer *layer, mere_program *program, size_t k, mere_slice out,
+                           mere_slice factors, mere_slice shorter) {
+    const uint32_t *tails =
+        ((const packed_monomials *)layer->packed)->tails + (k - 2) * layer->inputs;
+    size_t *pairs = mere_alloc(2 * out.count, sizeof *pairs);
+    mere_lower_fail(program, pairs ? MERE_OK : MERE_ENOMEM);
+    for (size_t i = 0, used = 0; pairs && i < layer->inputs; i++) {
+        for (size_t left = tails[i] + is_chebyshev(layer); left > 0; left--) {
+            pairs[used++] = i;
+            pairs[used++] = shorter.count - (left > tails[i] ? 0 : left);
+        }
     }
-    mere_code_add(code, "for (int degree = %zu; degree <= %zu; degree++) {",
-                  mere_max(given->min_degree, 1), given->degree);
+    mere_lower_call(program, "multiply_pairs", out.count, out, mere_whole(out.count), factors,
+                    shorter, mere_lower_places(program, "pairs", pairs, 2 * out.count));
+    free(pairs);
 }
 
-static void write_polynomial(const mere_layer *layer, mere_code *code) {
-    mere_code_helper(code, monomials_source);
-    open_degrees(layer, code);
-    mere_code_add(code, "out = monomials(out, in, %zu, degree, 1);\n}", layer->inputs);
+static mere_slice lower_constant(const mere_layer *layer, mere_program *program, mere_slice out) {
+    if (((const mere_polynomial_options *)layer->options)->min_degree > 0) {
+        return out;
+    }
+    mere_lower_load(program, mere_part(out, 0, 1), "one", &(const double){1});
+    return mere_part(out, 1, out.count - 1);
 }
 
-static void write_chebyshev(const mere_layer *layer, mere_code *code) {
-    mere_code_helper(code, chebyshev_source);
-    mere_code_helper(code, subsets_source);
-    mere_code_buffer(code, "factors", layer->inputs);
-    open_degrees(layer, code);
-    mere_code_for(code, layer->inputs);
-    mere_code_add(code, "factors[i] = chebyshev(in[i], degree);\n}");
-    mere_code_add(code, "out = subsets(out, factors, %zu, degree, 1);\n}", layer->inputs);
+static void lower_polynomial(const mere_layer *layer, mere_program *program, mere_slice in,
+                             mere_slice out) {
+    const mere_polynomial_options *given = layer->options;
+    const size_t *widths = ((const packed_monomials *)layer->packed)->widths;
+    out = lower_constant(layer, program, out);
+    mere_slice shorter = in;
+    for (size_t k = 1, used = 0; k <= given->degree; k++) {
+        const bool shown = k >= given->min_degree;
+        const mere_slice next = shown   ? mere_part(out, used, widths[k])
+                                : k > 1 ? mere_lower_work(program, widths[k])
+                                        : in;
+        if (k > 1) {
+            lower_products(layer, program, k, next, in, shorter);
+        } else if (shown) {
+            mere_lower_copy(program, next, in);
+        }
+        used += shown ? widths[k] : 0;
+        shorter = next;
+    }
+}
+
+// Work for so many values, which are followed by 1.
+static mere_slice before_one(mere_program *program, size_t count) {
+    const mere_slice made = mere_lower_work(program, count + 1);
+    mere_lower_load(program, mere_part(made, count, 1), "one", &(const double){1});
+    return mere_part(made, 0, count);
+}
+
+static void lower_chebyshev(const mere_layer *layer, mere_program *program, mere_slice in,
+                            mere_slice out) {
+    const mere_chebyshev_options *given = layer->options;
+    const size_t *widths = ((const packed_monomials *)layer->packed)->widths;
+    out = lower_constant(layer, program, out);
+    // T[d] = 2 x T[d - 1] - T[d - 2] takes the place of the older, from T[0] = 1 and T[1] = x
+    const mere_slice even = before_one(program, in.count);
+    const mere_slice odd = before_one(program, in.count);
+    const mere_slice product = mere_lower_work(program, in.count);
+    const mere_slice one = mere_lower_reals(program, "one", &(const double){1}, 1);
+    mere_lower_call(program, "load", 0, even, mere_whole(even.count), one, mere_whole(0));
+    mere_lower_copy(program, odd, in);
+    for (size_t d = 1, used = 0; d <= given->degree; d++) {
+        const mere_slice factors = d % 2 ? odd : even;
+        if (d > 1) {
+            mere_lower_multiply(program, product, in, d % 2 ? even : odd, 1);
+            mere_lower_mix(program, factors, -1, factors, 2, product);
+        }
+        if (d < given->min_degree) {
+            continue;
+        }
+        const mere_slice last = mere_part(out, used, widths[d]);
+        const size_t work_used = program->work_used;
+        mere_lower_copy(program, d == 1 ? last : MERE_NOTHING, factors);
+        mere_slice shorter = factors;
+        for (size_t k = 2; k <= d; k++) {
+            const mere_slice next = k < d ? before_one(program, widths[k]) : last;
+            lower_products(layer, program, k, next, factors, shorter);
+            shorter = next;
+        }
+        program->work_used = work_used;
+        used += widths[d];
+    }
 }
 
 const mere_layer_ops mere_polynomial_ops = {
@@ -234,7 +264,7 @@ const mere_layer_ops mere_polynomial_ops = {
     .pack = pack,
     .release = free,
     .forward = forward_polynomial,
-    .write = write_polynomial,
+    .lower = lower_polynomial,
 };
 
 const mere_layer_ops mere_chebyshev_ops = {
@@ -245,5 +275,5 @@ const mere_layer_ops mere_chebyshev_ops = {
     .pack = pack,
     .release = free,
     .forward = forward_chebyshev,
-    .write = write_chebyshev,
+    .lower = lower_chebyshev,
 };

@@ -1,5 +1,5 @@
 #include "kernels/features.h"
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 #include "layers/trace.h"
 
 static const mere_option options[] = {
@@ -20,10 +20,10 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     mere_features_for(layer->target)->fill(&last, given->value);
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     const mere_pad_options *given = layer->options;
-    mere_code_copy(code, "out", "in", layer->inputs);
-    mere_code_add(code, "out[%zu] = %s;", layer->inputs, mere_code_real(code, given->value).text);
+    mere_lower_copy(program, mere_part(out, 0, in.count), in);
+    mere_lower_load(program, mere_part(out, in.count, 1), "value", &given->value);
 }
 
 static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiring) {
@@ -37,6 +37,6 @@ const mere_layer_ops mere_pad_ops = {
     .kind = {MERE_KIND(pad, MERE_FAMILY_LAYER, options), .help = "appends a constant"},
     .width = width,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
     .trace = trace,
 };

@@ -92,62 +92,22 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     memmove(state, before, given->segments * bytes);
 }
 
-// Declares `seen` and `pooled` for the present segment, and with several also its number.
-static void write_place(const mere_pool_options *given, size_t width, mere_code *code) {
-    const size_t last = given->segments - 1;
-    const char *clock = given->skip ? "clock" : "state->clock";
-    if (given->skip) {
-        mere_code_add(code, "const int early = state->clock < %zu;", given->skip);
-        mere_code_add(code, "const uint64_t clock = early ? state->clock : state->clock - %zu;",
-                      given->skip);
-    }
-    if (last == 0) {
-        mere_code_add(code, "const uint64_t seen = %s;", clock);
-        mere_code_add(code, "real *const pooled = state->$pooled;");
-        return;
-    }
-    mere_code_add(code, "const uint64_t passed = %s%s / %zu;", given->skip ? "early ? 0 : " : "",
-                  clock, given->steps);
-    mere_code_add(code, "const size_t present = passed < %zu ? (size_t)passed : %zu;", last, last);
-    mere_code_add(code, "const uint64_t seen = %s - (uint64_t)present * %zu;", clock, given->steps);
-    mere_code_add(code, "real *const pooled = state->$pooled + present * %zu;", width);
-}
-
-static void write_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     const mere_pool_options *given = layer->options;
-    const size_t width = layer->outputs / given->segments;
-    const bool counts = mere_pool_counts(given);
-    mere_code_state(code, "pooled", layer->outputs, NULL);
-    write_place(given, width, code);
-    if (given->statistic != MERE_MAX) {
-        mere_code_add(code, "const real gain = 1 / (real)(seen + 1);");
-    }
-    if (counts) {
-        mere_counts_write(layer, code);
+    const mere_slice clock = mere_lower_clock(program, "clock", 3);
+    const mere_slice pooled = mere_lower_state(program, "pooled", out.count, NULL);
+    mere_lower_call(program, "tick", 0, clock, mere_whole(given->segments), mere_whole(given->steps),
+                    mere_whole(mere_min(given->skip, UINT32_MAX)));
+    in = mere_pool_counts(given) ? mere_counts_lower(layer, program, in) : in;
+    if (given->statistic == MERE_MAX) {
+        mere_lower_call(program, "pool_max", in.count, pooled, mere_whole(out.count), in,
+                        mere_whole(in.count), clock);
     } else {
-        mere_code_for(code, width);
-        mere_code_add(code, "pooled[i] = %s;",
-                      given->statistic == MERE_MEAN
-                          ? "(1 - gain) * pooled[i] + gain * in[i]"
-                          : "seen > 0 && pooled[i] > in[i] ? pooled[i] : in[i]");
-        mere_code_end(code);
+        mere_lower_call(program, "pool_mean", in.count, pooled, mere_whole(out.count), in,
+                        mere_whole(in.count), clock,
+                        mere_lower_array(program, "sums", MERE_STATE, MERE_TYPE_WIDE, NULL, in.count));
     }
-    if (given->segments == 1) {
-        mere_code_for(code, width);
-        mere_code_add(code, "out[i] = %spooled[i];", counts ? "gain * " : "");
-        mere_code_end(code);
-        return;
-    }
-    mere_code_add(code, "for (size_t k = 0; k < %zu; k++) {", given->segments);
-    mere_code_add(code, "const real *const own = k < present ? state->$pooled + k * %zu : pooled;",
-                  width);
-    if (counts) {
-        mere_code_add(code, "const real share = k < present ? 1 / (real)%zu : gain;", given->steps);
-    }
-    mere_code_for(code, width);
-    mere_code_add(code, "out[k * %zu + i] = %sown[i];", width, counts ? "share * " : "");
-    mere_code_end(code);
-    mere_code_end(code);
+    mere_lower_copy(program, out, pooled);
 }
 
 // ---- As a circuit
@@ -222,6 +182,6 @@ const mere_layer_ops mere_pool_ops = {
     .pack = pack,
     .release = free,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
     .trace = trace,
 };

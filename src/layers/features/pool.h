@@ -2,7 +2,7 @@
 #ifndef MERE_LAYERS_FEATURES_POOL_H
 #define MERE_LAYERS_FEATURES_POOL_H
 
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 extern const mere_layer_ops mere_pool_ops;
 
@@ -41,7 +41,7 @@ mere_status mere_counts_build(mere_layer *layer, mere_builder *builder);
 mere_status mere_counts_pack(const mere_layer *layer, void **packed);
 void mere_counts_forward(const mere_layer *layer, const mere_block *block);
 
-// Adds the statements that bring `pooled`, which holds counts, up to date.
-void mere_counts_write(const mere_layer *layer, mere_code *code);
+// Gives flags for this step, whose means are the shares.
+mere_slice mere_counts_lower(const mere_layer *layer, mere_program *program, mere_slice in);
 
 #endif

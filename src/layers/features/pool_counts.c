@@ -76,40 +76,19 @@ void mere_counts_forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-// ---- As C
-
-static void write_wins(const mere_layer *layer, mere_code *code) {
-    const size_t groups = layer->inputs / ((const mere_pool_options *)layer->options)->rivals;
-    const mere_phrase rivals =
-        mere_phrase_of("for (size_t k = i; k < %zu; k += %zu) {", layer->inputs, groups);
-    mere_code_for(code, groups);
-    mere_code_add(code, "real high = %s;", mere_code_real(code, MERE_COUNT_MARGIN).text);
-    mere_code_add(code, "real low = -high;\n%s", rivals.text);
-    mere_code_add(code, "high = in[k] > high ? in[k] : high;\nlow = in[k] < low ? in[k] : low;\n}");
-    mere_code_add(code, "%s\npooled[k] += (real)(in[k] >= high);", rivals.text);
-    mere_code_add(code, "pooled[%zu + k] += (real)(in[k] <= low);\n}", layer->inputs);
-    mere_code_end(code);
-}
-
-static void write_above(const mere_layer *layer, mere_code *code) {
-    mere_matrix *thresholds = thresholds_of(layer);
-    if (!thresholds) {
-        mere_code_fail(code, MERE_ENOMEM);
-        return;
-    }
-    const size_t count = mere_matrix_entries(thresholds);
-    mere_code_reals(code, "thresholds", thresholds->values, count);
-    mere_matrix_free(thresholds);
-    mere_code_add(code, "for (size_t k = 0; k < %zu; k += %zu) {", count, layer->inputs);
-    mere_code_for(code, layer->inputs);
-    mere_code_add(code, "pooled[k + i] += (real)(in[i] > $thresholds[k + i]);");
-    mere_code_end(code);
-    mere_code_end(code);
-}
-
-void mere_counts_write(const mere_layer *layer, mere_code *code) {
+mere_slice mere_counts_lower(const mere_layer *layer, mere_program *program, mere_slice in) {
     const mere_pool_options *given = layer->options;
-    mere_code_add(code, "if (seen == 0) {\nmemset(pooled, 0, %zu * sizeof *pooled);\n}",
-                  layer->outputs / given->segments);
-    (given->statistic == MERE_WINS ? write_wins : write_above)(layer, code);
+    const mere_slice flags = mere_lower_work(program, layer->outputs / given->segments);
+    if (given->statistic == MERE_WINS) {
+        mere_lower_call(program, "flag_extremes", 0, flags, mere_whole(in.count), in,
+                        mere_whole(in.count / given->rivals),
+                        mere_lower_reals(program, "margin", &(const double){MERE_COUNT_MARGIN}, 1));
+        return flags;
+    }
+    mere_matrix *thresholds = thresholds_of(layer);
+    mere_lower_fail(program, thresholds ? MERE_OK : MERE_ENOMEM);
+    mere_lower_call(program, "flag_above", 0, flags, mere_whole(flags.count), in, mere_whole(in.count),
+                    mere_lower_reals(program, "thresholds", thresholds ? thresholds->values : NULL, flags.count));
+    mere_matrix_free(thresholds);
+    return flags;
 }

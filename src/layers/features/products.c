@@ -2,7 +2,7 @@
 // only in which products those are: NLAT1 to NLAT3 (Chattopadhyay et al. 2020), PartialSquare
 // (Barbosa et al. 2021) and ExtendedSquare (Herteux and Räth 2020).
 #include "kernels/features.h"
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 #include "layers/trace.h"
 
 static mere_status keep(mere_products products, void **packed, size_t *multiply_adds) {
@@ -18,18 +18,15 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     mere_features_for(layer->target)->multiply(&block->out, &block->in, layer->packed);
 }
 
-static mere_phrase neighbour(ptrdiff_t offset) {
-    return offset ? mere_phrase_of("in[i %c %td]", offset < 0 ? '-' : '+', labs(offset))
-                  : (mere_phrase){"in[i]"};
-}
-
-static void write_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     const mere_products *products = layer->packed;
-    mere_code_copy(code, "out", "in", layer->inputs);
-    if (products->first < products->end) {
-        mere_code_add(code, "for (size_t i = %zu; i < %zu; i += %zu) {\n out[i] = %s * %s;\n}",
-                      products->first, products->end, products->every,
-                      neighbour(products->left).text, neighbour(products->right).text);
+    const size_t first = products->first;
+    mere_lower_copy(program, mere_part(out, 0, in.count), in);
+    if (first < products->end) {
+        const size_t count = products->end - first;
+        mere_lower_multiply(program, mere_part(out, first, count),
+                            mere_part(in, first + (size_t)products->left, count),
+                            mere_part(in, first + (size_t)products->right, count), products->every);
     }
 }
 
@@ -43,7 +40,7 @@ static void trace(const mere_layer *layer, mere_tracer *tracer, mere_wiring wiri
 }
 
 #define PRODUCT_SLOTS(choose)                                                                      \
-    .pack = (choose), .release = free, .forward = forward, .trace = trace, .write = write_code
+    .pack = (choose), .release = free, .forward = forward, .trace = trace, .lower = lower
 
 static mere_status nlat1(const mere_layer *layer, void **packed, size_t *multiply_adds) {
     return keep((mere_products){.end = layer->inputs, .every = 2}, packed, multiply_adds);

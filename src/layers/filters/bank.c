@@ -171,48 +171,31 @@ mere_view mere_bank_forward(const mere_layer *layer, const mere_bank *bank, cons
     return out;
 }
 
-// ---- As C
-
-// Leaves what is made of the present inputs at the start of `taps`.
-static void write_hearing(const mere_layer *layer, const mere_bank *bank, mere_code *code) {
+void mere_bank_lower(const mere_layer *layer, const mere_bank *bank, mere_program *program,
+                     mere_slice in, mere_slice out) {
+    const mere_bank_shape shape = bank->shape;
     const size_t count = bank->heard_count;
-    const bool all = count == layer->inputs;
-    if (!all) {
-        mere_code_indices(code, "heard", bank->heard, count);
+    const mere_slice taps = mere_lower_work(program, shape.taps * count);
+    const mere_slice now = mere_part(taps, 0, count);
+    if (count == in.count) {
+        mere_lower_copy(program, now, in);
+    } else if (count > 0) {
+        mere_lower_call(program, "gather", 0, now, mere_whole(count), in,
+                        mere_lower_places(program, "heard", bank->heard, count));
     }
-    const char *input = all ? "in[i]" : "in[$heard[i]]";
-    mere_code_for(code, count);
-    if (bank->shape.difference) {
-        mere_code_state(code, "before", count, NULL);
-        mere_code_add(code, "taps[i] = state->clock > 0 ? %s - state->$before[i] : 0;", input);
-        mere_code_add(code, "state->$before[i] = %s;", input);
-    } else {
-        mere_code_add(code, "taps[i] = %s;", input);
+    if (count > 0 && shape.difference) {
+        const mere_slice before = mere_lower_state(program, "before", count, NULL);
+        mere_lower_call(program, "difference", 0, now, mere_whole(count), before,
+                        mere_lower_clock(program, "started", 1));
     }
-    if (bank->shape.smoothing > 1) {
-        const mere_phrase leak = mere_code_real(code, 1 / bank->shape.smoothing);
-        mere_code_state(code, "smooth", count, NULL);
-        mere_code_add(code, "state->$smooth[i] = (1 - %s) * state->$smooth[i] + %s * taps[i];",
-                      leak.text, leak.text);
-        mere_code_add(code, "taps[i] = state->$smooth[i];");
+    if (count > 0 && shape.smoothing > 1) {
+        const mere_slice smooth = mere_lower_state(program, "smooth", count, NULL);
+        mere_lower_mix(program, smooth, 1 - 1 / shape.smoothing, smooth, 1 / shape.smoothing, now);
+        mere_lower_copy(program, now, smooth);
     }
-    mere_code_end(code);
-}
-
-void mere_bank_write(const mere_layer *layer, const mere_bank *bank, mere_code *code) {
-    const size_t count = bank->heard_count;
-    if (count == 0) {
-        mere_code_add(code, "memset(out, 0, %zu * sizeof *out);", layer->outputs);
-        return;
-    }
-    mere_code_buffer(code, "taps", bank->shape.taps * count);
-    write_hearing(layer, bank, code);
-    mere_code_taps(code, "taps", count, bank->shape.taps - 1, bank->shape.dilation);
+    mere_lower_taps(program, taps, count, shape.dilation);
     mere_matrix *weights = on_heard_inputs(layer, bank);
-    if (weights) {
-        mere_code_affine(code, "out", &(mere_code_term){bank->shape.weights, weights, "taps"}, 1,
-                         NULL, NULL);
-    }
-    mere_code_fail(code, weights ? MERE_OK : MERE_ENOMEM);
+    mere_lower_load(program, out, "zero", NULL);
+    mere_lower_product(program, out, shape.weights, weights, taps);
     mere_matrix_free(weights);
 }

@@ -3,7 +3,7 @@
 #define MERE_LAYERS_FILTERS_BANK_H
 
 #include "kernels/filters.h"
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 #define MERE_BANK_OPTIONS(kind)                                                                    \
     {MERE_OPTION(kind, neurons, MERE_COUNT), .required = true, .min = 1, .max = MERE_MOST_WIDTH,   \
@@ -59,8 +59,8 @@ void mere_bank_release(mere_bank *bank);
 mere_view mere_bank_forward(const mere_layer *layer, const mere_bank *bank, const mere_block *block,
                             size_t first);
 
-// Adds the statements that leave the sums in `out`.
-void mere_bank_write(const mere_layer *layer, const mere_bank *bank, mere_code *code);
+// Adds the operations that leave the sums in `out`.
+void mere_bank_lower(const mere_layer *layer, const mere_bank *bank, mere_program *program, mere_slice in, mere_slice out);
 
 // Random weights for a layer's outputs; NULL when memory is short.
 mere_matrix *mere_bank_draw(const mere_layer *layer, mere_bank_shape shape);

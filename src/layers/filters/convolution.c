@@ -55,8 +55,8 @@ static void forward(const mere_layer *layer, const mere_block *block) {
            mere_view_step(&block->out, block->in.steps - 1), layer->outputs * block->out.feature);
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
-    mere_bank_write(layer, layer->packed, code);
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
+    mere_bank_lower(layer, layer->packed, program, in, out);
 }
 
 const mere_layer_ops mere_convolution_ops = {
@@ -67,5 +67,5 @@ const mere_layer_ops mere_convolution_ops = {
     .pack = pack,
     .release = release,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
 };

@@ -99,25 +99,21 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
-    static const char *const names[] = {"pole_re", "pole_im", "gain_re", "gain_im"};
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     double *factors = factors_of(layer);
-    mere_code_fail(code, factors ? MERE_OK : MERE_ENOMEM);
-    for (size_t k = 0; factors && k < MERE_LENGTH(names); k++) {
-        mere_code_reals(code, names[k], factors + k * padded(layer), layer->outputs);
+    mere_lower_fail(program, factors ? MERE_OK : MERE_ENOMEM);
+    double *table = mere_lower_doubles(program, 4 * out.count);
+    for (size_t k = 0; factors && table && k < 4 * out.count; k++) {
+        table[k] = factors[k % 4 * padded(layer) + k / 4];
     }
+    const mere_slice re = mere_lower_state(program, "re", out.count, NULL);
+    const mere_slice im = mere_lower_state(program, "im", out.count, NULL);
+    mere_bank_lower(layer, &((const packing *)layer->packed)->bank, program, in, out);
+    mere_lower_call(program, "oscillate", 6 * out.count, re, mere_whole(out.count), im, out,
+                    mere_lower_reals(program, "poles", table, 4 * out.count));
+    mere_lower_copy(program, out, re);
     free(factors);
-    mere_code_state(code, "re", layer->outputs, NULL);
-    mere_code_state(code, "im", layer->outputs, NULL);
-    mere_bank_write(layer, &((const packing *)layer->packed)->bank, code);
-    mere_code_for(code, layer->outputs);
-    mere_code_add(code,
-                  "const real re = state->$re[i];\n"
-                  "const real im = state->$im[i];\n"
-                  "state->$re[i] = $gain_re[i] * out[i] - $pole_im[i] * im + $pole_re[i] * re;\n"
-                  "state->$im[i] = $gain_im[i] * out[i] + $pole_im[i] * re + $pole_re[i] * im;\n"
-                  "out[i] = state->$re[i];");
-    mere_code_end(code);
+    free(table);
 }
 
 const mere_layer_ops mere_oscillators_ops = {
@@ -128,5 +124,5 @@ const mere_layer_ops mere_oscillators_ops = {
     .pack = pack,
     .release = release,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
 };

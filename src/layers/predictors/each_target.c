@@ -1,6 +1,6 @@
 // One predictor, with one set of weights, for each target column. The first target has the
 // predictor's own memory, and the others have copies of it, which are this layer's.
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 #include "layers/predictors/predictor.h"
 
 #include <string.h>
@@ -77,45 +77,15 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-// Rewrites the end of a text, from `start` on, with a prefix on each name in the layers' state.
-static void redirect(mere_text *text, size_t start, const char *prefix) {
-    char *tail = mere_clone_text(mere_text_chars(text) + start);
-    text->failed |= !tail;
-    mere_text_cut(text, start);
-    const char *rest = tail ? tail : "";
-    for (const char *at = strstr(rest, "state->"); at; at = strstr(rest, "state->")) {
-        at += strlen("state->");
-        mere_text_append(text, rest, (size_t)(at - rest));
-        mere_text_add(text, "%s", strncmp(at, "clock", strlen("clock")) ? prefix : "");
-        rest = at;
-    }
-    mere_text_add(text, "%s", rest);
-    free(tail);
-}
-
-static void write_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     const mere_layer *predictor = layer->children[0];
-    if (layer->outputs == 1) {
-        mere_code_call(code, predictor, "in", "out");
-        return;
-    }
-    const mere_phrase own = mere_phrase_of("%s", code->function.prefix);
-    mere_code_counters(code, "target", 1, layer->outputs);
-    mere_code_buffer(code, "heard", predictor->inputs);
-    mere_code_copy(code, "heard + 1", mere_phrase_of("in + %zu", layer->outputs).text,
-                   predictor->inputs - 1);
-    mere_code_for(code, layer->outputs);
-    mere_code_add(code, "state->$target[0] = (%s)i;\nheard[0] = in[i];",
-                  mere_code_index_type(layer->outputs));
-    const size_t definitions = code->definitions.length;
-    const size_t bytes = code->state_bytes;
-    mere_text_add(&code->members, "    struct {\n");
-    mere_code_call(code, predictor, "heard", "out + i");
-    mere_text_add(&code->members, "    } %seach[%zu];\n", own.text, layer->outputs);
-    code->state_bytes += (code->state_bytes - bytes) * (layer->outputs - 1);
-    redirect(&code->definitions, definitions,
-             mere_phrase_of("%seach[state->%starget[0]].", own.text, own.text).text);
-    mere_code_end(code);
+    const mere_slice heard = mere_lower_work(program, predictor->inputs);
+    mere_lower_copy(program, mere_part(heard, 1, heard.count - 1),
+                    mere_part(in, out.count, heard.count - 1));
+    mere_lower_repeat(program, out.count, true);
+    mere_lower_copy(program, mere_part(heard, 0, 1), mere_moving(program, mere_part(in, 0, 1), 1));
+    mere_lower_layer(program, predictor, heard, mere_moving(program, mere_part(out, 0, 1), 1));
+    mere_lower_end(program);
 }
 
 const mere_layer_ops mere_each_target_ops = {
@@ -127,5 +97,5 @@ const mere_layer_ops mere_each_target_ops = {
     .build = build,
     .pack = pack,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
 };

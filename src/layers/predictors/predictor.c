@@ -1,7 +1,7 @@
 // Runs a predictor, or writes it as C: its preparation, the layers inside it, and its finish.
 #include "layers/predictors/predictor.h"
 
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 #include <predictor_sources.h>
 #include <string.h>
@@ -187,62 +187,95 @@ void mere_predictor_inspect(const mere_layer *layer, const mere_memory *memory,
     }
 }
 
-// ---- Export
+// ---- Lowering
 
-static void copy_sources(mere_code *code, mere_predictor predictor) {
-    static const char *const sources[MERE_PREDICTORS][3] = {
-        [MERE_SMOOTHING] = {call_source, decomposition_source, smoothing_source},
-        [MERE_AUTOREGRESSION] = {call_source, window_source, autoregression_source},
-        [MERE_DIRECT] = {call_source, window_source, direct_source},
-        [MERE_COMBINATION] = {call_source, combination_source},
-        [MERE_ROBUST] = {call_source, robust_source},
-        [MERE_KNOWN_INPUTS] = {call_source, known_inputs_source},
-        [MERE_CLOSED_LOOP] = {call_source, closed_loop_source},
-    };
-    for (size_t k = 0; k < MERE_LENGTH(sources[0]) && sources[predictor][k]; k++) {
-        if (!strstr(mere_text_chars(&code->helpers), sources[predictor][k])) {
-            mere_text_add(&code->helpers, "%s\n", sources[predictor][k]);
-        }
+// Each half of a predictor is a routine. Its last argument takes the restart, or the output.
+static mere_predictor_call call_with(const mere_argument *a) {
+    return (mere_predictor_call){a[3].pointer, a[4].pointer, a[5].pointer, a[2].pointer,
+                                 a[6].pointer, a[0].pointer, a[1].pointer, false};
+}
+
+static void run_prepare(const mere_layer *layer, const mere_argument *arguments) {
+    mere_predictor_call call = call_with(arguments);
+    ((const packing *)layer->packed)->kernel->prepare(&call);
+    *(uint32_t *)arguments[7].pointer = call.restart;
+}
+
+static void run_finish(const mere_layer *layer, const mere_argument *arguments) {
+    mere_predictor_call call = call_with(arguments);
+    ((const packing *)layer->packed)->kernel->finish(&call, arguments[7].pointer);
+}
+
+#define HALF(name, half, type, result, ...)                                                            \
+    {                                                                                                  \
+#half "_" #name,                                                                               \
+            {call_source, __VA_ARGS__,                                                                 \
+             "static void " #half "_" #name "(real *inner, const real *results, real *scratch,\n"      \
+             "        const uint32_t *shape, const real *constants, real *memory, const real *in,\n"   \
+             "        " #type " *out) {\n"                                                             \
+             "    predictor_call call = {shape, constants, memory, scratch, in, inner, results, 0};\n" \
+             "    " result "\n}\n" },                                                                  \
+             run_##half                                                                                \
+    }
+#define HALVES(name, ...)                                                                          \
+    {                                                                                              \
+        HALF(name, prepare, uint32_t, #name "_prepare(&call);\n    *out = call.restart != 0;",     \
+             __VA_ARGS__),                                                                         \
+            HALF(name, finish, real, "*out = " #name "_finish(&call);", __VA_ARGS__)               \
+    }
+
+static const mere_own_routine routines[MERE_PREDICTORS][2] = {
+    [MERE_SMOOTHING] = HALVES(smoothing, decomposition_source, smoothing_source),
+    [MERE_AUTOREGRESSION] = HALVES(autoregression, window_source, autoregression_source),
+    [MERE_DIRECT] = HALVES(direct, window_source, direct_source),
+    [MERE_COMBINATION] = HALVES(combination, combination_source),
+    [MERE_ROBUST] = HALVES(robust, robust_source),
+    [MERE_KNOWN_INPUTS] = HALVES(known_inputs, known_inputs_source),
+    [MERE_CLOSED_LOOP] = HALVES(closed_loop, closed_loop_source),
+};
+
+static void lower_half(mere_program *program, const mere_own_routine *routine, size_t multiply_adds,
+                       const mere_slice *arguments) {
+    mere_operation *made = mere_lower_listed(program, routine->name, multiply_adds, arguments, 8);
+    if (made) {
+        made->own = routine;
     }
 }
 
-static void write_shape(mere_code *code, const mere_predictor_plan *plan) {
-    mere_text sizes = {0};
-    for (size_t k = 0; k < plan->shape_count; k++) {
-        mere_text_add(&sizes, "%s%lu", k ? ", " : "", (unsigned long)plan->shape[k]);
-    }
-    mere_code_add(code, "static const uint32_t shape[] = {%s};", mere_text_chars(&sizes));
-    code->constant_bytes += plan->shape_count * sizeof(uint32_t);
-    code->function.body.failed |= sizes.failed;
-    free(sizes.data);
-}
-
-void mere_predictor_write(const mere_layer *layer, mere_code *code) {
+void mere_predictor_lower(const mere_layer *layer, mere_program *program, mere_slice in,
+                          mere_slice out) {
     const packing *p = layer->packed;
-    const char *name = layer->ops->kind.name;
-    const size_t results = inner_width(layer);
-    const size_t scratch = results + results_width(layer);
-    copy_sources(code, ops_of(layer)->predictor);
-    mere_code_reals(code, "constants", p->plan.constants, p->plan.constant_count);
-    mere_code_state(code, "memory", layer->needs.state, NULL);
-    write_shape(code, &p->plan);
-    mere_code_buffer(code, "work", scratch + p->plan.scratch);
-    mere_code_add(code,
-                  "predictor_call call = {shape, $constants, state->$memory, work + %zu, in, work, "
-                  "work + %zu, 0};",
-                  scratch, results);
+    const mere_predictor predictor = ops_of(layer)->predictor;
+    double shape[MERE_LENGTH(p->plan.shape)];
+    for (size_t k = 0; k < p->plan.shape_count; k++) {
+        shape[k] = p->plan.shape[k];
+    }
+    mere_slice arguments[8];
+    const mere_slice inner = arguments[0] = mere_lower_work(program, inner_width(layer));
+    const mere_slice results = arguments[1] = mere_lower_work(program, results_width(layer));
+    arguments[2] = mere_lower_work(program, p->plan.scratch);
+    arguments[3] = mere_lower_array(program, "shape", MERE_PLAIN, MERE_TYPE_COUNTER, shape,
+                                    p->plan.shape_count);
+    arguments[4] = mere_lower_array(program, "constants", MERE_PLAIN, MERE_TYPE_REAL,
+                                    p->plan.constants, p->plan.constant_count);
+    arguments[5] = mere_lower_state(program, "memory", layer->needs.state, NULL);
+    arguments[6] = in;
+    const mere_slice restart = arguments[7] =
+        mere_lower_clock(program, "restart", p->kernel->prepare != NULL);
     if (p->kernel->prepare) {
-        mere_code_add(code, "%s_prepare(&call);", name);
+        lower_half(program, &routines[predictor][0], 0, arguments);
     }
-    const mere_code_mark mark = mere_code_mark_state(code);
-    for (size_t i = 0, used = results; i < layer->child_count; i++) {
-        mere_code_call(code, layer->children[i], "work", mere_phrase_of("work + %zu", used).text);
-        used += layer->children[i]->outputs;
+    const size_t inside = program->array_count;
+    for (size_t i = 0, used = 0; i < layer->child_count; used += layer->children[i++]->outputs) {
+        const mere_layer *child = layer->children[i];
+        mere_lower_layer(program, child, mere_part(inner, 0, child->inputs),
+                         mere_part(results, used, child->outputs));
     }
-    mere_code_add(code, "out[0] = %s_finish(&call);", name);
-    if (ops_of(layer)->predictor == MERE_ROBUST) {
-        mere_code_add(code, "if (call.restart) {");
-        mere_code_reset_since(code, mark);
-        mere_code_end(code);
+    arguments[7] = out;
+    lower_half(program, &routines[predictor][1], p->plan.multiply_adds, arguments);
+    if (predictor == MERE_ROBUST) {
+        mere_lower_if_set(program, restart);
+        mere_lower_restart(program, inside, false);
+        mere_lower_end(program);
     }
 }

@@ -29,13 +29,14 @@ typedef struct {
 #define MERE_PREDICTOR_SLOTS                                                                       \
     .takes_gaps = true, .width = mere_predictor_width, .build = mere_predictor_build,              \
     .pack = mere_predictor_pack, .release = mere_predictor_release,                                \
-    .forward = mere_predictor_forward, .write = mere_predictor_write
+    .forward = mere_predictor_forward, .lower = mere_predictor_lower
 double mere_predictor_width(const mere_spec *spec, double inputs, mere_totals *totals);
 mere_status mere_predictor_build(mere_layer *layer, mere_builder *builder);
 mere_status mere_predictor_pack(const mere_layer *layer, void **packed, size_t *multiply_adds);
 void mere_predictor_release(void *packed);
 void mere_predictor_forward(const mere_layer *layer, const mere_block *block);
-void mere_predictor_write(const mere_layer *layer, mere_code *code);
+void mere_predictor_lower(const mere_layer *layer, mere_program *program, mere_slice in,
+                          mere_slice out);
 
 #define MERE_SEASON_OPTION(kind, field, text)                                                      \
     {                                                                                              \

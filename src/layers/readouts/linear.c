@@ -1,7 +1,7 @@
 #include "layers/readouts/linear.h"
 
 #include "kernels/affine.h"
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 
 static bool has(const mere_layer *layer, const char *name) {
     return mere_spec_has(layer->spec, name) || mere_spec_held(layer->spec, name);
@@ -45,8 +45,9 @@ void mere_linear_forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-void mere_linear_write(const mere_layer *layer, mere_code *code) {
-    const mere_code_term term = {"weights", mere_spec_held(layer->spec, "weights"), "in"};
+void mere_linear_lower(const mere_layer *layer, mere_program *program, mere_slice in,
+                       mere_slice out) {
     const mere_matrix *bias = mere_spec_held(layer->spec, "bias");
-    mere_code_affine(code, "out", &term, 1, "bias", bias ? bias->values : NULL);
+    mere_lower_load(program, out, "bias", bias ? bias->values : NULL);
+    mere_lower_product(program, out, "weights", mere_spec_held(layer->spec, "weights"), in);
 }

@@ -23,10 +23,11 @@ mere_status mere_linear_build(mere_layer *layer, mere_builder *builder);
 mere_status mere_linear_pack(const mere_layer *layer, void **packed, size_t *multiply_adds);
 void mere_linear_release(void *packed);
 void mere_linear_forward(const mere_layer *layer, const mere_block *block);
-void mere_linear_write(const mere_layer *layer, mere_code *code);
+void mere_linear_lower(const mere_layer *layer, mere_program *program, mere_slice in,
+                       mere_slice out);
 
 #define MERE_LINEAR_SLOTS                                                                          \
     .readout = true, .pack = mere_linear_pack, .release = mere_linear_release,                     \
-    .forward = mere_linear_forward, .write = mere_linear_write
+    .forward = mere_linear_forward, .lower = mere_linear_lower
 
 #endif

@@ -1,7 +1,7 @@
 // The readout that ridge regression trains.
 #include "layers/readouts/ridge.h"
 
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 #include "layers/readouts/linear.h"
 
 static const char *const solvers[] = {"auto", "gram", "orthogonal", NULL};
@@ -88,18 +88,18 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
-    mere_linear_write(layer, code);
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
+    mere_linear_lower(layer, program, in, out);
     const double *limits = mere_ridge_limits(layer);
-    if (limits) {
-        const mere_phrase low = mere_code_entry(code, "low", limits, layer->outputs);
-        const mere_phrase high =
-            mere_code_entry(code, "high", limits + layer->outputs, layer->outputs);
-        mere_code_for(code, layer->outputs);
-        mere_code_add(code, "out[i] = out[i] < %s ? %s : out[i];", low.text, low.text);
-        mere_code_add(code, "out[i] = out[i] > %s ? %s : out[i];", high.text, high.text);
-        mere_code_end(code);
+    double *pairs = limits ? mere_lower_doubles(program, 2 * out.count) : NULL;
+    for (size_t k = 0; pairs && k < 2 * out.count; k++) {
+        pairs[k] = limits[k % 2 * out.count + k / 2];
     }
+    if (pairs) {
+        mere_lower_call(program, "clamp", 0, out, mere_whole(out.count),
+                        mere_lower_reals(program, "limits", pairs, 2 * out.count));
+    }
+    free(pairs);
 }
 
 double mere_ridge_penalty_scale(const mere_layer *ridge, size_t feature) {
@@ -116,5 +116,5 @@ const mere_layer_ops mere_ridge_ops = {
     .pack = mere_linear_pack,
     .release = mere_linear_release,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
 };

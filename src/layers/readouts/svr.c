@@ -1,7 +1,7 @@
 // The support-vector readout (Shi and Han 2007): y = W K(support vectors, z) + bias.
 #include "kernels/affine.h"
 #include "kernels/similarity.h"
-#include "layers/code/code.h"
+#include "layers/code/program.h"
 #include "layers/readouts/linear.h"
 
 static const char *const kernel_names[] = {"rbf", "linear", "polynomial", "sigmoid", NULL};
@@ -177,52 +177,48 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     }
 }
 
-static void write_distances(const mere_similarity *s, const mere_matrix *held, mere_code *code) {
-    mere_matrix *vectors = mere_matrix_copy_dense(mere_matrix_view(held));
-    if (!vectors) {
-        mere_code_fail(code, MERE_ENOMEM);
-        return;
-    }
-    mere_code_reals(code, "support_vectors", vectors->values, s->count * s->width);
-    mere_matrix_free(vectors);
-    mere_code_for(code, s->count);
-    mere_code_add(code,
-                  "real sum = 0;\n"
-                  "for (size_t j = 0; j < %zu; j++) {\n"
-                  "const real gap = in[j] - $support_vectors[(size_t)i * %zu + j];\n"
-                  "sum += gap * gap;\n"
-                  "}\n"
-                  "alike[i] = exp@(%s * sum);",
-                  s->width, s->width, mere_code_real(code, -s->gamma).text);
-    mere_code_end(code);
+static void lower_distances(const mere_similarity *s, const mere_matrix *held,
+                            mere_program *program, mere_slice in, mere_slice alike) {
+    mere_matrix *dense = mere_matrix_copy_dense(mere_matrix_view(held));
+    mere_lower_fail(program, dense ? MERE_OK : MERE_ENOMEM);
+    const mere_slice vectors = mere_lower_reals(program, "support_vectors",
+                                                dense ? dense->values : NULL, s->count * s->width);
+    mere_lower_call(program, "radial_basis", vectors.count, alike, mere_whole(alike.count), in,
+                    mere_whole(in.count), vectors,
+                    mere_lower_reals(program, "gamma", &s->gamma, 1));
+    mere_matrix_free(dense);
 }
 
-static void write_products(const mere_similarity *s, const mere_matrix *held, mere_code *code) {
-    mere_code_affine(code, "alike", &(mere_code_term){"support_vectors", held, "in"}, 1, "", NULL);
+static void lower_products(const mere_similarity *s, mere_matrix *held, mere_program *program,
+                           mere_slice in, mere_slice alike) {
+    mere_lower_load(program, alike, "zero", NULL);
+    mere_lower_product(program, alike, "support_vectors", held, in);
     if (s->kernel == MERE_KERNEL_LINEAR) {
         return;
     }
-    mere_code_for(code, s->count);
-    mere_code_add(code, "const real base = %s * alike[i] + %s;",
-                  mere_code_real(code, s->gamma).text, mere_code_real(code, s->offset).text);
-    if (s->kernel == MERE_KERNEL_SIGMOID) {
-        mere_code_add(code, "alike[i] = %s;", mere_code_activation(code, MERE_TANH, "base").text);
-    } else {
-        mere_code_add(code, "alike[i] = base;");
-        for (size_t d = 1; d < s->degree; d++) {
-            mere_code_add(code, "alike[i] *= base;");
-        }
+    const mere_slice base = mere_lower_work(program, alike.count);
+    mere_lower_call(program, "load", 0, base, mere_whole(base.count),
+                    mere_lower_reals(program, "offset", &s->offset, 1), mere_whole(0));
+    mere_lower_mix(program, base, 1, base, s->gamma, alike);
+    mere_lower_copy(program, alike, base);
+    mere_lower_activate(program, alike,
+                        s->kernel == MERE_KERNEL_SIGMOID ? MERE_TANH : MERE_IDENTITY);
+    for (size_t d = 1; s->kernel != MERE_KERNEL_SIGMOID && d < s->degree; d++) {
+        mere_lower_multiply(program, alike, alike, base, 1);
     }
-    mere_code_end(code);
 }
 
-static void write_code(const mere_layer *layer, mere_code *code) {
+static void lower(const mere_layer *layer, mere_program *program, mere_slice in, mere_slice out) {
     const mere_similarity *s = &((const machine *)layer->packed)->similarity;
-    const mere_matrix *vectors = mere_spec_held(layer->spec, "support_vectors");
-    mere_code_buffer(code, "alike", s->count);
-    (s->kernel == MERE_KERNEL_RBF ? write_distances : write_products)(s, vectors, code);
-    const mere_code_term term = {"weights", mere_spec_held(layer->spec, "weights"), "alike"};
-    mere_code_affine(code, "out", &term, 1, "bias", bias_of(layer));
+    mere_matrix *vectors = mere_spec_held(layer->spec, "support_vectors");
+    const mere_slice alike = mere_lower_work(program, s->count);
+    if (s->kernel == MERE_KERNEL_RBF) {
+        lower_distances(s, vectors, program, in, alike);
+    } else {
+        lower_products(s, vectors, program, in, alike);
+    }
+    mere_lower_load(program, out, "bias", bias_of(layer));
+    mere_lower_product(program, out, "weights", mere_spec_held(layer->spec, "weights"), alike);
 }
 
 const mere_layer_ops mere_svr_ops = {
@@ -233,5 +229,5 @@ const mere_layer_ops mere_svr_ops = {
     .pack = pack,
     .release = release,
     .forward = forward,
-    .write = write_code,
+    .lower = lower,
 };

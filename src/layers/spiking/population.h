@@ -88,7 +88,8 @@ mere_status mere_population_pack(const mere_layer *layer, void **packed, size_t 
 void mere_population_release(void *packed);
 void mere_population_rest(const mere_layer *layer, void *state);
 void mere_population_forward(const mere_layer *layer, const mere_block *block);
-void mere_population_write(const mere_layer *layer, mere_code *code);
+void mere_population_lower(const mere_layer *layer, mere_program *program, mere_slice in,
+                           mere_slice out);
 mere_status mere_population_adapt(mere_layer *layer, const mere_block *block);
 
 // Such neurons have a leak of their own, and must pass the threshold rather than reach it.
