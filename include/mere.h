@@ -14,6 +14,7 @@ extern "C" {
 #include "mere/criticality.h"
 #include "mere/data.h"
 #include "mere/datasets.h"
+#include "mere/devices.h"
 #include "mere/export.h"
 #include "mere/features.h"
 #include "mere/files.h"

@@ -17,6 +17,7 @@
     X(coarse_grain)     \
     X(criticality)      \
     X(lyapunov)         \
+    X(stream)           \
     X(export)           \
     X(info)             \
     X(data)             \

@@ -14,6 +14,7 @@ static bool fit_sequences(const arguments *given) {
     mere_model *model = NULL;
     bool ok = fitting_settings(given, &work, &test_path) &&
               read_sequences_to_fit(given, test_path, &training, &test);
+    work.settings.input_names = (const char *const *)training.set.names;
     ok = ok && check(mere_task_fit(&training.data, &work.settings, &model, NULL)) &&
          save_model(given, model) &&
          report_on_sequences(given, model, &training, test_path ? &test : &training, NULL);

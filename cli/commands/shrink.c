@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 #include "output/plot.h"
+#include "shared/budget.h"
 #include "shared/common_options.h"
 #include "shared/job_report.h"
 #include "shared/summary.h"
@@ -133,6 +134,9 @@ static bool print_report(const arguments *given, const mere_shrink_report *repor
 }
 
 static bool run(const arguments *given) {
+    if (has_budget(given)) {
+        return shrink_to_budget(given);
+    }
     mere_shrink_options wanted = {MERE_SHRINK_DEFAULTS, .progress = terminal_progress()};
     wanted.neurons = option_count(given, "neurons", 0);
     wanted.tolerance = option_real(given, "tolerance", wanted.tolerance);
@@ -161,9 +165,10 @@ const command shrink_command = {
         "on the last fifth of the training rows, and only scores the test rows. The report "
         "shows a fresh reservoir of the small size beside the result, and --plot draws the "
         "error at each size that was tried. A result beyond the tolerance is a failure, "
-        "and is not saved without --force.",
+        "and is not saved without --force. With a budget of memory, it gives the best model whose "
+        "export fits.",
     .operands = {"MODEL", "DATA"},
-    .options = {options, model_option, force_option, matching_options, reading_options, plot_option,
-                json_option, threads_option},
+    .options = {options, budget_options, model_option, force_option, matching_options,
+                reading_options, plot_option, json_option, threads_option},
     .run = run,
 };

@@ -245,6 +245,7 @@ static bool tune_sequences(const arguments *given, const range_list *ranges, out
     sequence_data test = {0};
     bool ok = fitting_settings(given, &work, &test_path) &&
               read_sequences_to_fit(given, test_path, &training, &test);
+    work.settings.input_names = (const char *const *)training.set.names;
     const mere_tune_settings settings =
         settings_of(given, &work, ranges, !training.set.regression, done);
     ok = ok && check(mere_tuner_new(&training.data, &settings, &done->tuner)) &&

@@ -79,7 +79,56 @@ static bool plot_answers(const char *path, const answers *made) {
     return ok;
 }
 
+// A row for each window that ends on a class.
+static bool write_events(FILE *stream, const mere_model *model, const sequence_data *read,
+                         size_t s) {
+    const mere_series *series = &read->data.series[s];
+    const double rate = mere_sample_rate(model);
+    mere_answer *found = allocate(series->rows + 1, sizeof *found);
+    mere_listener *listener = NULL;
+    const bool ok = check(mere_listener_new(model, &listener)) &&
+                    check(mere_listen(listener, series->rows, series->inputs, found));
+    for (size_t t = 0; ok && t <= series->rows; t++) {
+        const mere_answer answer = t < series->rows ? found[t] : mere_listen_end(listener);
+        if (answer.label < 0) {
+            continue;
+        }
+        if (read->set.ids) {
+            write_text_cell(stream, read->set.ids[s]);
+        } else {
+            fprintf(stream, "%zu", s + 1);
+        }
+        const double steps = (double)smaller(t + 1, series->rows);
+        fprintf(stream, ",%.10g,", rate > 0 ? steps * (double)read->data.inputs / rate : steps);
+        write_text_cell(stream, mere_model_task(model)->classes[answer.label]);
+        fprintf(stream, ",%g\n", answer.percent / 100.0);
+    }
+    mere_listener_free(listener);
+    free(found);
+    return ok;
+}
+
+static bool predict_streams(const char *path, const mere_model *model, const sequence_data *read) {
+    mere_output file;
+    if (!output_open(path, &file)) {
+        return false;
+    }
+    write_text_cell(file.stream, read->set.ids ? read->set.id_name : "sequence");
+    fprintf(file.stream, ",%s,label,probability\n",
+            mere_sample_rate(model) > 0 ? "seconds" : "steps");
+    bool ok = true;
+    for (size_t s = 0; ok && s < read->data.count; s++) {
+        ok = write_events(file.stream, model, read, s);
+    }
+    return ok && output_close(&file);
+}
+
 bool predict_sequences(const arguments *given, const mere_model *model, const sequence_data *read) {
+    if (mere_model_task(model)->classes && mere_model_task(model)->window > 0) {
+        return option_given(given, "plot") || option_given(given, "probabilities")
+                   ? misuse("--plot and --probabilities are not for a classifier of streams")
+                   : predict_streams(option_text(given, "output"), model, read);
+    }
     answers made = {.classes = mere_model_task(model)->classes,
                     .targets = output_names(model),
                     .set = &read->set,

@@ -1,5 +1,6 @@
 #include "shared/sequence_data.h"
 
+#include "shared/long_table.h"
 #include "support/failure.h"
 #include "support/memory.h"
 #include "support/number.h"
@@ -22,7 +23,8 @@ static const char *table_option(const arguments *given) {
 
 bool holds_sequences(const arguments *given, const char *path) {
     span bytes;
-    return option_given(given, "sequences") || is_sound_path(path) ||
+    return option_given(given, "sequences") || option_given(given, "label") ||
+           is_sound_path(path) ||
            (source_peek(path, &bytes) &&
             (is_ts(bytes) || (!table_option(given) && looks_like_ucr(bytes) != UCR_NO)));
 }
@@ -59,7 +61,14 @@ static bool read_any(const char *path, const sequence_options *options, sequence
 bool read_sequences(const arguments *given, const char *path, const sequence_options *options,
                     bool labelled, sequence_data *read) {
     *read = (sequence_data){.name = source_name(path)};
-    if (table_option(given)) {
+    span bytes;
+    const bool is_long =
+        (options->fitted ? options->names != NULL : option_given(given, "label")) &&
+        !is_sound_path(path) && !(source_peek(path, &bytes) && is_ts(bytes));
+    if (is_long && (option_given(given, "target") || option_given(given, "horizon"))) {
+        return misuse("--target and --horizon are not for sequences; --label names their column");
+    }
+    if (!is_long && table_option(given)) {
         return misuse("--%s is for tables, not for sequences", table_option(given));
     }
     sequence_options own = *options;
@@ -67,7 +76,8 @@ bool read_sequences(const arguments *given, const char *path, const sequence_opt
     own.labelled = labelled;
     own.label_column = option_text(given, "label");
     const sequence_set *set = &read->set;
-    if (!read_any(path, &own, &read->set)) {
+    if (!(is_long ? read_long_table(given, path, &own, &read->set)
+                  : read_any(path, &own, &read->set))) {
         return fail_in(read->name);
     }
     read->data = (mere_data){.series = set->series,
@@ -94,7 +104,8 @@ sequence_options sequence_options_of(const mere_model *model) {
     return (sequence_options){.missing = task->missing,
                               .labels = task->classes ? LABELS_CLASSES : LABELS_VALUES,
                               .classes = task->classes,
-                              .steps = task->steps,
+                              .steps = task->window ? 0 : task->steps,
+                              .names = task->input_names,
                               .channels = mere_model_about(model).inputs,
                               .sample_rate = mere_sample_rate(model),
                               .fitted = true};
@@ -106,6 +117,11 @@ const option sequences_option[] = {
      .value = "classes|values",
      .help = "DATA holds a sequence on each line, after its class or a value to estimate (default: "
              "found from the file)"},
+    {.name = "label",
+     .type = OPTION_TEXT,
+     .value = "COLUMN",
+     .help = "DATA is a long table of sequences, with a row for each step and their labels in this "
+             "column"},
     {.name = "rate",
      .type = OPTION_COUNT,
      .value = "HZ",
@@ -124,8 +140,9 @@ bool read_sequences_to_fit(const arguments *given, const char *test_path, sequen
                                                                         : LABELS_CLASSES};
     reading.sample_rate = (double)option_count(given, "rate", 0);
     span bytes;
-    if (!kind && !is_sound_path(given->operands[0]) && source_peek(given->operands[0], &bytes) &&
-        !is_ts(bytes) && looks_like_ucr(bytes) == UCR_PERHAPS) {
+    if (!kind && !option_given(given, "label") && !is_sound_path(given->operands[0]) &&
+        source_peek(given->operands[0], &bytes) && !is_ts(bytes) &&
+        looks_like_ucr(bytes) == UCR_PERHAPS) {
         return misuse("%s could be a table or, as its first column repeats, labelled sequences; "
                       "give --sequences classes, or name the columns to forecast with --target",
                       source_name(given->operands[0]));
@@ -136,6 +153,8 @@ bool read_sequences_to_fit(const arguments *given, const char *test_path, sequen
     reading.labels = training->set.regression ? LABELS_VALUES : LABELS_CLASSES;
     reading.steps = training->data.series[0].rows;
     reading.sample_rate = training->data.sample_rate;
+    reading.names = (const char *const *)training->set.names;
+    reading.channels = training->set.channels;
     reading.fitted = true;
     for (size_t s = 1; s < training->data.count; s++) {
         reading.steps = training->data.series[s].rows == reading.steps ? reading.steps : 0;

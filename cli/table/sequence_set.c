@@ -32,6 +32,10 @@ void sequences_free(sequence_set *set) {
     for (size_t i = 0; i < set->id_count; i++) {
         free(set->ids[i]);
     }
+    for (size_t i = 0; set->names && set->names[i]; i++) {
+        free(set->names[i]);
+    }
+    free(set->names);
     free(set->labels);
     free(set->ids);
     free(set->id_name);

@@ -14,6 +14,7 @@ typedef struct {
 
     // Of the model that they are for.
     const char *const *classes;
+    const char *const *names;  // of the channels, if they came from a long table
     size_t steps, channels;
     double sample_rate;  // of sound; 0 to choose it
     bool fitted;         // there is one
@@ -24,6 +25,7 @@ typedef struct {
     mere_series *series;   // inputs are rows x channels, with NaN where missing; no targets
     char **labels;         // printable, one for each sequence; NULL unless `labelled`
     bool regression;       // the labels are numbers to estimate, not classes
+    char **names;          // of a long table's channels, ending with NULL; else NULL
     char **ids, *id_name;  // printable; NULL unless the sequences have names
     double sample_rate;    // 0 unless they are sound
 

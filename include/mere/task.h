@@ -43,6 +43,9 @@ typedef struct {
     // are.
     const char *const *id_names, *const *known_names;
     const char *time_name;  // if the user named one; "none" for the rows as they stand
+
+    size_t window, hop;  // of a classifier of streams, as mere/devices.h says; else 0
+    double threshold;
 } mere_task_options;
 
 // NULL for a model that mere_task_fit did not make. It lasts as long as the model is unchanged.

@@ -62,6 +62,7 @@
     topic(dynamics)                                                                                \
     topic(sequences)                                                                               \
     topic(finetune) \
+    topic(devices)                                                                                 \
     topic(shrink)                                                                                  \
     topic(criticality)                                                                             \
     topic(export)

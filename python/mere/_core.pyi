@@ -256,6 +256,23 @@ def set_names(
 def label_type(engine: Engine, stated: int = ..., /) -> int: ...
 def match_labels(classes: tuple[str, ...], labels: tuple[str, ...], /) -> Any: ...
 
+# devices.c
+def shrink_to_fit(
+    engine: Engine,
+    inputs: Series,
+    answers: Any,
+    whole: bool,
+    limits: tuple[int, ...],
+    form: tuple[int, bool],
+    seed: int,
+    report: Report,
+    /,
+) -> tuple[Engine, dict[str, Any]]: ...
+def with_windows(
+    engine: Engine, inputs: Series, answers: Any, window: int, hop: int, threshold: float, /
+) -> Engine: ...
+def listen(engine: Engine, rows: Array, /) -> Array: ...
+
 # sequences.c
 def sample_rate(engine: Engine, /) -> float: ...
 def sound_step(sample_rate: float, /) -> int: ...

@@ -15,7 +15,7 @@ from ._holder import NETWORK, FilePath
 from ._names import as_row, by_name, names_of
 from ._progress import Progress, Reporting
 from ._reports import CoarseReport, ExportReport, FinetuneReport, Precision, ShrinkReport
-from ._shipping import coarse_grain, export, export_form, shrink
+from ._shipping import coarse_grain, export, export_form, shrink, shrink_to_fit
 from ._training import Trainable
 
 
@@ -248,6 +248,26 @@ class Model(Trainable):
         small = self._of(engine)
         small.coarse_report = report
         return small
+
+    def shrink_to_fit(
+        self,
+        inputs: Data,
+        targets: Data,
+        *,
+        flash: int | None = None,
+        ram: int | None = None,
+        weights: int | None = None,
+        precision: Precision = "f32",
+        arduino: bool = False,
+        seed: int = 0,
+        progress: Progress = False,
+    ) -> tuple[Self, ExportReport]:
+        """Gives the best model whose export takes at most so many bytes, and that export's report."""
+        limits = {"flash": flash, "ram": ram, "weights": weights}
+        form = export_form(precision, arduino)
+        data = (*self._examples(inputs, targets, False), False)
+        engine, report = shrink_to_fit(self._built(), data, limits, form, seed, progress)
+        return self._of(engine), report
 
     def export(
         self,

@@ -24,7 +24,7 @@ from ._model import Model, load
 from ._names import by_name, names_of
 from ._progress import Progress, Reporting
 from ._reports import ExportReport, FinetuneReport, Precision, ShrinkReport
-from ._shipping import export_form, optional_count, warned_export, warned_shrink
+from ._shipping import export_form, optional_count, shrink_to_fit, warned_export, warned_shrink
 from ._sound import as_steps, step_at
 from ._task import description_of, task_of
 
@@ -213,6 +213,28 @@ class _SequenceEstimator(Automatic):
         small.shrink_report = small.model_.shrink_report = warned_shrink(fields, stacklevel=3)
         return small
 
+    def shrink_to_fit(
+        self,
+        X: Data,
+        y: Any,
+        *,
+        flash: int | None = None,
+        ram: int | None = None,
+        weights: int | None = None,
+        precision: Precision = "f32",
+        arduino: bool = False,
+        seed: int = 0,
+        progress: Progress = False,
+    ) -> tuple[Self, ExportReport]:
+        """Gives the best copy whose export takes at most so many bytes, and that export's report."""
+        limits = {"flash": flash, "ram": ram, "weights": weights}
+        form = export_form(precision, arduino)
+        data = (self._sequences(X), self._answers(y), True)
+        engine, report = shrink_to_fit(self._engine(), data, limits, form, seed, progress)
+        small = copy.copy(self)
+        small._adopt(Model._of(engine))
+        return small, report
+
     def export(
         self,
         path: FilePath,
@@ -372,6 +394,41 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
             warnings.warn(message, RuntimeWarning, stacklevel=2)
         likeliest = self.predict_proba(X).argmax(axis=1)
         return float(accuracy_score(truth, likeliest, sample_weight=sample_weight))
+
+    def stream(
+        self,
+        X: Data,
+        y: Any,
+        *,
+        window: int | None = None,
+        hop: int | None = None,
+        threshold: float | None = None,
+    ) -> Self:
+        """Gives a copy that can `listen`, with a threshold validated on sequences that were not fitted."""
+        sizes = (optional_count(window, "window"), optional_count(hop, "hop"))
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise ValueError(f"threshold must be from 0 to 1, not {threshold}")
+        data = (self._engine(), self._sequences(X), self._answers(y))
+        made = copy.copy(self)
+        made._adopt(
+            Model._of(_core.with_windows(*data, *sizes, -1 if threshold is None else threshold))
+        )
+        return made
+
+    def listen(self, stream: Data) -> list[tuple[int, Any, float]]:
+        """Gives the step, label and probability of each window of one long sequence that has a class."""
+        rows = self._sequences([stream])[0]
+        labels = dict(zip(_label_texts(self.classes_), self.classes_.tolist(), strict=True))
+        texts = task_of(self.model_)["classes"]
+        answers = _core.listen(self._engine(), rows)
+        return [
+            (
+                min(int(t) + 1, len(rows)),
+                labels[texts[int(answers[t, 0])]],
+                float(answers[t, 1]) / 100,
+            )
+            for t in np.flatnonzero(answers[:, 0] >= 0)
+        ]
 
     def predict_proba(self, X: Data) -> Array:
         """Gives a row for each sequence, with the probability of each of `classes_`."""

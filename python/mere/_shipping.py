@@ -114,3 +114,20 @@ def warned_export(fields: dict[str, Any], stacklevel: int) -> ExportReport:
     if report.worse:
         warnings.warn(report.summary, RuntimeWarning, stacklevel=stacklevel)
     return report
+
+
+def shrink_to_fit(
+    engine: _core.Engine,
+    data: tuple[tuple[Array, ...], Any, bool],
+    limits: dict[str, int | None],
+    form: tuple[int, bool],
+    seed: int,
+    progress: Progress,
+) -> tuple[_core.Engine, ExportReport]:
+    """`data` ends with whether it is of whole sequences."""
+    sizes = tuple(optional_count(limit, name) for name, limit in limits.items())
+    with Reporting(progress) as callback:
+        small, fields = _core.shrink_to_fit(
+            engine, *data, sizes, form, as_count(seed, "seed"), callback
+        )
+    return small, warned_export(fields, stacklevel=4)

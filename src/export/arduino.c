@@ -1,7 +1,8 @@
 #include "export/arduino.h"
 
 #include "base/file.h"
-#include "export/header.h"
+#include "export/listener.h"
+#include "export/print.h"
 
 #include <errno.h>
 #include <string.h>
@@ -39,8 +40,10 @@ static void print_sketch(mere_text *to, const mere_code *code, const char *path,
                   "// Reads rows of numbers from the serial port, and prints the model's answers.\n"
                   "// To use a sensor, change read_row.\n#include \"%.*s.h\"\n\n",
                   length, stem);
+    const bool listens = mere_open_windows(code->model) > 0;
     mere_print_named(to, name,
-                     "static $_state state;\n\n"
+                     listens ? "static $_stream stream;\n\n" : "static $_state state;\n\n");
+    mere_print_named(to, name,
                      "static void read_row($_real *row) {\n"
                      "    for (int i = 0; i < $_inputs; i++) {\n");
     mere_print_named(to, name,
@@ -50,7 +53,21 @@ static void print_sketch(mere_text *to, const mere_code *code, const char *path,
                      "    }\n}\n\n"
                      "void setup() {\n"
                      "    Serial.begin(115200);\n"
-                     "    Serial.setTimeout(0x7fffffff);\n"
+                     "    Serial.setTimeout(0x7fffffff);\n");
+    if (listens) {
+        mere_print_named(to, name,
+                         "    $_stream_reset(&stream);\n}\n\n"
+                         "void loop() {\n"
+                         "    $_real row[$_inputs];\n"
+                         "    int percent;\n"
+                         "    read_row(row);\n"
+                         "    const int label = $_listen(&stream, row, &percent);\n"
+                         "    if (label >= 0) {\n"
+                         "        Serial.println($_classes[label]);\n"
+                         "    }\n}\n");
+        return;
+    }
+    mere_print_named(to, name,
                      "    $_reset(&state);\n"
                      "}\n\n"
                      "void loop() {\n"

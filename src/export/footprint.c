@@ -1,5 +1,6 @@
 #include "export/footprint.h"
 
+#include "export/listener.h"
 #include "export/print.h"
 #include "export/routines.h"
 
@@ -65,6 +66,14 @@ mere_status mere_code_footprint(const mere_code *code, bool avr, mere_footprint 
     footprint->stack_bytes =
         processors[avr].frame_bytes +
         (mere_is_in_state(program, MERE_WORK_ARRAY) ? 0 : mere_work_bytes(program));
+    const size_t windows = mere_open_windows(code->model);
+    if (windows > 0) {
+        const size_t outputs = code->model->outputs * mere_type_size(program, MERE_TYPE_REAL);
+        footprint->state_bytes = mere_round_up(
+            windows * footprint->state_bytes + (MERE_STREAM_COUNTERS + 1) * sizeof(uint32_t), 8);
+        footprint->stack_bytes += processors[avr].frame_bytes + outputs;
+        footprint->flash_bytes += processors[avr].fixed_bytes / 2;
+    }
     footprint->ram_bytes = footprint->state_bytes + footprint->stack_bytes;
     const bool failed = functions.failed || routines.failed;
     free(functions.data);

@@ -1,5 +1,6 @@
 #include "export/header.h"
 
+#include "export/listener.h"
 #include "export/print.h"
 #include "io/replace.h"
 #include "model/missing.h"
@@ -38,13 +39,6 @@ static void add_comment(mere_text *to, const char *words) {
                       (int)length, words);
     }
     mere_text_add(to, "\n");
-}
-
-void mere_print_named(mere_text *to, const char *name, const char *text) {
-    for (size_t length = 0; *text; text += length + (text[length] == '$')) {
-        length = strcspn(text, "$");
-        mere_text_add(to, "%.*s%s", (int)length, text, text[length] ? name : "");
-    }
 }
 
 static void add_columns(mere_text *to, const char *array, const char *const *names) {
@@ -176,6 +170,20 @@ void mere_print_header(mere_text *to, const mere_code *code, const mere_export_r
                          "*percent its probability.\n"
                          "int $_label(const $_real *output, int *percent);\n"
                          "extern const char *const $_classes[$_outputs];\n\n");
+    }
+    if (mere_open_windows(model) > 0) {
+        mere_text_add(to,
+                      "// The windows of an endless stream.\ntypedef struct {\n    uint32_t "
+                      "memory[%d];\n    %s_state windows[%zu];\n",
+                      MERE_STREAM_COUNTERS, name, mere_open_windows(model));
+        mere_print_named(
+            to, name,
+            "} $_stream;\n\nenum { $_none = -1, $_pending = -2 };\n\n"
+            "// Call it before the first row.\nvoid $_stream_reset($_stream *stream);\n\n"
+            "// Feeds one row. Where a window ends, it returns the class, or $_none if that is "
+            "not\n"
+            "// likely enough, and sets *percent. Elsewhere it returns $_pending.\n"
+            "int $_listen($_stream *stream, const $_real *input, int *percent);\n\n");
     }
     if (integers) {
         add_conversions(to, code, name);

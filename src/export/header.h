@@ -10,7 +10,4 @@ void mere_print_header(mere_text *to, const mere_code *code, const mere_export_r
 // Writes a user's text as a string literal, which is also safe in a // comment.
 void mere_print_quoted(mere_text *to, const char *text);
 
-// Adds a text with `name` in place of each $.
-void mere_print_named(mere_text *to, const char *name, const char *text);
-
 #endif

@@ -1,5 +1,6 @@
 #include "export/print.h"
 
+#include "export/listener.h"
 #include "export/routines.h"
 
 #include <inttypes.h>
@@ -17,6 +18,13 @@ const char *mere_type_name(const mere_program *program, mere_value_type type) {
         return size == sizeof(float) ? "float" : "double";
     }
     return size == 1 ? "int8_t" : size == 2 ? "int16_t" : "int32_t";
+}
+
+void mere_print_named(mere_text *to, const char *name, const char *text) {
+    for (size_t length = 0; *text; text += length + (text[length] == '$')) {
+        length = strcspn(text, "$");
+        mere_text_add(to, "%.*s%s", (int)length, text, text[length] ? name : "");
+    }
 }
 
 // Adds an item of a list, on a new line with that indent if it does not fit.
@@ -125,6 +133,37 @@ static void print_operations(mere_text *to, const mere_program *program, size_t 
     }
 }
 
+static void print_listener(mere_text *to, const mere_code *code, const char *name) {
+    const mere_task_options *task = mere_model_task(code->model);
+    mere_print_named(
+        to, name,
+        "\ntypedef struct {\n    $_stream *stream;\n    const real *input;\n} feeding;\n\n"
+        "static int feed(void *context, size_t window, int fresh, int *percent) {\n"
+        "    const feeding *const given = (const feeding *)context;\n"
+        "    $_state *const state = &given->stream->windows[window];\n"
+        "    real output[$_outputs];\n"
+        "    if (fresh) {\n        $_reset(state);\n    }\n"
+        "    $_step(state, given->input, percent ? output : NULL);\n"
+        "    return percent ? $_label(output, percent) : 0;\n}\n\n"
+        "void $_stream_reset($_stream *stream) {\n"
+        "    memset(stream->memory, 0, sizeof stream->memory);\n}\n\n"
+        "int $_listen($_stream *stream, const real *input, int *percent) {\n"
+        "    feeding given = {stream, input};\n"
+        "    *percent = 0;\n"
+        "    const int label =\n");
+    if (task->hop) {
+        mere_text_add(to, "        slide_windows(stream->memory, %zu, %zu, %zu,",
+                      mere_open_windows(code->model), task->window, task->hop);
+    } else {
+        mere_text_add(to, "        gate_window(stream->memory, sound_level(input, %zu, %d), %zu,",
+                      code->model->inputs, mere_is_integer(code->program.precision) ? 1 : 32768,
+                      task->window);
+    }
+    mere_text_add(
+        to, " feed, &given, percent);\n    return label >= 0 && *percent < %d ? -1 : label;\n}\n",
+        mere_least_percent(code->model));
+}
+
 void mere_print_functions(mere_text *to, const mere_code *code, const char *name) {
     const mere_program *program = &code->program;
     mere_text_add(to, "void %s_reset(%s_state *state) {\n    memset(state, 0, sizeof *state);\n",
@@ -144,6 +183,9 @@ void mere_print_functions(mere_text *to, const mere_code *code, const char *name
                       "\nint %s_label(const real *output, int *percent) {\n"
                       "    return likeliest(output, %s_outputs, %s, percent);\n}\n",
                       name, name, program->arrays[code->sharpness.array].name);
+    }
+    if (mere_open_windows(code->model) > 0) {
+        print_listener(to, code, name);
     }
 }
 

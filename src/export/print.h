@@ -34,6 +34,9 @@ void mere_print_routines(mere_text *to, const mere_code *code, const mere_text *
 void mere_print_definitions(mere_text *to, const mere_code *code, const char *name,
                             const mere_text *functions);
 
+// Adds a text with `name` in place of each $.
+void mere_print_named(mere_text *to, const char *name, const char *text);
+
 // An initialiser list.
 void mere_print_values(mere_text *to, const double *values, size_t count, mere_precision precision);
 

@@ -21,10 +21,6 @@ static bool mentions(const char *code, const char *end, const char *name, size_t
     return false;
 }
 
-bool mere_mentions(const char *code, const char *name) {
-    return mentions(code, code + strlen(code), name, strlen(name));
-}
-
 typedef struct {
     const char *start, *end, *name;
     size_t name_length;
@@ -49,8 +45,9 @@ static size_t find_paragraphs(const char *source, paragraph *found, size_t count
 
 void mere_add_routines(mere_text *to, const char *code, bool integers) {
     paragraph all[MOST_PARAGRAPHS];
-    const size_t count = find_paragraphs(integers ? integer_source : real_source, all,
-                                         find_paragraphs(shared_source, all, 0));
+    size_t count = find_paragraphs(shared_source, all, 0);
+    count = find_paragraphs(integers ? integer_source : real_source, all, count);
+    count = find_paragraphs(stream_source, all, count);
     const char *end = code + strlen(code);
     for (size_t k = count; k-- > 0;) {
         paragraph *own = &all[k];

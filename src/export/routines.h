@@ -18,9 +18,6 @@ extern const mere_routine mere_f32_routines[], mere_i16_routines[], mere_i8_rout
 // Adds the definitions of the routines that some code mentions, and of those that they need.
 void mere_add_routines(mere_text *to, const char *code, bool integers);
 
-// Whether C source uses a name, outside its comments.
-bool mere_mentions(const char *code, const char *name);
-
 // ---- For the files that compile them
 
 #define MERE_P(k) a[k].pointer

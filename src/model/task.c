@@ -45,6 +45,12 @@ static const mere_option options[] = {
      .help = "the columns that were known ahead"},
     {MERE_OPTION(task, time_name, MERE_TEXT), .optional = true,
      .help = "the column that was named as the time"},
+    {MERE_OPTION(task, window, MERE_COUNT), .optional = true, .max = 1e9,
+     .help = "the most steps in a window, for a classifier of streams"},
+    {MERE_OPTION(task, hop, MERE_COUNT), .optional = true, .max = 1e9,
+     .help = "the steps from one window to the next; if absent, windows follow the sound's level"},
+    {MERE_OPTION(task, threshold, MERE_REAL), .optional = true, .min = 0, .max = 1,
+     .help = "the least probability of an answer in a stream"},
     {0},
 };
 
