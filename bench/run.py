@@ -12,6 +12,7 @@ from pathlib import Path
 import chaos
 import classification
 import finetuning
+import devices
 import floors
 import forecasting
 import growth
@@ -75,6 +76,7 @@ SECTIONS: dict[str, tuple[str, str | None, Callable[[Bench], list[str] | None]]]
     "coarse": ("What coarse-graining preserves", None, coarse),
     "criticality": ("Tuning to criticality", None, finetuning.report_criticality),
     "export": ("Exported code", None, export),
+    "devices": ("Integer models on small chips", "data", devices.report),
     "interfaces": ("C, Python and the command", None, interfaces.report),
     "floors": ("Distance from the floor", None, floors.report),
     "growth": ("Ten times the rows", None, growth.report),

@@ -262,7 +262,7 @@ class Model(Trainable):
         seed: int = 0,
         progress: Progress = False,
     ) -> tuple[Self, ExportReport]:
-        """Gives the best model whose export takes at most so many bytes, and that export's report."""
+        """Gives the best model whose export takes at most so many bytes, and its report."""
         limits = {"flash": flash, "ram": ram, "weights": weights}
         form = export_form(precision, arduino)
         data = (*self._examples(inputs, targets, False), False)

@@ -226,7 +226,7 @@ class _SequenceEstimator(Automatic):
         seed: int = 0,
         progress: Progress = False,
     ) -> tuple[Self, ExportReport]:
-        """Gives the best copy whose export takes at most so many bytes, and that export's report."""
+        """Gives the best copy whose export takes at most so many bytes, and its report."""
         limits = {"flash": flash, "ram": ram, "weights": weights}
         form = export_form(precision, arduino)
         data = (self._sequences(X), self._answers(y), True)
@@ -404,7 +404,7 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
         hop: int | None = None,
         threshold: float | None = None,
     ) -> Self:
-        """Gives a copy that can `listen`, with a threshold validated on sequences that were not fitted."""
+        """Gives a copy that can `listen`, with a threshold validated on unfitted sequences."""
         sizes = (optional_count(window, "window"), optional_count(hop, "hop"))
         if threshold is not None and not 0 <= threshold <= 1:
             raise ValueError(f"threshold must be from 0 to 1, not {threshold}")
@@ -416,7 +416,7 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
         return made
 
     def listen(self, stream: Data) -> list[tuple[int, Any, float]]:
-        """Gives the step, label and probability of each window of one long sequence that has a class."""
+        """Gives the step, label and probability of each class found in one long sequence."""
         rows = self._sequences([stream])[0]
         labels = dict(zip(_label_texts(self.classes_), self.classes_.tolist(), strict=True))
         texts = task_of(self.model_)["classes"]

@@ -53,6 +53,33 @@ static mere_status export_checked(workspace *w) {
     return MERE_OK;
 }
 
+static mere_status export_integers(workspace *w) {
+    const mere_export_options options = {MERE_I8, true, &data, .force = true, .arduino = true};
+    mere_export_report report;
+    MERE_TRY(mere_export(w->model, "model.c", &options, &report));
+    w->result[0] = report.exported.nrmse;
+    return MERE_OK;
+}
+
+static mere_status fit_budget(workspace *w) {
+    const mere_memory_budget budget = {.weight_bytes = 60, .precision = MERE_I16};
+    MERE_TRY(mere_shrink_to_fit(w->model, &data, &budget, &w->made, NULL));
+    return run_made(w);
+}
+
+static mere_status listen_to_rows(workspace *w) {
+    const mere_data classes = {pieces, PIECES, WIDTH, .labels = labelled.labels};
+    MERE_TRY(mere_model_copy(w->model, &w->made));
+    MERE_TRY(mere_set_windows(w->made, &classes, &(mere_window_options){.window = 4}));
+    mere_listener *listener = NULL;
+    MERE_TRY(mere_listener_new(w->made, &listener));
+    mere_answer answers[4];
+    const mere_status status = mere_listen(listener, 4, values, answers);
+    w->result[0] = answers[3].percent;
+    mere_listener_free(listener);
+    return status;
+}
+
 static mere_status coarse_grain_task(workspace *w) {
     mere_coarse_result result;
     MERE_TRY(mere_task_coarse_grain(w->model, &data,
@@ -106,12 +133,13 @@ static void tasks(void **unused) {
     assert_ok(mere_task_fit(&data, &small_task, &model, NULL));
     fail_each(model, score_task, export_checked, coarse_grain_task, save_and_load, write_json);
     assert_ok(mere_sequences_fit(&labelled, &(mere_sequences_settings){.neurons = 4}, &model));
-    fail_each(model, score_sequences, export_code);
+    fail_each(model, score_sequences, export_code, listen_to_rows);
     assert_ok(mere_model_new(
         mere_network(mere_list(mere_bands(100 * WIDTH, 3), mere_pool(), mere_ridge(.outputs = 2)),
                      .inputs = WIDTH),
         &model));
     fail_each(model, fit_sound);
+    fail_each(fitted(plain), export_integers, fit_budget);
 }
 
 // Tunes the model on a series, or without one a classifier.

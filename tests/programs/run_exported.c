@@ -4,6 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifndef INTEGERS
+#define model_encode(column, value) (model_real)(value)
+#define model_decode(column, output) (double)(output)
+#endif
+
 int main(void) {
     static model_state state;
     static double given[model_inputs], results[model_outputs];
@@ -19,11 +24,11 @@ int main(void) {
     model_reset(&state);
     while (fread(given, sizeof given, 1, inputs) == 1) {
         for (size_t i = 0; i < model_inputs; i++) {
-            input[i] = (model_real)given[i];
+            input[i] = model_encode((int)i, given[i]);
         }
         model_step(&state, input, output);
         for (size_t i = 0; i < model_outputs; i++) {
-            results[i] = (double)output[i];
+            results[i] = model_decode((int)i, output[i]);
         }
         fwrite(results, sizeof results, 1, outputs);
     }

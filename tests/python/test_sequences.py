@@ -189,3 +189,18 @@ def test_recordings_as_floats_or_pcm_give_one_model_that_shrinks_and_loads(tmp_p
     assert loaded.shrink(pcm[:40], labels[:40], 8, force=True).score(pcm[40:], labels[40:]) == 1
     with pytest.raises(ValueError, match="must list recordings"):
         classifier.predict(pcm[0])
+
+
+def test_a_classifier_fits_a_budget_listens_and_exports_as_integers(tmp_path):
+    labels = np.array([7, 3] * 40)
+    phases = np.outer(2 / labels, range(30)) + np.random.default_rng(0).uniform(0, 7, (80, 1))
+    x = np.sin(phases)
+    layers = mere.Model(mere.ESN(40), mere.Pool(statistic="max"), mere.Ridge())
+    large = mere.Classifier(model=layers).fit(x[:60], labels[:60])
+    small, report = large.shrink_to_fit(x[:60], labels[:60], weights=300, precision="i8")
+    assert report.footprint.weight_bytes <= 300
+    listener = small.stream(x[60:], labels[60:], hop=30, threshold=0.5)
+    assert [found[:2] for found in listener.listen(x[60:63].ravel())] == [(30, 7), (60, 3), (90, 7)]
+    done = listener.export(tmp_path / "m.c", x[60:], labels[60:], precision="i8", arduino=True)
+    assert (done.precision, done.exported.accuracy) == ("i8", 1)
+    assert "m_listen" in (tmp_path / "m/src/m.h").read_text()
