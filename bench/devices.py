@@ -29,7 +29,7 @@ void encode(const double *in, long count, int16_t *out) {
 void answer(const int16_t *in, long rows, int16_t *out) {
     static model_state state;
     model_reset(&state);
-    for (long t = 0; t < rows; t++) model_step(&state, in + t * model_inputs, t + 1 < rows ? 0 : out);
+    for (; rows-- > 0; in += model_inputs) model_step(&state, in, rows ? 0 : out);
 }"""
 
 
@@ -161,7 +161,7 @@ def digits(bench: Bench, data: Path) -> list[list[object]]:
     cells = code.cells(loud, "m0")
     rows = [["Spoken digits, `--flash 15k`, i8", f"accuracy {accuracy:.3f}", *cells]]
     for decibels, throughout in ((-66, False), (-60, False), (-66, True), (-60, True)):
-        where = f"In a stream, noise of {decibels} dBFS {'throughout' if throughout else 'between words'}"
+        where = f"A stream, {decibels} dBFS of noise {'throughout' if throughout else 'between'}"
         rows.append([where, in_a_stream(code, words, 10 ** (decibels / 20), throughout), *[""] * 4])
     return rows
 

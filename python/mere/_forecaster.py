@@ -18,8 +18,16 @@ from ._finetuning import finetune
 from ._holder import FilePath
 from ._model import Model, load
 from ._progress import Progress, Reporting
-from ._reports import Precision, CoarseReport, ExportReport, FinetuneReport, Report, ShrinkReport, with_scores
-from ._shipping import export_form, coarse_grain, export, optional_count, shrink
+from ._reports import (
+    CoarseReport,
+    ExportReport,
+    FinetuneReport,
+    Precision,
+    Report,
+    ShrinkReport,
+    with_scores,
+)
+from ._shipping import coarse_grain, export, export_form, optional_count, shrink
 from ._table import Columns, DataNote, Request, Table, is_partitioned, labels_of, listed, read_table
 from ._task import Forecasting, fit_task, task_arguments, task_of
 

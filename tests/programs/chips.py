@@ -1,4 +1,4 @@
-"""Builds an integer model.c for a Cortex-M0, an ATmega328P or the host, and runs it on emulators."""
+"""Builds an integer model.c for a Cortex-M0, an ATmega328P or the host, and runs it."""
 
 import re
 import subprocess
@@ -60,10 +60,8 @@ def build(chip: str, folder: Path, rows: Any, options: str = "") -> int:
         f"static const int16_t rows[] PROGMEM = {{{values}}};\n"
     )
     script = f"-T '{HERE}/cortex_m0.ld'" * (chip == "m0")
-    shell(
-        f"{COMPILERS[chip]} {options} {script} -std=gnu99 -Wall -Wextra -Wconversion -Werror -I. -c model.c",
-        folder,
-    )
+    strict = "-std=c99 -Wall -Wextra -Wconversion -Werror"
+    shell(f"{COMPILERS[chip]} {options} {strict} -c model.c", folder)
     shell(f"{COMPILERS[chip]} {script} -std=gnu99 -I. '{HERE}/on_chip.c' model.o", folder)
     return width
 

@@ -96,16 +96,16 @@ static void lower(const mere_layer *layer, mere_program *program, mere_slice in,
     const mere_pool_options *given = layer->options;
     const mere_slice clock = mere_lower_clock(program, "clock", 3);
     const mere_slice pooled = mere_lower_state(program, "pooled", out.count, NULL);
-    mere_lower_call(program, "tick", 0, clock, mere_whole(given->segments), mere_whole(given->steps),
-                    mere_whole(mere_min(given->skip, UINT32_MAX)));
+    mere_lower_call(program, "tick", 0, clock, mere_whole(given->segments),
+                    mere_whole(given->steps), mere_whole(mere_min(given->skip, UINT32_MAX)));
     in = mere_pool_counts(given) ? mere_counts_lower(layer, program, in) : in;
     if (given->statistic == MERE_MAX) {
         mere_lower_call(program, "pool_max", in.count, pooled, mere_whole(out.count), in,
                         mere_whole(in.count), clock);
     } else {
-        mere_lower_call(program, "pool_mean", in.count, pooled, mere_whole(out.count), in,
-                        mere_whole(in.count), clock,
-                        mere_lower_array(program, "sums", MERE_STATE, MERE_TYPE_WIDE, NULL, in.count));
+        mere_lower_call(
+            program, "pool_mean", in.count, pooled, mere_whole(out.count), in, mere_whole(in.count),
+            clock, mere_lower_array(program, "sums", MERE_STATE, MERE_TYPE_WIDE, NULL, in.count));
     }
     mere_lower_copy(program, out, pooled);
 }

@@ -87,8 +87,10 @@ mere_slice mere_counts_lower(const mere_layer *layer, mere_program *program, mer
     }
     mere_matrix *thresholds = thresholds_of(layer);
     mere_lower_fail(program, thresholds ? MERE_OK : MERE_ENOMEM);
-    mere_lower_call(program, "flag_above", 0, flags, mere_whole(flags.count), in, mere_whole(in.count),
-                    mere_lower_reals(program, "thresholds", thresholds ? thresholds->values : NULL, flags.count));
+    mere_lower_call(program, "flag_above", 0, flags, mere_whole(flags.count), in,
+                    mere_whole(in.count),
+                    mere_lower_reals(program, "thresholds", thresholds ? thresholds->values : NULL,
+                                     flags.count));
     mere_matrix_free(thresholds);
     return flags;
 }

@@ -60,7 +60,8 @@ mere_view mere_bank_forward(const mere_layer *layer, const mere_bank *bank, cons
                             size_t first);
 
 // Adds the operations that leave the sums in `out`.
-void mere_bank_lower(const mere_layer *layer, const mere_bank *bank, mere_program *program, mere_slice in, mere_slice out);
+void mere_bank_lower(const mere_layer *layer, const mere_bank *bank, mere_program *program,
+                     mere_slice in, mere_slice out);
 
 // Random weights for a layer's outputs; NULL when memory is short.
 mere_matrix *mere_bank_draw(const mere_layer *layer, mere_bank_shape shape);
