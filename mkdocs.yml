@@ -27,6 +27,8 @@ nav:
   - Recipes:
       - recipes/one-series.md
       - recipes/many-series.md
+      - recipes/spoken-words.md
+      - recipes/chip.md
       - recipes/known-inputs.md
       - recipes/sensor-windows.md
       - recipes/spike-trains.md

@@ -102,6 +102,12 @@ static bool add_only_label(const long_table *from, const mere_origin *origin, si
 static bool gather(const long_table *from, sequence_set *set) {
     const mere_data *laid_out = &from->arranged->data;
     const size_t width = set->channels = from->channels.count;
+    const mere_selection chosen = {.inputs = from->channels.indices,
+                                   .input_count = width,
+                                   .input_names = from->channels.names};
+    if (!check(mere_arranged_fill(from->arranged, &from->read.cells, &chosen))) {
+        return false;
+    }
     set->id_name = format_text("%s", from->ids.count == 1 ? from->ids.names[0] : "id");
     set->names = allocate(width + 1, sizeof *set->names);
     for (size_t c = 0; c < width; c++) {
@@ -110,11 +116,7 @@ static bool gather(const long_table *from, sequence_set *set) {
     for (size_t s = 0; s < laid_out->count; s++) {
         const mere_origin *origin = &from->arranged->origins[s];
         const size_t rows = laid_out->series[s].rows;
-        double *values = add_sequence(set, rows);
-        for (size_t k = 0; k < rows * width; k++) {
-            values[k] = from->read.cells.columns[from->channels.indices[k % width]]
-                            .values[origin->rows[k / width]];
-        }
+        memcpy(add_sequence(set, rows), laid_out->series[s].inputs, rows * width * sizeof(double));
         add_name(from, origin->first_row, set);
         if (set->options.labelled && !add_only_label(from, origin, rows, set)) {
             return false;

@@ -18,6 +18,10 @@ typedef struct {
     bool survey;       // beside `neurons`, try a quarter, half and twice as many, for the report
     const mere_progress *progress;
     bool force;  // give the result even if it is worse, or is no smaller
+
+    // The noise that the neurons' outputs must bear in integers, as a share of their deviation. It
+    // keeps fine-tuning from readouts whose large weights cancel.
+    double rounding;
 } mere_shrink_options;
 
 #define MERE_SHRINK_DEFAULTS .tolerance = 0.05, .warmup = MERE_AUTO_WARMUP

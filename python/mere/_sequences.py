@@ -6,7 +6,7 @@ import copy
 import os
 import warnings
 from collections.abc import Callable
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
@@ -334,7 +334,7 @@ class Classifier(ClassifierMixin, _SequenceEstimator):  # type: ignore[misc]
         seed: int | None = None,
         channels_first: bool | None = None,
         sample_rate: float | None = None,
-        class_weight: dict[Any, float] | Literal[balanced] | None = None,
+        class_weight: dict[Any, float] | Literal["balanced"] | None = None,
     ) -> None:
         super().__init__(
             neurons, model=model, seed=seed, channels_first=channels_first, sample_rate=sample_rate

@@ -32,11 +32,15 @@ typedef struct {
 typedef mere_status maker(const search *s, const mere_data *data, size_t neurons,
                           mere_model **made);
 
+// What rounding does to a neuron, as mere_shrink_options counts it.
+static const double roundings[] = {[MERE_I16] = 1e-3, [MERE_I8] = 1e-2};
+
 static mere_status shrunk(const search *s, const mere_data *data, size_t neurons,
                           mere_model **made) {
-    const mere_shrink_options options = {MERE_SHRINK_DEFAULTS, .neurons = neurons,
-                                         .seed = s->budget->seed, .progress = s->budget->progress,
-                                         .force = true};
+    const mere_shrink_options options = {
+        MERE_SHRINK_DEFAULTS,    .neurons = neurons,
+        .seed = s->budget->seed, .progress = s->budget->progress,
+        .force = true,           .rounding = roundings[s->budget->precision]};
     return mere_task_shrink(s->model, data, &options, made, NULL);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     mere_subset training, validation;
     mere_series *early;  // each series without its validation rows
     double *scaling;     // of the targets: a row of means over a row of deviations
+    double rounding;     // as in mere_shrink_options
 } mere_holdout;
 
 typedef struct {

@@ -25,7 +25,8 @@ mere_status mere_validation_fit_init(mere_validation_fit *ridge, const mere_hold
     const size_t rows = mere_max(holdout->training.count, holdout->validation.count);
     *ridge = (mere_validation_fit){
         .holdout = holdout,
-        .grain = model->target.precision == MERE_F32 ? 1e-12 : 1e-13,
+        .grain = fmax(model->target.precision == MERE_F32 ? 1e-12 : 1e-13,
+                      holdout->rounding * holdout->rounding),
         .held_out = mere_alloc(holdout->validation.count * model->features, sizeof(double)),
         .path = mere_alloc(PENALTIES * model->outputs * model->features, sizeof(double)),
         .predicted = mere_alloc(rows * model->outputs, sizeof(double))};

@@ -98,6 +98,7 @@ mere_status mere_problem_init(mere_problem *problem, const mere_model *model,
 mere_status mere_problem_measure(mere_problem *problem) {
     const size_t wanted = problem->options.neurons;
     MERE_TRY(mere_reference_measure(&problem->reference, wanted ? wanted : problem->neurons / 8));
+    problem->reference.holdout.rounding = problem->options.rounding;
     for (mere_reservoir *r = problem->reservoirs;
          r < problem->reservoirs + problem->reservoir_count; r++) {
         const mere_spec *spec = mere_model_find_layer(problem->reference.original, r->layer)->spec;
