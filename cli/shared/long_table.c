@@ -131,7 +131,8 @@ bool read_long_table(const arguments *given, const char *path, const sequence_op
     set->regression = options->labels == LABELS_VALUES;
     long_table from = {0};
     source file;
-    const bool ok = open_table(given, path, options->missing, &file, &from.read) &&
+    const bool ok = open_table(given, path, &(reading_habits){.missing = options->missing}, &file,
+                               &from.read) &&
                     arrange(given, options, &from) && gather(&from, set);
     source_close(&file);
     mere_arranged_free(from.arranged);

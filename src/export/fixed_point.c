@@ -11,8 +11,12 @@ size_t mere_tabulate(mere_tabulation wanted, double *table) {
     table[1] = (double)last;
     for (size_t k = 0; k <= last; k++) {
         const double x = (double)k * step;
-        table[2 + k] =
-            mere_saturated(wanted.function(x < wanted.reach ? x : INFINITY) / wanted.out_unit);
+        const double value = wanted.function(x < wanted.reach ? x : INFINITY);
+        // chords through the curve itself would all err to one side of it
+        const double bend = k > 0 && x < wanted.reach
+                                ? wanted.function(x - step) - 2 * value + wanted.function(x + step)
+                                : 0;
+        table[2 + k] = mere_saturated((value - bend / 12) / wanted.out_unit);
     }
     return last + 3;
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 // No compiler is at hand, so machine code is bounded from the operators in the source. These
-// figures lie above what gcc -Os gave for every layer, as tests/export/devices_test.c checks.
+// figures lie above what gcc -Os gave for many models, as tests/cli/test_devices.py checks.
 static const struct {
     double operator_bytes, call_bytes, argument_bytes;
     size_t fixed_bytes, frame_bytes;  // the C library's memset and the like; the deepest calls

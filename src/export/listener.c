@@ -5,7 +5,7 @@
 #include "evaluate/tally.h"
 #include "internal/answers.h"
 
-typedef double real, wide;
+typedef double real, sum_type;
 #include "export/routines/stream.h"
 
 enum { MOST_OPEN_WINDOWS = 64 };

@@ -246,10 +246,10 @@ static void print_target_checks(mere_text *to, const mere_program *program) {
 }
 
 static void print_types(mere_text *to, const mere_program *program, const char *name) {
-    mere_text_add(to, "typedef %s_real real;\ntypedef %s weight;\ntypedef %s wide;\n", name,
-                  mere_type_name(program, MERE_TYPE_WEIGHT),
+    mere_text_add(to, "typedef %s_real real;\ntypedef %s weight_type;\ntypedef %s sum_type;\n",
+                  name, mere_type_name(program, MERE_TYPE_WEIGHT),
                   mere_type_name(program, MERE_TYPE_WIDE));
-    mere_text_add(to, "typedef %s place;\n", mere_type_name(program, MERE_TYPE_PLACE));
+    mere_text_add(to, "typedef %s index_type;\n", mere_type_name(program, MERE_TYPE_PLACE));
     if (mere_is_integer(program->precision)) {
         mere_text_add(to, "#define ONE ((real)%d)\n#define DROPPED %d\n", MERE_ONE_IN_INTEGERS,
                       program->precision == MERE_I16 ? MERE_DROPPED_IN_I16 : 0);
@@ -275,7 +275,8 @@ void mere_print_routines(mere_text *to, const mere_code *code, const mere_text *
 
 void mere_print_definitions(mere_text *to, const mere_code *code, const char *name,
                             const mere_text *functions) {
-    static const char *const types[] = {"real", "weight", "wide", "place", "uint32_t", "double"};
+    static const char *const types[] = {"real",       "weight_type", "sum_type",
+                                        "index_type", "uint32_t",    "double"};
     const mere_program *program = &code->program;
     mere_text_add(to, "%s#include <string.h>\n\n",
                   mere_is_integer(program->precision) ? ""

@@ -96,7 +96,8 @@ static void replace(const pass *p, size_t argument, double *values, size_t rows,
     if (values) {
         mere_program_array *old = &p->program->arrays[slice->array];
         const mere_program_array before = *old;
-        old->name[0] = '\0';
+        free(old->values);
+        *old = (mere_program_array){.storage = MERE_CONSTANT};
         *slice = stepped ? mere_lower_rows(p->program, "", values, rows, width, slice + 1)
                          : mere_lower_reals(p->program, "", values, rows * width);
         if (p->program->status == MERE_OK) {

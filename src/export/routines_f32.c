@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-typedef float real, weight, wide;
-typedef uint32_t place, real_bits;
+typedef float real, weight_type, sum_type;
+typedef uint32_t index_type, real_bits;
 #define GET(x) (x)
 #define ONE ((real)1)
 #define LIBM(name) name##f

@@ -1,9 +1,9 @@
 // The routines in fixed point, for a file that defines DROPPED and the LIST's name.
 #include <string.h>
 
-typedef int16_t real, weight;
-typedef int32_t wide;
-typedef uint32_t place;
+typedef int16_t real, weight_type;
+typedef int32_t sum_type;
+typedef uint32_t index_type;
 #define GET(x) (x)
 #define ONE ((real)MERE_ONE_IN_INTEGERS)
 

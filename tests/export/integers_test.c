@@ -54,6 +54,11 @@ static mere_status check(const char *json, size_t number) {
     double *outputs = outputs_of(model, NULL, ROWS, inputs);
     const mere_series series = {ROWS, inputs, outputs};
     const mere_data data = {&series, 1, INPUTS, .targets = model->outputs};
+    // not each output's own deviation, since a saturated neuron has almost none
+    double size = 0;
+    for (size_t k = 0; k < ROWS * model->outputs; k++) {
+        size = hypot(size, outputs[k] / sqrt((double)(ROWS * model->outputs)));
+    }
     mere_status status = MERE_OK;
     for (mere_precision precision = MERE_I16; status == MERE_OK && precision <= MERE_I8;
          precision++) {
@@ -61,12 +66,12 @@ static mere_status check(const char *json, size_t number) {
         mere_export_report report = {0};
         status = mere_export_code(
             model, &(mere_export_options){precision, true, &data, .force = true}, &made, &report);
-        print_message("sample %zu: %.2g %s\n", number, report.rounding,
-                      status ? mere_last_error() : "");
+        const double error = report.exported.rmse / size;
+        print_message("sample %zu: %.2g %s\n", number, error, status ? mere_last_error() : "");
         // a rounding may decide a spike or a count
         const bool jumps = strstr(json, "spiking") || strstr(json, "ppv");
         assert_that(status != MERE_OK ||
-                    report.rounding < (precision == MERE_I16 ? 0.01 : 0.1) * (jumps ? 5 : 1));
+                    error < (precision == MERE_I16 ? 0.002 : 0.03) * (jumps ? 5 : 1));
         if (status == MERE_OK && precision == MERE_I8 - number % 2) {
             double *extreme = noise((size_t)ROWS * INPUTS, number);
             compiled_code_equals_the_check(&made, (mere_series){ROWS, extreme, outputs}, extreme);

@@ -28,7 +28,7 @@ static void take_input(real *known, size_t count, const real *in) {
     }
 }
 
-static void add_dense(real *out, size_t rows, const real *in, const weight *w, size_t cols,
+static void add_dense(real *out, size_t rows, const real *in, const weight_type *w, size_t cols,
                       int shift) {
     for (size_t i = 0; i < rows; i++, w += cols) {
         int32_t sum = 0;
@@ -40,8 +40,9 @@ static void add_dense(real *out, size_t rows, const real *in, const weight *w, s
 }
 
 // Each row has `each` entries, unless `lengths` gives them. With a `step` of 0, all have one value.
-static void add_sparse(real *out, size_t rows, const real *in, const weight *w, size_t step,
-                       const place *columns, const place *lengths, size_t each, int shift) {
+static void add_sparse(real *out, size_t rows, const real *in, const weight_type *w, size_t step,
+                       const index_type *columns, const index_type *lengths, size_t each,
+                       int shift) {
     for (size_t i = 0; i < rows; i++) {
         int32_t sum = 0;
         for (size_t k = lengths ? GET(lengths[i]) : each; k > 0; k--, w += step, columns++) {
@@ -52,7 +53,7 @@ static void add_sparse(real *out, size_t rows, const real *in, const weight *w, 
 }
 
 // A diagonal that starts at some column and wraps round, as a cycle's does.
-static void add_band(real *out, size_t rows, const real *in, const weight *w, size_t step,
+static void add_band(real *out, size_t rows, const real *in, const weight_type *w, size_t step,
                      size_t column, int shift) {
     for (size_t i = 0; i < rows; i++, w += step) {
         out[i] = saturate(out[i] + rounded((int32_t)GET(*w) * in[column] >> DROPPED, shift));
@@ -77,7 +78,7 @@ static void multiply(real *out, size_t count, const real *a, const real *b, size
 
 // `pairs` has a place in `a` and one in `b` for each product.
 static void multiply_pairs(real *out, size_t count, const real *a, const real *b,
-                           const place *pairs, int shift) {
+                           const index_type *pairs, int shift) {
     for (size_t i = 0; i < count; i++) {
         out[i] = saturate(rounded((int32_t)a[GET(pairs[2 * i])] * b[GET(pairs[2 * i + 1])], shift));
     }
@@ -142,7 +143,7 @@ static int likeliest(const real *scores, size_t count, const real *table, int *p
 
 // Beyond 32768 steps, which is all that the sums can hold, the oldest fade.
 static void pool_mean(real *pooled, size_t count, const real *in, size_t width,
-                      const uint32_t *clock, wide *sums) {
+                      const uint32_t *clock, sum_type *sums) {
     real *const means = pooled + (size_t)clock[1] * width;
     const int fades = clock[0] > 32768;
     const uint32_t steps = fades ? 32768 : clock[0];
@@ -206,9 +207,9 @@ static int32_t binary_log(uint64_t x) {
 // The log energy of a block of sound in each band: two resonators after a first difference. A band
 // has six values of `state`, after the last sample, and seven of `design`: two coefficients, the
 // input's gain, the shift between the resonators, the floor and its shift, and an offset.
-static void band_energies(real *out, size_t count, const real *in, size_t samples, wide *state,
+static void band_energies(real *out, size_t count, const real *in, size_t samples, sum_type *state,
                           const real *design) {
-    wide *kept = state + 1;
+    sum_type *kept = state + 1;
     for (size_t i = 0; i < count; i++, kept += 6, design += 7) {
         const int32_t first = GET(design[0]), second = GET(design[1]), gain = GET(design[2]);
         const int shift = GET(design[3]);

@@ -22,7 +22,7 @@ static void give_output(real *out, size_t count, const real *in, const real *sca
 }
 
 // Four running sums, so that no addition waits for the one before.
-static void add_dense(real *out, size_t rows, const real *in, const weight *w, size_t cols) {
+static void add_dense(real *out, size_t rows, const real *in, const weight_type *w, size_t cols) {
     const size_t whole = cols - cols % 4;
     for (size_t i = 0; i < rows; i++, w += cols) {
         real sums[4] = {0, 0, 0, 0};
@@ -40,7 +40,7 @@ static void add_dense(real *out, size_t rows, const real *in, const weight *w, s
 }
 
 // A narrow matrix, column by column.
-static void add_columns(real *out, size_t rows, const real *in, const weight *w, size_t cols) {
+static void add_columns(real *out, size_t rows, const real *in, const weight_type *w, size_t cols) {
     for (size_t j = 0; j < cols; j++, w += rows) {
         const real x = in[j];
         for (size_t i = 0; i < rows; i++) {
@@ -50,8 +50,8 @@ static void add_columns(real *out, size_t rows, const real *in, const weight *w,
 }
 
 // Each row has `each` entries, unless `lengths` gives them. With a `step` of 0, all have one value.
-static void add_sparse(real *out, size_t rows, const real *in, const weight *w, size_t step,
-                       const place *columns, const place *lengths, size_t each) {
+static void add_sparse(real *out, size_t rows, const real *in, const weight_type *w, size_t step,
+                       const index_type *columns, const index_type *lengths, size_t each) {
     for (size_t i = 0; i < rows; i++) {
         real sum = out[i];
         for (size_t k = lengths ? GET(lengths[i]) : each; k > 0; k--, w += step, columns++) {
@@ -62,8 +62,8 @@ static void add_sparse(real *out, size_t rows, const real *in, const weight *w, 
 }
 
 // The same for rows of `each` entries, of which four at a time are interleaved to fill vectors.
-static void add_interleaved(real *out, size_t rows, const real *in, const weight *w,
-                            const place *columns, size_t each) {
+static void add_interleaved(real *out, size_t rows, const real *in, const weight_type *w,
+                            const index_type *columns, size_t each) {
     for (; rows >= 4; rows -= 4, out += 4) {
         real a = out[0], b = out[1], c = out[2], d = out[3];
         for (size_t k = 0; k < each; k++, w += 4, columns += 4) {
@@ -81,7 +81,7 @@ static void add_interleaved(real *out, size_t rows, const real *in, const weight
 }
 
 // A diagonal that starts at some column and wraps round, as a cycle's does.
-static void add_band(real *out, size_t rows, const real *in, const weight *w, size_t step,
+static void add_band(real *out, size_t rows, const real *in, const weight_type *w, size_t step,
                      size_t column) {
     for (size_t i = 0; i < rows; i++, w += step) {
         out[i] += GET(*w) * in[column];
@@ -104,7 +104,7 @@ static void multiply(real *out, size_t count, const real *a, const real *b, size
 
 // `pairs` has a place in `a` and one in `b` for each product.
 static void multiply_pairs(real *out, size_t count, const real *a, const real *b,
-                           const place *pairs) {
+                           const index_type *pairs) {
     for (size_t i = 0; i < count; i++) {
         out[i] = a[GET(pairs[2 * i])] * b[GET(pairs[2 * i + 1])];
     }
@@ -181,7 +181,7 @@ static int likeliest(const real *scores, size_t count, const real *sharpness, in
 }
 
 static void pool_mean(real *pooled, size_t count, const real *in, size_t width,
-                      const uint32_t *clock, wide *sums) {
+                      const uint32_t *clock, sum_type *sums) {
     real *const means = pooled + (size_t)clock[1] * width;
     for (size_t i = 0; i < width; i++) {
         sums[i] = (clock[0] > 1 ? sums[i] : 0) + in[i];
@@ -212,11 +212,11 @@ static void oscillate(real *re, size_t count, real *im, const real *drives, cons
 // The log energy of a block of sound in each band: two resonators after a first difference. A band
 // has six values of `state`, after the last sample. `design` has the floor, and then for each band
 // two coefficients, a gain, a mean and a scale.
-static void band_energies(real *out, size_t count, const real *in, size_t samples, wide *state,
+static void band_energies(real *out, size_t count, const real *in, size_t samples, sum_type *state,
                           const real *design) {
     for (size_t i = 0; i < count; i++) {
         const real *const own = design + 1 + 5 * i;
-        wide *const kept = state + 1 + 6 * i;
+        sum_type *const kept = state + 1 + 6 * i;
         const real first = GET(own[0]), second = GET(own[1]);
         real a = kept[0], a2 = kept[1], b = kept[2], b2 = kept[3], before = state[0], sum = 0;
         for (size_t n = 0; n < samples; n++) {
@@ -253,8 +253,8 @@ static void radial_basis(real *out, size_t count, const real *in, size_t width, 
 }
 
 // Writes inputs into cells of an automaton: by a threshold, or if that is NULL as rounded colours.
-static void set_cells(real *ring, const place *cells, size_t count, const real *in, size_t width,
-                      const real *threshold, size_t colours) {
+static void set_cells(real *ring, const index_type *cells, size_t count, const real *in,
+                      size_t width, const real *threshold, size_t colours) {
     for (size_t i = 0; i < count; i++) {
         const real value = in[i % width];
         ring[GET(cells[i])] =
@@ -263,8 +263,8 @@ static void set_cells(real *ring, const place *cells, size_t count, const real *
     }
 }
 
-static void evolve(real *next, size_t cells, const real *ring, const place *rule, size_t radius,
-                   size_t colours) {
+static void evolve(real *next, size_t cells, const real *ring, const index_type *rule,
+                   size_t radius, size_t colours) {
     for (size_t i = 0; i < cells; i++) {
         size_t number = 0;
         for (size_t k = 0; k <= 2 * radius; k++) {
@@ -300,7 +300,7 @@ static void record(real *past, size_t count, const real *in, size_t lags, uint32
 
 // Synapses that each hold a charge. `factors` has the share that each keeps, and what a spike adds.
 static void discharge(real *out, size_t count, const real *spikes, real *charges,
-                      const real *factors, const place *sources, const place *lengths) {
+                      const real *factors, const index_type *sources, const index_type *lengths) {
     for (size_t i = 0; i < count; i++) {
         out[i] = 0;
         for (size_t k = GET(lengths[i]); k > 0; k--, charges++, factors += 2, sources++) {
@@ -342,7 +342,7 @@ static double random_unit(uint64_t seed, uint64_t draw) {
 }
 
 // Gives each neuron that spiked a wait. `law` has the order, and the log of the longest wait.
-static void draw_waits(place *waits, size_t count, const real *spikes, const double *law,
+static void draw_waits(index_type *waits, size_t count, const real *spikes, const double *law,
                        uint64_t seed, uint32_t *clock) {
     const uint64_t key = next_seed(seed, clock);
     const double power = 1 - 6 * law[0];
@@ -351,7 +351,7 @@ static void draw_waits(place *waits, size_t count, const real *spikes, const dou
             const double share = random_unit(seed_at(key, i), 1);
             const double logarithm =
                 power == 0 ? share * law[1] : log1p(share * expm1(power * law[1])) / power;
-            waits[i] = (place)(ceil(exp(logarithm)) - 1);
+            waits[i] = (index_type)(ceil(exp(logarithm)) - 1);
         }
     }
 }

@@ -22,11 +22,11 @@ static void clear(real *out, size_t count) {
     memset(out, 0, count * sizeof *out);
 }
 
-static void clear_wide(wide *out, size_t count) {
+static void clear_wide(sum_type *out, size_t count) {
     memset(out, 0, count * sizeof *out);
 }
 
-static void clear_places(place *out, size_t count) {
+static void clear_places(index_type *out, size_t count) {
     memset(out, 0, count * sizeof *out);
 }
 
@@ -34,7 +34,7 @@ static void clear_counters(uint32_t *out, size_t count) {
     memset(out, 0, count * sizeof *out);
 }
 
-static void gather(real *out, size_t count, const real *in, const place *places) {
+static void gather(real *out, size_t count, const real *in, const index_type *places) {
     for (size_t i = 0; i < count; i++) {
         out[i] = in[GET(places[i])];
     }
@@ -123,7 +123,7 @@ static void flag_extremes(real *out, size_t width, const real *in, size_t groups
 // Neurons that reach the threshold, or with `strict` pass it, spike and are reset, unless they are
 // waiting. `levels` has the threshold and the reset voltage. `waits` may be NULL.
 static void fire(real *voltages, size_t count, real *spikes, const real *levels, int strict,
-                 place *waits, place wait, int clamped) {
+                 index_type *waits, index_type wait, int clamped) {
     const real threshold = GET(levels[0]), reset = GET(levels[1]);
     for (size_t i = 0; i < count; i++) {
         int fired = strict ? voltages[i] > threshold : voltages[i] >= threshold;

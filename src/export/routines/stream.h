@@ -22,13 +22,13 @@ static int slide_windows(uint32_t *memory, size_t count, uint32_t window, uint32
 }
 
 // The level of a block of sound, from peak to peak, which no offset changes. `unit` is 1 in PCM.
-static uint32_t sound_level(const real *in, size_t count, wide unit) {
+static uint32_t sound_level(const real *in, size_t count, sum_type unit) {
     real high = in[0], low = in[0];
     for (size_t i = 1; i < count; i++) {
         high = in[i] > high ? in[i] : high;
         low = in[i] < low ? in[i] : low;
     }
-    const wide level = ((wide)high - low) * unit;
+    const sum_type level = ((sum_type)high - low) * unit;
     return level < 65535 ? (uint32_t)level : 65535;
 }
 
