@@ -256,6 +256,7 @@ static void print_types(mere_text *to, const mere_program *program, const char *
     } else {
         const bool single = program->precision == MERE_F32;
         mere_text_add(to, "typedef uint%d_t real_bits;\n#define ONE ((real)1)\n", single ? 32 : 64);
+        mere_text_add(to, "#ifdef __cplusplus\n#define restrict __restrict\n#endif\n");
         mere_text_add(to, "#define LIBM(name) name%s\n", single ? "##f" : "");
     }
 }

@@ -87,9 +87,9 @@ static mere_status check(const char *json, size_t number) {
 
 static void every_sample_is_close_or_is_refused(void **unused) {
     (void)unused;
-    static const char *const floats_only[] = {
-        "always",    "heterogeneous",   "grunwald",    "caputo",      "poisson",
-        "automaton", "support_vectors", "smoothing\"", "each_target", "autoregression"};
+    static const char *const floats_only[] = {"always",          "heterogeneous", "grunwald",
+                                              "caputo",          "poisson",       "automaton",
+                                              "support_vectors", "each_target",   "known_inputs"};
     for (size_t i = 0; i < MERE_LENGTH(samples); i++) {
         bool excused = false;
         for (size_t k = 0; k < MERE_LENGTH(floats_only); k++) {
@@ -123,6 +123,7 @@ static void what_the_samples_leave_out_is_covered(void **unused) {
             "type" : "spiking",
             "neurons" : 9,
             "micro_steps" : 3,
+            "weights" : 0.01,
             "synapse" : "exponential",
             "features" : "spike_counts"
         }),
