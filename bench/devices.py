@@ -153,8 +153,9 @@ def in_a_stream(
 def digits(bench: Bench, data: Path) -> list[list[object]]:
     words = [(p.parent.name, recording(p)) for p in sorted(data.with_name("test").glob("*/*.wav"))]
     model, _ = shrunk(bench, "digits", data, "--test 0.1", "--flash 15k --precision i8")
-    bench.call("stream", model, data, "-o", model)
-    code = Export(bench, model, "i8", data)
+    listener = bench.scratch / "listener.mere"
+    bench.call("stream", model, data, "-o", listener)
+    code = Export(bench, listener, "i8", data)
     accuracy = np.mean([code.label(in_steps(sound)) == label for label, sound in words])
     # the window opens at the second step, and then every step does all the work
     loud = np.vstack([np.zeros(80), in_steps(words[0][1])[10:]])

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import chaos
 import classification
-import finetuning
 import devices
+import finetuning
 import floors
 import forecasting
 import growth
