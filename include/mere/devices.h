@@ -34,7 +34,7 @@ typedef struct {
 #define MERE_WINDOW_DEFAULTS .threshold = -1
 
 // Makes a classifier one of streams, by setting `window`, `hop` and `threshold` in its task. A
-// chosen threshold keeps about 98% of the right answers on the sequences that were not fitted.
+// threshold is chosen on the sequences that were not fitted.
 MERE_API mere_status mere_set_windows(mere_model *model, const mere_data *data,
                                       const mere_window_options *options);
 

@@ -8,6 +8,7 @@
 
 enum {
     MOST_TRIES = 7,
+    GLANCE = 8,
     MOST_COMPACT = 64,   // neurons, beyond which fine-tuning a dense reservoir is slow
     SIZING_SAMPLE = 100  // sequences are enough to learn a model's size
 };
@@ -223,11 +224,28 @@ static mere_status challenge(const search *s, const mere_data *data, const holdo
 
 // ---- The call
 
+// A large model's code is slow to run, so a few sequences first show whether it could fit.
+static mere_status weigh_whole(const search *s, const mere_data *data, candidate *whole) {
+    mere_data few = *data;
+    few.count = mere_has_answers(data) ? mere_min(data->count, GLANCE) : data->count;
+    MERE_TRY(weigh(s, s->model, &few, whole));
+    if (few.count == data->count) {
+        return MERE_OK;
+    }
+    if (whole->usage <= 1) {
+        return weigh(s, s->model, data, whole);
+    }
+    mere_task_report report;
+    MERE_TRY(mere_task_score(s->model, data, s->budget->progress, &report));
+    whole->report.original = report.test;
+    return MERE_OK;
+}
+
 static mere_status find_best(const search *s, const mere_data *data, candidate *best,
                              mere_score *original) {
     const size_t neurons = mere_model_about(s->model).neurons;
     candidate whole = {.neurons = neurons};
-    MERE_TRY(weigh(s, s->model, data, &whole));
+    MERE_TRY(weigh_whole(s, data, &whole));
     *original = whole.report.original;
     if (whole.usage <= 1) {
         *best = whole;

@@ -1,7 +1,7 @@
 // A classifier of streams in the library, on the windows that exported code uses.
 #include "export/listener.h"
 
-#include "data/data.h"
+#include "data/examples.h"
 #include "evaluate/tally.h"
 #include "internal/answers.h"
 
@@ -9,9 +9,6 @@ typedef double real, sum_type;
 #include "export/routines/stream.h"
 
 enum { MOST_OPEN_WINDOWS = 64 };
-
-// The share of right answers that a chosen threshold gives up.
-static const double given_up = 0.02;
 
 struct mere_listener {
     const mere_model *model;
@@ -121,26 +118,38 @@ static double quantile(double *values, size_t count, double share) {
     return values[(size_t)(share * (double)(count - 1))];
 }
 
-// `room` holds a value for each sequence.
-static mere_status choose_threshold(const mere_model *model, const mere_data *data,
-                                    const mere_progress *progress, double *room,
-                                    double *threshold) {
-    mere_sequences_report report;
-    mere_status status = mere_score_answers(model, data, progress, &report);
-    for (size_t s = 0; status == MERE_OK && s < report.count; s++) {
-        const double *row = report.outputs + s * model->outputs;
-        room[s] = row[mere_greatest(row, model->outputs)];
+// The lowest, from an even chance up, that leaves the most right answers over wrong ones.
+static double best_threshold(const mere_examples *examples, const mere_sequences_report *report) {
+    long gains[101] = {0};  // of the answers with each percentage
+    for (size_t s = 0; s < report->count; s++) {
+        const double *row = report->outputs + s * examples->outputs;
+        const size_t answer = mere_greatest(row, examples->outputs);
+        const bool right = answer == mere_example_class(examples, mere_first_scored(examples) + s);
+        gains[(size_t)fmin(round(100 * row[answer]), 100)] += right ? 1 : -1;
     }
-    if (status == MERE_OK && report.scored == MERE_SCORED_FITTED) {
+    int best = 50;
+    for (long percent = 50, lost = 0, least = 0; percent < 100; percent++) {
+        lost += gains[percent];
+        best = lost < least ? (int)percent + 1 : best;
+        least = lost < least ? lost : least;
+    }
+    return best / 100.0;
+}
+
+static mere_status choose_threshold(const mere_model *model, const mere_data *data,
+                                    const mere_progress *progress, double *threshold) {
+    mere_sequences_report report = {0};
+    mere_examples examples;
+    mere_status status = mere_examples_for(&examples, model, data);
+    if (status == MERE_OK && examples.scored == MERE_SCORED_FITTED) {
         status =
             mere_fail(MERE_EINVAL, "these sequences were all fitted, so they cannot validate a "
                                    "threshold: give others, or state one");
-    } else if (status == MERE_OK) {
-        // about half of the wrong answers are among the least sure
-        const double share = given_up + (1 - report.test.accuracy) / 2;
-        *threshold = floor(100 * quantile(room, report.count, share)) / 100;
     }
+    status = status == MERE_OK ? mere_score_answers(model, data, progress, &report) : status;
+    *threshold = status == MERE_OK ? best_threshold(&examples, &report) : 0;
     mere_sequences_report_release(&report);
+    mere_examples_release(&examples);
     return status;
 }
 
@@ -163,7 +172,7 @@ static mere_status choose(const mere_model *model, const mere_data *data, double
     MERE_TRY(check_overlap(gated ? 1 : mere_divide_up(chosen->window, chosen->hop)));
     return chosen->threshold >= 0
                ? MERE_OK
-               : choose_threshold(model, data, chosen->progress, room, &chosen->threshold);
+               : choose_threshold(model, data, chosen->progress, &chosen->threshold);
 }
 
 mere_status mere_set_windows(mere_model *model, const mere_data *data,

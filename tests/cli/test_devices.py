@@ -66,7 +66,7 @@ def test_words_in_a_stream_are_named_by_the_library_and_on_every_chip(mere):
     mere("fit", "train", "--model", "net.json", "--test", 0, "-o", "m.mere")
     assert "were all fitted" in mere.refusal("stream", "m.mere", "train")
     record("other", range(20, 30))
-    assert 0.34 < mere.json("stream", "m.mere", "other", "-o", "s.mere")["threshold"] <= 1
+    assert 0.5 <= mere.json("stream", "m.mere", "other", "-o", "s.mere")["threshold"] <= 1
 
     noise = np.random.default_rng(0).normal(0, 0.001, (4, 1200))
     noise[0, 100] = 0.5
