@@ -161,7 +161,7 @@ def digits(bench: Bench, data: Path) -> list[list[object]]:
     loud = np.vstack([np.zeros(80), in_steps(words[0][1])[10:]])
     cells = code.cells(loud, "m0")
     rows = [["Spoken digits, `--flash 15k`, i8", f"accuracy {accuracy:.3f}", *cells]]
-    for decibels, throughout in ((-66, False), (-60, False), (-66, True), (-60, True)):
+    for decibels, throughout in ((-60, False), (-60, True), (-54, False)):
         where = f"A stream, {decibels} dBFS of noise {'throughout' if throughout else 'between'}"
         rows.append([where, in_a_stream(code, words, 10 ** (decibels / 20), throughout), *[""] * 4])
     return rows
