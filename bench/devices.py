@@ -123,7 +123,7 @@ def activities(bench: Bench, data: Path) -> list[list[object]]:
 
 def recording(path: Path) -> Array:
     with wave.open(str(path)) as file:
-        return np.frombuffer(file.readframes(file.getnframes()), "<i2") / 2**15
+        return np.asarray(np.frombuffer(file.readframes(file.getnframes()), "<i2") / 2**15)
 
 
 def in_steps(samples: Array) -> Array:

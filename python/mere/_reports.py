@@ -140,7 +140,6 @@ class CoarseReport(NamedTuple):
     deviation: float
     worse: bool
     summary: str
-    footprint: Footprint
 
 
 Precision = Literal["f64", "f32", "i16", "i8"]
@@ -182,6 +181,7 @@ class ExportReport(NamedTuple):
     refitted: bool
     worse: bool
     summary: str
+    footprint: Footprint
 
 
 def with_scores(fields: dict[str, Any]) -> dict[str, Any]:
