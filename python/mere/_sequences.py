@@ -249,8 +249,8 @@ class _SequenceEstimator(Automatic):
         if (X is None) != (y is None):
             raise ValueError("checking the code needs both X and y")
         target = (self._engine(), os.fsencode(path), export_form(precision, arduino))
-        data = (None, None) if X is None else (self._sequences(X), self._answers(y))
-        return warned_export(_core.sequences_export(*target, *data, force), stacklevel=3)
+        inputs, answers = (None, None) if X is None else (self._sequences(X), self._answers(y))
+        return warned_export(_core.sequences_export(*target, inputs, answers, force), stacklevel=3)
 
     def save(self, path: FilePath) -> None:
         """Writes the model file that the command reads. It holds none of the data."""
