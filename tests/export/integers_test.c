@@ -95,7 +95,12 @@ static void every_sample_is_close_or_is_refused(void **unused) {
         for (size_t k = 0; k < MERE_LENGTH(floats_only); k++) {
             excused |= strstr(samples[i], floats_only[k]) != NULL;
         }
-        if (check(samples[i], i) != MERE_OK) {
+        const bool never_exported =
+            strstr(samples[i], "\"field\"") || strstr(samples[i], "\"ensemble\"");
+        const mere_status status = check(samples[i], i);
+        if (never_exported) {
+            assert_refused(status, MERE_EINVAL, "layer cannot be written as C");
+        } else if (status != MERE_OK) {
             assert_that(excused &&
                         strstr(mere_last_error(), "layer cannot be computed in integers"));
         }
