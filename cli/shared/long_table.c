@@ -16,7 +16,8 @@ static bool find_labels(long_table *from, const sequence_options *options) {
     const char *named = options->label_column;
     size_t index = 0;
     while (!named && index < from->read.cells.width &&
-           !is_one_of(span_of(from->read.about[index].name), "label class target activity y")) {
+           (is_selected(&from->channels, index) ||
+            !is_one_of(span_of(from->read.about[index].name), "label class target activity y"))) {
         index++;
     }
     if (named && strcmp(named, "none") != 0 && !find_column(&from->read, named, &index)) {

@@ -31,7 +31,7 @@ typedef struct {
     double threshold;    // the least probability of an answer; negative to choose it
     const mere_progress *progress;
 } mere_window_options;
-#define MERE_WINDOW_DEFAULTS .threshold = -1
+#define MERE_WINDOW_DEFAULTS .threshold = (-1)
 
 // Makes a classifier one of streams, by setting `window`, `hop` and `threshold` in its task. A
 // threshold is chosen on the sequences that were not fitted.

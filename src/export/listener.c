@@ -8,7 +8,7 @@
 typedef double real, sum_type;
 #include "export/routines/stream.h"
 
-enum { MOST_OPEN_WINDOWS = 64 };
+enum { MOST_OPEN_WINDOWS = 64, MOST_STEPS = 1000000000 };
 
 struct mere_listener {
     const mere_model *model;
@@ -164,7 +164,7 @@ static mere_status choose(const mere_model *model, const mere_data *data, double
                                         : quantile(room, data->count, 0.5));
     }
     chosen->hop = gated || chosen->hop ? chosen->hop : mere_divide_up(chosen->window, 2);
-    if (chosen->window == 0 || chosen->window > 1e9 || chosen->hop > 1e9 ||
+    if (chosen->window == 0 || chosen->window > MOST_STEPS || chosen->hop > MOST_STEPS ||
         !(chosen->threshold <= 1)) {
         return mere_fail(MERE_EINVAL, "the window and the hop must be from 1 to 1e9 steps, and the "
                                       "threshold at most 1");
