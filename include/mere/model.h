@@ -15,7 +15,8 @@ typedef struct mere_state mere_state;  // all that one stream remembers; one thr
 // The description of a whole model: a chain of layers, of which the last may be a readout.
 #define MERE_FIELDS_network(X)                                                                     \
     X(mere_spec *const *, layers) X(size_t, inputs) X(size_t, outputs) X(size_t, seed)             \
-    X(mere_precision, precision) X(bool, standardise) X(mere_spec *, task) X(mere_spec *, names)
+    X(mere_precision, precision) X(bool, standardise) X(mere_spec *, task) X(mere_spec *, names)  \
+    X(size_t, priming)
 typedef MERE_STRUCT(network) mere_network_options;
 #define mere_network(...) MERE_SPEC(network, __VA_ARGS__)
 

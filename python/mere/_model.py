@@ -39,6 +39,8 @@ class Model(Trainable):
         the arithmetic of the layers
     standardise : bool, default False
         scale inputs and targets to mean 0 and deviation 1 when fitting
+    priming : int, default 0
+        from rest, first feed the first row so many times, as if it had always held
     """
 
     finetune_report: FinetuneReport | None = None  # of the latest finetune
@@ -53,6 +55,7 @@ class Model(Trainable):
         seed: int | None = None,
         precision: Literal["f64", "f32"] | None = None,
         standardise: bool | None = None,
+        priming: int | None = None,
     ) -> None:
         options = {
             "layers": unpack_layers(layers),
@@ -61,6 +64,7 @@ class Model(Trainable):
             "seed": seed,
             "precision": precision,
             "standardise": standardise,
+            "priming": priming,
         }
         self._description = _core.spec_new("network", core_options(NETWORK, options))
         self._engine = None if inputs is None else _core.engine_new(self._description)

@@ -59,7 +59,8 @@ static mere_status run_race(race *r, size_t limit, size_t *near, bool *met) {
     }
     mere_model_walk(r->model, scramble, r);
     MERE_TRY(mere_reset(r->model, r->states[1]));
-    r->states[0]->memory.clock[0] = 0;  // so that both meet the same noise
+    // so that both meet the same noise, and neither is primed
+    r->states[0]->memory.clock[0] = r->states[1]->memory.clock[0] = r->model->priming;
     *near = LONGEST_MEMORY;
     *met = false;
     for (size_t steps = 0; !*met && steps < limit;) {

@@ -67,6 +67,9 @@ mere_status mere_code_lower(mere_code *code, const mere_model *model, mere_preci
     input = code->pcm ? input : lower_input(program, model, input);
     program->feedback =
         mere_lower_state(program, "fed_back", model->outputs * model->feedback, NULL);
+    if (model->priming > 0) {
+        code->primed = mere_lower_array(program, "primed", MERE_STATE, MERE_TYPE_COUNTER, NULL, 1);
+    }
     code->features = mere_lower_work(program, model->features);
     mere_lower_layer(program, model->body, input, code->features);
 

@@ -11,6 +11,7 @@ typedef struct {
     mere_slice features;   // the readout's input
     size_t readout;        // its first operation
     mere_slice sharpness;  // what `likeliest` takes; nothing unless the model is a classifier
+    mere_slice primed;     // counts the priming steps; nothing unless the model has them
     bool pcm;              // the inputs are 16-bit samples of sound, of which none is missing
 
     // Only in integers: what 1 stands for in each input and output, in the data's units, and in

@@ -183,7 +183,10 @@ static void step(const mere_machine *machine, const double *inputs, bool wanted)
         put(machine, MERE_INPUT_ARRAY, j,
             machine->integers ? encode(machine, j, inputs[j]) : inputs[j]);
     }
-    run_block(machine, 0, code->program.step_count, (position){.wanted = wanted});
+    uint32_t *primed = resolve(machine, &code->primed, &(position){0}).pointer;
+    do {
+        run_block(machine, 0, code->program.step_count, (position){.wanted = wanted});
+    } while (primed && *primed < model->priming && ++*primed);
     for (size_t m = 0; wanted && m < model->outputs; m++) {
         const double value =
             mere_machine_value(machine, (mere_slice){.array = MERE_OUTPUT_ARRAY}, m);

@@ -97,17 +97,18 @@ static void print_call(mere_text *to, const mere_program *program, const mere_op
     mere_text_add(to, ");\n");
 }
 
-static void print_operations(mere_text *to, const mere_program *program, size_t first, size_t end) {
+static void print_operations(mere_text *to, const mere_program *program, size_t first, size_t end,
+                             int indent) {
     const mere_layer *layer = NULL;
     int depth = 0;
     for (const mere_operation *o = program->operations + first; o < program->operations + end;
          o++) {
         depth -= o->kind == MERE_END;
         if (o->layer && o->layer != layer && o->kind != MERE_END) {
-            mere_text_add(to, "%*s// layer %zu, %s\n", 4 * depth + 4, "", o->number,
+            mere_text_add(to, "%*s// layer %zu, %s\n", 4 * depth + indent, "", o->number,
                           (layer = o->layer)->ops->kind.name);
         }
-        mere_text_add(to, "%*s", 4 * depth + 4, "");
+        mere_text_add(to, "%*s", 4 * depth + indent, "");
         switch (o->kind) {
         case MERE_CALL:
             print_call(to, program, o);
@@ -131,6 +132,20 @@ static void print_operations(mere_text *to, const mere_program *program, size_t 
         }
         depth += o->kind != MERE_CALL && o->kind != MERE_END;
     }
+}
+
+static void print_step(mere_text *to, const mere_code *code) {
+    const mere_program *program = &code->program;
+    if (!code->primed.array) {
+        print_operations(to, program, 0, program->step_count, 4);
+        return;
+    }
+    const char *primed = program->arrays[code->primed.array].name;
+    mere_text_add(to,
+                  "    do {  // the first row after a reset is fed until the state has settled\n");
+    print_operations(to, program, 0, program->step_count, 8);
+    mere_text_add(to, "    } while (state->%s[0] < %zu && ++state->%s[0]);\n", primed,
+                  code->model->priming, primed);
 }
 
 static void print_listener(mere_text *to, const mere_code *code, const char *name) {
@@ -168,7 +183,7 @@ void mere_print_functions(mere_text *to, const mere_code *code, const char *name
     const mere_program *program = &code->program;
     mere_text_add(to, "void %s_reset(%s_state *state) {\n    memset(state, 0, sizeof *state);\n",
                   name, name);
-    print_operations(to, program, program->step_count, program->operation_count);
+    print_operations(to, program, program->step_count, program->operation_count, 4);
     mere_text_add(to, "}\n\nvoid %s_step(%s_state *state, const real *input, real *output) {\n",
                   name, name);
     if (mere_is_in_state(program, MERE_WORK_ARRAY)) {
@@ -176,7 +191,7 @@ void mere_print_functions(mere_text *to, const mere_code *code, const char *name
     } else {
         mere_text_add(to, "    real work[%zu];\n", program->arrays[MERE_WORK_ARRAY].count);
     }
-    print_operations(to, program, 0, program->step_count);
+    print_step(to, code);
     mere_text_add(to, "}\n");
     if (code->sharpness.array) {
         mere_text_add(to,

@@ -43,12 +43,16 @@ mere_spec *mere_recipe_network(const mere_recipe *recipe, size_t inputs) {
     if (recipe->season > 0) {
         taps = mere_chain(taps, mere_delay(.delays = 1, .stride = recipe->season));
     }
+    // A readout's large weights cancel only in states like those that it was fitted on.
+    const size_t settling = recipe->neurons > 0 ? 100 : 0;
+    const size_t priming = mere_max(recipe->taps - 1 + recipe->season, settling);
     if (recipe->degree > 0) {
         return mere_network(
-            mere_list(taps, mere_polynomial(recipe->degree), readout(recipe, inputs)));
+            mere_list(taps, mere_polynomial(recipe->degree), readout(recipe, inputs)),
+            .priming = priming);
     }
     mere_spec *body = recipe->neurons > 0 ? mere_parallel(taps, reservoir(recipe)) : taps;
-    return mere_network(mere_list(body, readout(recipe, inputs)));
+    return mere_network(mere_list(body, readout(recipe, inputs)), .priming = priming);
 }
 
 // Over the outputs, the geometric mean.

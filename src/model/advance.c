@@ -55,8 +55,8 @@ bool mere_feed(const mere_model *model, const mere_memory *memory, size_t lane,
     return load(model, &targets, lane, series->targets, row, true, &last, fault);
 }
 
-void mere_advance(const mere_model *model, const mere_memory *memory, size_t steps,
-                  mere_pass pass) {
+static void advance(const mere_model *model, const mere_memory *memory, size_t steps,
+                    mere_pass pass) {
     const mere_view last = mere_model_state(memory, model->last_output, model->outputs);
     if (model->readout && model->readout->needs.state > 0) {
         // a readout that has a state must take every step
@@ -99,6 +99,22 @@ void mere_advance(const mere_model *model, const mere_memory *memory, size_t ste
     for (size_t lane = 0; lane < memory->lanes; lane++) {
         memory->clock[lane] += steps;
     }
+}
+
+void mere_prime(const mere_model *model, const mere_memory *memory, mere_pass pass) {
+    if (memory->lanes > 1 || memory->clock[0] > 0) {
+        return;
+    }
+    const mere_pass silent = {.readout = model->feedback && !pass.taught, .taught = pass.taught};
+    for (size_t k = 0; k < model->priming; k++) {
+        advance(model, memory, 1, silent);
+    }
+}
+
+void mere_advance(const mere_model *model, const mere_memory *memory, size_t steps,
+                  mere_pass pass) {
+    mere_prime(model, memory, pass);
+    advance(model, memory, steps, pass);
 }
 
 bool mere_advanced(const mere_memory *memory, size_t lane, size_t row, mere_fault *fault) {

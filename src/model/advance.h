@@ -28,7 +28,10 @@ bool mere_feed(const mere_model *model, const mere_memory *memory, size_t lane,
                const mere_series *series, size_t row, size_t steps, mere_pass pass,
                mere_fault *fault);
 
-// Runs all lanes, and moves their clocks on.
+// Takes the model's priming steps, if a single stream is at rest and has been fed.
+void mere_prime(const mere_model *model, const mere_memory *memory, mere_pass pass);
+
+// Runs all lanes, and moves their clocks on. It primes a single stream first.
 void mere_advance(const mere_model *model, const mere_memory *memory, size_t steps, mere_pass pass);
 
 // Whether every layer took all of a lane's steps in the block, which began at `row`.

@@ -19,6 +19,8 @@ static const mere_option options[] = {
      .help = "the arithmetic of the layers"},
     {MERE_OPTION(network, standardise, MERE_FLAG),
      .help = "scale inputs and targets to mean 0 and deviation 1 when fitting"},
+    {MERE_OPTION(network, priming, MERE_COUNT), .min = 0, .max = 1e6,
+     .help = "from rest, first feed the first row so many times, as if it had always held"},
     {MERE_OPTION(network, names, MERE_RECORD), .optional = true,
      .help = "the columns that it was fitted to by hand"},
     {MERE_OPTION(network, task, MERE_RECORD), .optional = true,
@@ -98,6 +100,7 @@ static mere_status build_layers(mere_model *model, mere_builder *builder) {
 }
 
 static mere_status lay_out(mere_model *model, mere_builder *builder) {
+    model->priming = ((const mere_network_options *)model->spec->options)->priming;
     model->feedback = builder->feedback;
     model->single_stream = builder->single_stream;
     model->in_order = builder->in_order;

@@ -17,6 +17,7 @@ struct mere_model {
     mere_layer *readout;  // may be NULL
     mere_target target;
     size_t inputs, features, outputs;
+    size_t priming;
     bool feedback, single_stream, in_order;
 
     // The network spec's "input_scaling" and "output_scaling", or NULL: a row of means over a row

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     _Alignas(MERE_CACHE_LINE) mere_memory memory;
+    mere_state *primer;  // a single stream, for a model that has priming steps
     lane lanes[MOST_LANES];
     size_t next, last;  // its queue
     size_t steps_done;
@@ -60,6 +61,22 @@ static size_t next_pause(const mere_stream *stream, const lane *l) {
                : MERE_NEVER;
 }
 
+static void start_piece(const job *j, worker *w, size_t index, const mere_piece *piece) {
+    const mere_memory *from = &(piece->own > 0 ? j->rest : j->start)->memory;
+    const uint64_t begun = j->start->memory.clock[0];
+    if (w->primer && begun == 0 && piece->own == 0) {
+        mere_memory_copy(j->model, &w->primer->memory, 0, from, 0);
+        from = &w->primer->memory;
+        mere_fault fault;  // the piece's first block meets it again
+        if (mere_feed(j->model, from, 0, &j->stream->series[piece->series], 0, 1, j->pass,
+                      &fault)) {
+            mere_prime(j->model, from, j->pass);
+        }
+    }
+    mere_memory_copy(j->model, &w->memory, index, from, 0);
+    w->memory.clock[index] = (begun > 0 ? begun : j->model->priming) + piece->start;
+}
+
 // Does what is due before a lane's next step: records a seam, or ends a piece and starts another.
 static void tend(const job *j, worker *w, size_t index) {
     lane *l = &w->lanes[index];
@@ -79,9 +96,7 @@ static void tend(const job *j, worker *w, size_t index) {
         piece = l->piece = &j->plan.pieces[w->next++];
         l->row = piece->start;
         l->stop = first_stop(j->stream, piece);
-        const mere_state *from = piece->own > 0 ? j->rest : j->start;
-        mere_memory_copy(j->model, &w->memory, index, &from->memory, 0);
-        w->memory.clock[index] = j->start->memory.clock[0] + piece->start;
+        start_piece(j, w, index, piece);
     }
     if (piece && piece->own > 0 && l->row == piece->own) {
         keep(j, j->seams[2 * piece->seam + 1], w, index);
@@ -234,6 +249,7 @@ static mere_status equip(job *j) {
     }
     for (worker *w = j->workers; w < j->workers + plan->workers; w++) {
         MERE_TRY(mere_memory_init(&w->memory, j->model, plan->lanes, block));
+        MERE_TRY(j->model->priming ? mere_state_new(j->model, &w->primer) : MERE_OK);
         w->values = mere_alloc_aligned(mere_times(held, j->width), sizeof *w->values);
         if (!w->values) {
             return MERE_ENOMEM;
@@ -248,6 +264,7 @@ static mere_status equip(job *j) {
 static void unequip(job *j) {
     for (size_t w = 0; j->workers && w < j->plan.workers; w++) {
         mere_memory_release(&j->workers[w].memory);
+        mere_state_free(j->workers[w].primer);
         free(j->workers[w].values);
     }
     for (size_t i = 0; j->seams && i < 2 * j->plan.seam_count; i++) {

@@ -5,7 +5,7 @@
 
 mere_status mere_state_seek(const mere_model *model, mere_state *state, size_t row) {
     MERE_TRY(mere_reset(model, state));
-    state->memory.clock[0] = row;
+    state->memory.clock[0] = row > 0 ? model->priming + row : 0;
     return MERE_OK;
 }
 
