@@ -73,9 +73,6 @@ static bool write_forecasts(const char *path, const mere_model *model, const dat
 
 static bool forecast(const arguments *given, const mere_model *model, const dataset *data,
                      const levels *asked) {
-    if (takes_sequences(model)) {
-        return fail("a model of whole sequences cannot forecast; use mere predict");
-    }
     const mere_arranged *arranged = data->arranged;
     const mere_forecast_options wanted = {option_count(given, "steps", arranged->planned),
                                           asked->values, asked->count, terminal_progress()};
@@ -109,8 +106,11 @@ static bool forecast_by_model(const arguments *given, const levels *asked) {
         }
     }
     job work;
-    const bool ok =
-        job_open(given, WITH_ANY_TARGETS, &work) && forecast(given, work.model, &work.data, asked);
+    bool ok = job_open(given, WITH_ANY_TARGETS, &work);
+    if (work.model && takes_sequences(work.model)) {
+        ok = fail("a model of whole sequences cannot forecast; use mere predict");
+    }
+    ok = ok && forecast(given, work.model, &work.data, asked);
     job_close(&work);
     return ok;
 }

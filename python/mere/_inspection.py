@@ -49,13 +49,13 @@ class Scaling(NamedTuple):
 
 def _without_inner_layers(layer: Layer) -> str:
     """Writes the options that were given, and the defaults that are random."""
-    kind, given, options = layer._kind, layer.options, {}
+    kind, options = layer._kind, dict(layer.options)
     for keyword, option in kind.options.items():
-        value = given.get(keyword, from_core(option.default))
-        random = isinstance(value, Initialiser) and value._kind.name != "constant"
+        value = options.get(keyword, from_core(option.default))
         # the parts of a field or an ensemble have no lines of their own
-        listed = option.type.startswith("layer") and kind.name not in ("field", "ensemble")
-        if (keyword in given or random) and not listed:
+        if option.type.startswith("layer") and kind.name not in ("field", "ensemble"):
+            options.pop(keyword, None)
+        elif isinstance(value, Initialiser) and value._kind.name != "constant":
             options[keyword] = value
     return show_call(type(layer).__name__, kind.first, options)
 

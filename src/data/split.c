@@ -142,8 +142,8 @@ static mere_status split_as_fitted(mere_split *split, const mere_model *model,
     const bool fitted = mere_was_fitted_to(model, data);
     void *aligned = NULL;
     MERE_TRY(mere_align_known(model, &data, &aligned));
-    const mere_status status =
-        mere_split_init(split, data, task ? task->horizon : 0, fitted ? task->test_fraction : 0);
+    const mere_status status = mere_split_init(split, data, task ? task->horizon : 0,
+                                               task && fitted ? task->test_fraction : 0);
     split->aligned = aligned;
     MERE_TRY(status);
     split->scored = fitted ? split->scored : MERE_SCORED_OTHER;

@@ -160,7 +160,7 @@ add_block(mere_tally_column so_far, const double *truth, const double *predicted
 static void add_stretch(mere_predictions data, size_t first, size_t end, mere_statistics wanted,
                         mere_tally_column *tallies) {
     // a block stays in the cache while its columns take their turns
-    const size_t block = data.cols == 1 ? 1 << 14 : mere_max(32, 1024 / data.cols);
+    const size_t block = data.cols <= 1 ? 1 << 14 : mere_max(32, 1024 / data.cols);
     for (size_t t = first; t < end; t += block) {
         const size_t rows = mere_min(block, end - t);
         for (size_t j = 0, at = t * data.cols; j < data.cols; j++, at++) {

@@ -86,7 +86,7 @@ static double weigh_band(const mere_paths *paths, const grid *g, size_t band, do
     double losses[MOST_POINTS] = {0};
     for (size_t p = 0; p < paths->count; p++) {
         double factors[MERE_MOST_MEMBERS];
-        double errors[MERE_MOST_MEMBERS];
+        double errors[MERE_MOST_MEMBERS] = {0};
         find_factors(&paths->paths[p], paths->members, sharpness, factors);
         for (size_t lead = first + p % stride; lead < end; lead += stride) {
             if (find_errors(paths, p, lead, errors)) {

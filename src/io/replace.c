@@ -106,7 +106,7 @@ static mere_status check(const char *path, mere_file_kind kind, const head *next
         [MERE_FILE_TABLE] = "a table",   [MERE_FILE_MODEL] = "a model",
         [MERE_FILE_SOURCE] = "C source", [MERE_FILE_HEADER] = "a C header",
         [MERE_FILE_PLOT] = "a plot",     [MERE_FILE_DESCRIPTION] = "a description"};
-    head earlier;
+    head earlier = {0};
     MERE_TRY(read_earlier(path, &earlier));
     bool own = kind_of(&earlier) == kind;
     if (own && !earlier.marked && kind == MERE_FILE_TABLE) {
@@ -132,7 +132,7 @@ mere_status mere_output_close_own(mere_output *output) {
         return mere_output_close(output);
     }
     const int descriptor = fileno(output->stream);
-    head next;
+    head next = {0};
     mere_status status = read_head(descriptor, output->path, &next);
     status = status == MERE_OK ? check(output->path, kind_of(&next), &next) : status;
     if (status != MERE_OK) {

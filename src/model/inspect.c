@@ -21,7 +21,8 @@ static bool add_up(mere_layer *layer, size_t depth, void *context) {
     info->multiply_adds += layer->multiply_adds;
     info->state_size += layer->needs.state + layer->needs.history;
     info->layer_count += layer->spec != NULL;
-    for (const mere_held *held = layer->parts ? layer->spec->held : NULL; held; held = held->next) {
+    for (const mere_held *held = layer->spec && layer->parts ? layer->spec->held : NULL; held;
+         held = held->next) {
         info->bytes += matrix_bytes(held->matrix, layer->target);
     }
     for (const mere_option *o = layer->ops->kind.options; layer->spec && o && o->name; o++) {

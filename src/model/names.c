@@ -85,7 +85,7 @@ mere_status mere_model_set_label_type(mere_model *model, mere_label_type type) {
 
 mere_status mere_check_loop_names(const mere_model *model) {
     const mere_names names = mere_model_names(model);
-    for (size_t t = 0; names.inputs && names.targets && names.targets[t]; t++) {
+    for (size_t t = 0; names.inputs && names.targets && names.inputs[t] && names.targets[t]; t++) {
         const bool in_place = strcmp(names.targets[t], names.inputs[t]) == 0;
         for (size_t i = 0; !in_place && names.inputs[i]; i++) {
             if (strcmp(names.targets[t], names.inputs[i]) == 0) {

@@ -63,10 +63,20 @@ static mere_status start_from_predictors(mere_tuner *t) {
     return mere_each_layer(t->base, mere_add_reservoir, NULL);
 }
 
-// Valid time is a goal for dynamics, which a network learns.
+// Valid time is a goal for dynamics, which a network learns. Ranges are a network's too, unless one
+// names a member of the ensemble.
+static bool asks_for_network(const mere_tune_settings *settings) {
+    bool of_network = settings->ranges && settings->range_count > 0;
+    for (size_t k = 0; of_network && k < settings->range_count; k++) {
+        const char *name = settings->ranges[k].name;
+        of_network = !name || !(strstr(name, "autoregression.") || strstr(name, "direct."));
+    }
+    return of_network || settings->goal == MERE_GOAL_VALID_TIME;
+}
+
 static mere_status fit_automatic(mere_tuner *t, mere_recipe *recipe) {
     const double began = omp_get_wtime();
-    t->job.needs_network = t->settings.goal == MERE_GOAL_VALID_TIME;
+    t->job.needs_network = asks_for_network(&t->settings);
     const mere_status status = mere_job_fit_rows(&t->job, recipe, &t->automatic);
     t->first_fit = omp_get_wtime() - began;
     return status;

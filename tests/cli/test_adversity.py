@@ -24,6 +24,8 @@ COMMANDS = [
     "shrink {}/rate {}/data.csv --neurons 2 -o out",
     "coarse-grain {}/spiking {}/data.csv -o out",
     "criticality {}/spiking {}/data.csv --trials 9",
+    "lyapunov {}/rate {}/data.csv --driven",
+    "stream {}/classes {}/set.ts --threshold 0.5 -o out",
     "export {}/rate -o out.c",
     "info {}/rate",
     "data lorenz --steps 9",

@@ -49,5 +49,5 @@ def test_a_model_of_models_is_refused():
     x = mere.datasets.mackey_glass(400)
     model = mere.Model(mere.Ensemble(mere.ESN(10), mere.Ridge(1e-6), members=2)).fit(x[:-1], x[1:])
     for change in (model.finetune, model.shrink, model.coarse_grain):
-        with pytest.raises(ValueError, match="ensemble cannot be .* as a whole"):
+        with pytest.raises(ValueError, match=r"ensemble cannot be .* as a whole"):
             change(x[:-1], x[1:])

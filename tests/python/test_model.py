@@ -143,14 +143,15 @@ def test_printing_shows_layers_and_widths(unfitted, model):
         repr(unfitted) == "Model(ESN(30, leak=0.7), Delay(delays=1), Ridge(penalty=1e-06), seed=1)"
     )
     assert repr(model).splitlines()[1:] == [
-        "  0:   2 -> 30  ESN(30, leak=0.7)",
+        "  0:   2 -> 30  ESN(30, leak=0.7, weights=sparse(radius=0.9), "
+        "input_weights=uniform(scale=0.1), bias=uniform(scale=0.5))",
         "  1:  30 -> 60  Delay(delays=1)",
         "  2:  60 -> 2   Ridge(penalty=1e-06)",
     ]
 
 
 def test_a_stated_width_shows_before_any_data():
-    assert "3 -> 20  ESN(20, inputs=3)" in repr(mere.Model(mere.ESN(20, inputs=3)))
+    assert "3 -> 20  ESN(20, inputs=3, " in repr(mere.Model(mere.ESN(20, inputs=3)))
 
 
 def test_layers_that_are_not_there_are_named(model):

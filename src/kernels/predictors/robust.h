@@ -152,7 +152,7 @@ static size_t robust_extend_run(robust_memory *r, real x) {
 
 static int robust_recurs(const predictor_call *call, const robust_memory *r, real error) {
     int found = 0;
-    for (size_t i = 0; i < 2 * ROBUST_LISTED; i++) {
+    for (size_t i = 0; i < (size_t)2 * ROBUST_LISTED; i++) {
         const real season = (real)call->shape[ROBUST_SEASON + i % 2];
         const real before = r->recent_errors[i / 2];
         // a year is no whole number of weeks or days

@@ -166,8 +166,10 @@ void mere_predictor_forward(const mere_layer *layer, const mere_block *block) {
 }
 
 mere_layer *mere_predictor_find(const mere_layer *layer, mere_predictor predictor) {
-    mere_layer *found =
-        ops_of(layer) && ops_of(layer)->predictor == predictor ? (mere_layer *)layer : NULL;
+    if (ops_of(layer) && ops_of(layer)->predictor == predictor) {
+        return (mere_layer *)layer;
+    }
+    mere_layer *found = NULL;
     for (size_t i = 0; !found && i < layer->child_count; i++) {
         found = mere_predictor_find(layer->children[i], predictor);
     }
