@@ -27,11 +27,11 @@ nav:
   - Recipes:
       - recipes/one-series.md
       - recipes/many-series.md
-      - recipes/spoken-words.md
-      - recipes/chip.md
       - recipes/known-inputs.md
       - recipes/sensor-windows.md
+      - recipes/spoken-words.md
       - recipes/spike-trains.md
+      - recipes/chip.md
       - recipes/chaos.md
       - recipes/field.md
       - recipes/modifiers.md
