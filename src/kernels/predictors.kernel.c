@@ -66,7 +66,8 @@ static void inspect_combination(const mere_predictor_call *call, mere_predictor_
     for (size_t m = 0; m < view->members; m++) {
         view->forecasts[m] = b->arrays[m];
         view->errors[m] = b->arrays[view->members + m];
-        view->error = fmin(view->error, view->errors[m]);
+        // not fmin, on which gcc 12 for AArch64 crashes here
+        view->error = view->errors[m] < view->error ? view->errors[m] : view->error;
     }
     // a series of a few rows has not shown its errors yet
     view->error += 0.2 * fabs((double)b->forecast) / pow(1 + fabs((double)b->scored), 4);
