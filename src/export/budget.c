@@ -202,22 +202,23 @@ static mere_status challenge(const search *s, const mere_data *data, const holdo
     }
     mere_data sample = h->fitted;
     sample.count = mere_min(sample.count, SIZING_SAMPLE + 4 * s->model->outputs);
-    candidate rival;
-    const mere_status status = find_size(s, compact, &sample, 16, MOST_COMPACT + 1, &rival);
-    release(&rival);
+    candidate challenger;
+    const mere_status status = find_size(s, compact, &sample, 16, MOST_COMPACT + 1, &challenger);
+    release(&challenger);
     MERE_TRY(status);
-    best->usage = best->model ? best->usage : fmin(best->usage, rival.usage);
+    best->usage = best->model ? best->usage : fmin(best->usage, challenger.usage);
     double accuracy = 1;
-    MERE_TRY(best->model && rival.neurons ? validate(s, tuned, h, rival.neurons, &accuracy)
-                                          : MERE_OK);
-    for (size_t size = rival.neurons; size > 0 && accuracy > to_beat; size--) {
-        MERE_TRY(try_size(s, tuned, data, size, &rival));
-        if (rival.usage <= 1) {
+    MERE_TRY(best->model && challenger.neurons
+                 ? validate(s, tuned, h, challenger.neurons, &accuracy)
+                 : MERE_OK);
+    for (size_t size = challenger.neurons; size > 0 && accuracy > to_beat; size--) {
+        MERE_TRY(try_size(s, tuned, data, size, &challenger));
+        if (challenger.usage <= 1) {
             release(best);
-            *best = rival;
+            *best = challenger;
             break;
         }
-        release(&rival);
+        release(&challenger);
     }
     return MERE_OK;
 }

@@ -81,8 +81,8 @@ static void above(void *counts, const void *thresholds, size_t levels, const mer
     }
 }
 
-// Gives a rival's steps as whole vectors, through `room` if they are not.
-INLINE column rival_of(column first, size_t offset, real *room) {
+// Gives a competitor's steps as whole vectors, through `room` if they are not.
+INLINE column competitor_of(column first, size_t offset, real *room) {
     first.values += offset;
     if (first.used == VECTOR) {
         return first;
@@ -91,8 +91,8 @@ INLINE column rival_of(column first, size_t offset, real *room) {
     return (column){room, VECTOR, first.steps, first.used};
 }
 
-// A rival wins at all the steps at which it does not fall short of the extreme.
-INLINE void count_wins(real *counts, size_t rivals, size_t groups, column first) {
+// A competitor wins at all the steps at which it does not fall short of the extreme.
+INLINE void count_wins(real *counts, size_t competitors, size_t groups, column first) {
     real room[MERE_COUNTED_STEPS * VECTOR];
     vec highest[MERE_COUNTED_STEPS];
     vec lowest[MERE_COUNTED_STEPS];
@@ -100,7 +100,7 @@ INLINE void count_wins(real *counts, size_t rivals, size_t groups, column first)
     for (size_t t = 0; t < steps; t++) {
         vec high = splat((real)MERE_COUNT_MARGIN);
         vec low = -high;
-        for (size_t r = 0; first.used == VECTOR && r < rivals; r++) {
+        for (size_t r = 0; first.used == VECTOR && r < competitors; r++) {
             const vec value = load(first.values + t * first.stride + r * groups);
             high = at_least(value, high);
             low = at_most(value, low);
@@ -108,16 +108,16 @@ INLINE void count_wins(real *counts, size_t rivals, size_t groups, column first)
         highest[t] = high;
         lowest[t] = low;
     }
-    for (size_t r = 0; first.used < VECTOR && r < rivals; r++) {
-        const column in = rival_of(first, r * groups, room);
+    for (size_t r = 0; first.used < VECTOR && r < competitors; r++) {
+        const column in = competitor_of(first, r * groups, room);
         for (size_t t = 0; t < steps; t++) {
             highest[t] = at_least(load(in.values + t * VECTOR), highest[t]);
             lowest[t] = at_most(load(in.values + t * VECTOR), lowest[t]);
         }
     }
     const tally all = (tally){0} + (int32_t)steps;
-    for (size_t r = 0; r < rivals; r++) {
-        const column in = rival_of(first, r * groups, room);
+    for (size_t r = 0; r < competitors; r++) {
+        const column in = competitor_of(first, r * groups, room);
         tally below = {0};
         tally over = {0};
         vec value = {0};
@@ -127,21 +127,21 @@ INLINE void count_wins(real *counts, size_t rivals, size_t groups, column first)
             over = count_if_less(over, lowest[t], value);
         }
         add_to(counts + r * groups, in.used, all - below, value);
-        add_to(counts + (rivals + r) * groups, in.used, all - over, value);
+        add_to(counts + (competitors + r) * groups, in.used, all - over, value);
     }
 }
 
-static void wins(void *counts, size_t rivals, const mere_view *in) {
-    const size_t groups = in->width / rivals;
+static void wins(void *counts, size_t competitors, const mere_view *in) {
+    const size_t groups = in->width / competitors;
     const size_t stride = in->stride / sizeof(real);
     const real *values = (const real *)in->data;
     size_t g = 0;
     for (; g + VECTOR <= groups; g += VECTOR) {
-        count_wins((real *)counts + g, rivals, groups,
+        count_wins((real *)counts + g, competitors, groups,
                    (column){values + g, stride, in->steps, VECTOR});
     }
     if (g < groups) {
-        count_wins((real *)counts + g, rivals, groups,
+        count_wins((real *)counts + g, competitors, groups,
                    (column){values + g, stride, in->steps, groups - g});
     }
 }

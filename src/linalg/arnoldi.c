@@ -169,7 +169,7 @@ static double residual_of(const projection *h, double complex value) {
 
 // Whether another eigenvalue could yet end above this size. Where all have much the same modulus,
 // those that lie apart settle first, and the rest approach from inside.
-static bool has_rival(const projection *h, double size) {
+static bool has_near_equal(const projection *h, double size) {
     for (int i = 0; i < h->size; i++) {
         const double complex value = h->real[i] + h->imaginary[i] * I;
         if (h->imaginary[i] >= 0 && 2 * cabs(value) > size &&
@@ -181,7 +181,7 @@ static bool has_rival(const projection *h, double size) {
 }
 
 // Raises *radius to the modulus of each eigenvalue that settles, and says whether one was left
-// without a rival before the basis was full. The first vector is given.
+// without a near equal before the basis was full. The first vector is given.
 static bool iterate(power *op, projection *h, double *basis, double *radius) {
     const double wanted = tolerance * op->exponent;
     // a basis that nearly fills the space settles all that it holds, whatever it has missed
@@ -200,7 +200,7 @@ static bool iterate(power *op, projection *h, double *basis, double *radius) {
         const double residual = residual_of(h, largest);
         if (residual <= wanted) {
             *radius = fmax(*radius, pow(cabs(largest), 1.0 / op->exponent) / op->factor);
-            if (!has_rival(h, cabs(largest) * (1 + 100 * wanted))) {
+            if (!has_near_equal(h, cabs(largest) * (1 + 100 * wanted))) {
                 return true;
             }
         }

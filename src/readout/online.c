@@ -13,9 +13,9 @@ typedef struct {
     size_t chunk;  // rows whose features are computed at once
     double *features, *output;
     size_t rows_done, rows_in_all;
-} lesson;
+} learning_job;
 
-static mere_status find_features(const lesson *l, const mere_series *series, size_t row,
+static mere_status find_features(const learning_job *l, const mere_series *series, size_t row,
                                  size_t count) {
     const mere_model *model = l->learner.model;
     mere_fault fault;
@@ -43,7 +43,8 @@ static mere_status find_features(const lesson *l, const mere_series *series, siz
     return mere_fault_status(&fault, SIZE_MAX);
 }
 
-static mere_status learn_chunk(lesson *l, size_t s, size_t row, size_t count, double *predictions) {
+static mere_status learn_chunk(learning_job *l, size_t s, size_t row, size_t count,
+                               double *predictions) {
     const mere_model *model = l->learner.model;
     const size_t first = mere_max(row, mere_training_first(l->training, s));
     MERE_TRY(find_features(l, &l->training->series[s], row, count));
@@ -62,7 +63,7 @@ static mere_status learn_chunk(lesson *l, size_t s, size_t row, size_t count, do
     return mere_state_set_output(model, l->state, l->output);
 }
 
-static mere_status learn_series(lesson *l, size_t s, double *predictions) {
+static mere_status learn_series(learning_job *l, size_t s, double *predictions) {
     const mere_training *training = l->training;
     MERE_TRY(training->start ? mere_state_copy(l->state, training->start)
                              : mere_reset(l->learner.model, l->state));
@@ -79,7 +80,7 @@ static mere_status learn_series(lesson *l, size_t s, double *predictions) {
 
 // Goes on from the readout's present weights. If there is just one row, a failure changes nothing.
 static mere_status learn(mere_model *model, const mere_training *training, double *predictions) {
-    lesson l = {.training = training};
+    learning_job l = {.training = training};
     for (size_t s = 0; s < training->count; s++) {
         l.rows_in_all += training->series[s].rows;
     }

@@ -10,15 +10,15 @@ typedef struct {
     double *last_row;
     double done, total;  // passes over a series
     mere_status status;
-} lesson;
+} learning_job;
 
 static bool report(void *context, const char *stage, double fraction) {
-    const lesson *l = context;
+    const learning_job *l = context;
     const double overall = (l->done + fraction) / l->total;
     return mere_report(l->training->options.progress, stage, overall) == MERE_OK;
 }
 
-static mere_status run_series(lesson *l, mere_series series) {
+static mere_status run_series(learning_job *l, mere_series series) {
     const mere_model *model = l->model;
     const mere_fit_options *options = &l->training->options;
     const size_t skip = options->last_only ? 0 : options->warmup;
@@ -51,7 +51,7 @@ static size_t epochs_of(const mere_layer *layer) {
 
 static bool freeze(mere_layer *layer, size_t depth, void *context) {
     (void)depth;
-    lesson *l = context;
+    learning_job *l = context;
     layer->frozen = true;
     l->total += (double)epochs_of(layer) * (double)l->training->count;
     return true;
@@ -66,7 +66,7 @@ static bool thaw(mere_layer *layer, size_t depth, void *context) {
 
 static bool teach(mere_layer *layer, size_t depth, void *context) {
     (void)depth;
-    lesson *l = context;
+    learning_job *l = context;
     const size_t count = l->training->count;
     const size_t passes = epochs_of(layer) * count;
     if (passes == 0) {
@@ -84,7 +84,7 @@ static bool teach(mere_layer *layer, size_t depth, void *context) {
 
 mere_status mere_train_plasticity(mere_model *model, const mere_training *training,
                                   mere_state *end) {
-    lesson l = {.model = model, .training = training};
+    learning_job l = {.model = model, .training = training};
     mere_model_walk(model, freeze, &l);
     if (l.total > 0) {
         l.last_row = mere_alloc(model->features, sizeof *l.last_row);
