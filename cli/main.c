@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 #include <locale.h>
+#include <malloc.h>
 #include <string.h>
 
 static bool run_command(const command *chosen, int count, char **words) {
@@ -50,6 +51,11 @@ static void *allocate_for_json(size_t size) {
 
 int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "C.UTF-8");  // names are UTF-8, and numbers stay in the C locale
+#ifdef M_TRIM_THRESHOLD
+    // a search frees and takes the same megabytes for each trial, and fresh pages are slow
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
     json_set_alloc_funcs(allocate_for_json, free);
     terminal_start();
     const command *chosen = NULL;

@@ -9,6 +9,8 @@
 #include "model/advance.h"
 #include "model/stream.h"
 
+enum { MOST_STATE_BYTES = 64 << 20 };
+
 typedef struct {
     size_t series, row;  // the first output is the estimate of this row's target
     mere_state *state;   // after that row
@@ -320,6 +322,9 @@ mere_status mere_try_loop(const mere_model *model, const mere_rows *rows, size_t
     if (total == 0) {
         return MERE_OK;
     }
+    // each start holds a state, and where those are huge their many columns make up for the starts
+    const size_t state_bytes = mere_memory_bytes(model, 1, 1);
+    starts = mere_min(starts, mere_max(MOST_STATE_BYTES / state_bytes, 2));
     trial t = {model,
                rows,
                steps,

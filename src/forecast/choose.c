@@ -264,18 +264,18 @@ mere_status mere_choose_and_fit(mere_job *job, mere_recipe *recipe, mere_model *
     *recipe = best.recipe;
     // a stated size asks for a reservoir that can be shrunk and exported in fewer digits
     recipe->solver = job->settings->neurons ? MERE_SOLVER_GRAM : MERE_SOLVER_AUTO;
-    MERE_TRY(mere_job_fit(job, mere_recipe_network(recipe, job->data->inputs), model));
     if (!mere_job_loops(job)) {
-        return MERE_OK;
+        return mere_job_fit(job, mere_recipe_network(recipe, job->data->inputs), model);
     }
+    const bool may_be_exact = recipe->neurons > 0 && !job->settings->neurons && !job->needs_network;
     double noise = INFINITY;
-    if (recipe->neurons > 0 && !job->settings->neurons && !job->needs_network) {
-        MERE_TRY(mere_median_step_error(job, *model, &noise));
-    }
-    MERE_TRY(mere_stabilise(job, recipe, model));
+    bool strayed = false;
+    MERE_TRY(mere_fit_bounded(job, recipe, model));
+    MERE_TRY(may_be_exact ? mere_median_step_error(job, *model, &noise) : MERE_OK);
+    MERE_TRY(mere_stabilise(job, recipe, model, &strayed));
     // only a deterministic system repays the time: one that is all but exact, or the several
     // variables of one that is merely hard, and whose forecasts strayed
     const bool clean = noise < 3e-4;
-    const bool hard = noise < 0.03 && job->data->inputs > 1 && recipe->bounded;
+    const bool hard = noise < 0.03 && job->data->inputs > 1 && strayed;
     return clean || hard ? mere_try_dynamics(job, recipe, model) : MERE_OK;
 }

@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-enum { USUAL_NEURONS = 100, MOST_LAGS = 512, LONG_SERIES = 200, LEAST_SHARED_ROWS = 40 };
+enum { USUAL_NEURONS = 100, MOST_LAGS = 512, MOST_OWN_LAGS = 80 };
+enum { LONG_SERIES = 200, LEAST_SHARED_ROWS = 40 };
 
 mere_design mere_usual_design(const mere_panel *panel, size_t season, size_t long_season) {
     const size_t length = panel->length;
@@ -21,7 +22,7 @@ mere_design mere_usual_design(const mere_panel *panel, size_t season, size_t lon
     return (mere_design){.season = season,
                          .long_season = long_season,
                          .reach = mere_max(panel->steps, length),
-                         .own_lags = length >= LONG_SERIES ? mere_min(length / 12, 32) : 0,
+                         .own_lags = length >= LONG_SERIES ? mere_min(length / 12, MOST_OWN_LAGS) : 0,
                          .leads = rows >= LEAST_SHARED_ROWS ? leads : 0,
                          .lags = mere_min(mere_min(wanted, MOST_LAGS), mere_max(length * 2 / 3, 2)),
                          .neurons = rows >= 10 * (size_t)USUAL_NEURONS ? USUAL_NEURONS : 0};
@@ -61,7 +62,7 @@ mere_spec *mere_design_network(const mere_design *design, const mere_data *data)
     size_t count = 2;
     if (design->own_lags) {
         members[count++] =
-            mere_autoregression(.lags = design->own_lags, .penalty = 3, .season = season);
+            mere_autoregression(.lags = design->own_lags, .penalty = 100, .season = season);
     }
     if (design->leads) {
         members[count++] = shared_member(design, data->inputs - data->targets - data->known);

@@ -1,6 +1,5 @@
 #include "forecast/forecaster.h"
 
-#include "evaluate/score.h"
 #include "evaluate/significance.h"
 #include "forecast/choose.h"
 #include "forecast/glitches.h"
@@ -195,27 +194,32 @@ static mere_status fit_network(const mere_job *job, const mere_data *data, const
     return status;
 }
 
-// Whether the series' last rows surprise a network far more than those before, as a glitch or a new
-// level would. Its forecast would start from them.
-static mere_status check_ends(const mere_panel *panel, const mere_model *model, bool *surprised) {
-    const size_t last = 50;
-    const size_t width = panel->data.targets;
-    for (size_t s = 0; s < mere_min(panel->data.count, FEW_SERIES); s++) {
-        const mere_series *one = &panel->series[s];
-        if (one->rows <= panel->cuts[s] + 2 * last) {
-            continue;
-        }
-        size_t first[2] = {one->rows - last, panel->cuts[s]};
-        mere_series rows[2] = {{one->rows - 1, one->inputs, one->inputs + width},
-                               {first[0], one->inputs, one->inputs + width}};
-        mere_score scores[2] = {{0}};
-        for (size_t k = 0; k < 2; k++) {
-            MERE_TRY(
-                mere_rows_score_any(model, &(mere_rows){&rows[k], &first[k], 1}, NULL, &scores[k]));
-        }
-        *surprised |= scores[0].rmse > 100 * scores[1].rmse;
+// Whether one of a series' last rows surprises a network far more than any held-out row before, as a
+// glitch or a new level would. Its forecast would start from them.
+static mere_status check_end(const mere_model *model, const mere_series *one, size_t cut,
+                             bool *surprised) {
+    const size_t last = 100;
+    const double factor = 5;
+    const size_t width = model->outputs;
+    if (one->rows <= cut + 2) {
+        return MERE_OK;
     }
-    return MERE_OK;
+    const size_t border = one->rows - mere_min(last, (one->rows - cut) / 3 + 1);
+    double *estimates = mere_alloc(one->rows, width * sizeof *estimates);
+    const mere_status status =
+        estimates ? mere_run(model, NULL, one->rows, one->inputs, estimates, NULL) : MERE_ENOMEM;
+    for (size_t m = 0; status == MERE_OK && m < width; m++) {
+        double largest[2] = {0};
+        for (size_t row = cut; row < one->rows; row++) {
+            const double error = one->inputs[row * width + m] - estimates[(row - 1) * width + m];
+            largest[row >= border] = fmax(largest[row >= border], fabs(error));
+        }
+        // on an exact model, a rare part of the attractor has many times the usual error
+        const double slight = 0.01 * model->output_scaling[width + m];
+        *surprised |= largest[1] > fmax(factor * largest[0], slight);
+    }
+    free(estimates);
+    return status;
 }
 
 static mere_status backtest_network(const mere_job *job, const mere_panel *panel, mere_paths *paths,
@@ -234,7 +238,9 @@ static mere_status backtest_network(const mere_job *job, const mere_panel *panel
             mere_paths_run(paths, twin.model, (mere_paths_options){.progress = panel->progress});
     }
     bool surprised = false;
-    status = status == MERE_OK ? check_ends(panel, twin.model, &surprised) : status;
+    for (size_t s = 0; status == MERE_OK && s < mere_min(data.count, FEW_SERIES); s++) {
+        status = check_end(twin.model, &panel->series[s], panel->cuts[s], &surprised);
+    }
     release(&twin);
     free(early);
     MERE_TRY(status);
@@ -242,8 +248,14 @@ static mere_status backtest_network(const mere_job *job, const mere_panel *panel
     return mere_calibrate(paths, false, &c->calibration);
 }
 
-// A network has no defence against a new level or a glitch, so it must win clearly. The ensemble
-// has linear models of its own, so only clean data favours one without a reservoir.
+// The ensemble has linear models of its own, so a network without a reservoir must halve its error,
+// and that error must matter.
+static double needed_of_linear(double loss) {
+    const double negligible = 0.01;  // as a share of the naive forecast's
+    return loss > log(negligible) ? loss + log(0.5) : -INFINITY;
+}
+
+// A network does not adapt to a new level or a glitch, so it must win clearly.
 static mere_status challenge(const mere_job *job, const mere_data *whole, const mere_panel *panel,
                              mere_paths *paths, candidate *best) {
     const double evidence = mere_paths_evidence(paths, 0);
@@ -254,7 +266,7 @@ static mere_status challenge(const mere_job *job, const mere_data *whole, const 
         status =
             mere_paths_run(paths, network.model, (mere_paths_options){.progress = panel->progress});
     }
-    needed = network.recipe.neurons ? needed : fmin(needed, best->loss + log(0.5));
+    needed = network.recipe.neurons ? needed : fmin(needed, needed_of_linear(best->loss));
     // one that loses even on rows that it has seen needs no fair trial
     if (status == MERE_OK && mere_paths_loss(paths) < needed) {
         status = backtest_network(job, panel, paths, &network);

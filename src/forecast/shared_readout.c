@@ -9,6 +9,10 @@
 
 enum { MOST_ROWS = 40000, MOST_CELLS = 24000000, LEAST_ROWS = 8, JUDGED_LEADS = 8 };
 
+// Features count as having this much noise. A closer fit to clean data has weights that magnify any
+// flaw in it, such as a value that stands in for a glitch.
+static const double least_noise = 0.003;
+
 // The penalty is chosen on the second part, from the first. The third has targets in both, and the
 // last has some past the cut.
 enum { TRAINING, VALIDATION, BETWEEN, LATE, PARTS };
@@ -191,9 +195,10 @@ static mere_status choose_penalties(const problem *p, const workspace *w, mere_g
     }
     MERE_TRY(mere_penalty_by_folds(&(mere_regression){.outputs = judged, .count = count}, sums, 1,
                                    NULL, (mere_choices){w->penalties, w->errors}));
+    const double least = least_noise * least_noise * mere_gram_sums_rows(&sums[0]);
     for (size_t lead = 0, k = 0; lead < p->leads; lead++) {
         k += k + 1 < count && lead == judged[k + 1];
-        w->penalties[lead] = w->penalties[judged[k]];
+        w->penalties[lead] = fmax(w->penalties[judged[k]], least);
     }
     return MERE_OK;
 }

@@ -11,6 +11,10 @@ enum { STARTS = 100, MOST_ROWS = 16000 };
 static const double noises[] = {3, 1, 0.3};
 static const double most_noise = 0.04;
 
+// How far bounds lie beyond the data, in its ranges.
+static const double close_margin = 0.01;
+static const double wide_margin = 1;
+
 // The most by which a cure may multiply the one-step error.
 static const double dearest = 1.25;
 
@@ -58,7 +62,7 @@ static mere_status choose_margin(const mere_job *job, double *margin) {
         settled &= all->values[width + m] - all->values[m] <=
                    1.05 * (early->values[width + m] - early->values[m]);
     }
-    *margin = settled ? 0.01 : 1;
+    *margin = settled ? close_margin : wide_margin;
     mere_matrix_free(all);
     mere_matrix_free(early);
     return status;
@@ -102,17 +106,23 @@ static mere_status choose_noise(const mere_job *job, mere_recipe *recipe) {
     return MERE_OK;
 }
 
-mere_status mere_stabilise(mere_job *job, mere_recipe *recipe, mere_model **model) {
+mere_status mere_fit_bounded(mere_job *job, mere_recipe *recipe, mere_model **model) {
+    recipe->bounded = recipe->neurons > 0;
+    recipe->margin = recipe->bounded ? wide_margin : 0;
+    return mere_job_fit(job, mere_recipe_network(recipe, job->data->inputs), model);
+}
+
+mere_status mere_stabilise(mere_job *job, mere_recipe *recipe, mere_model **model, bool *strayed) {
     mere_loop_outcome outcome;
     MERE_TRY(try_latest(job, *model, &outcome));
     // a linear model that leaves the data's range follows a trend
-    const bool strays = recipe->neurons > 0 && mere_divergence(&outcome) > 1;
-    if (!strays && !outcome.new_sign) {
+    *strayed = recipe->neurons > 0 && mere_divergence(&outcome) > 1;
+    if (!*strayed && !outcome.new_sign) {
         return MERE_OK;
     }
     recipe->bounded = true;
     MERE_TRY(choose_margin(job, &recipe->margin));
-    MERE_TRY(strays ? choose_noise(job, recipe) : MERE_OK);
+    MERE_TRY(*strayed ? choose_noise(job, recipe) : MERE_OK);
     mere_model_free(*model);
     return mere_job_fit(job, mere_recipe_network(recipe, job->data->inputs), model);
 }

@@ -9,8 +9,12 @@
 mere_status mere_measure_divergence(const mere_job *job, const mere_model *model,
                                     double *divergence);
 
+// Fits a recipe, with wide bounds if it has a reservoir: one input unlike any that it was fitted on
+// can send the readout anywhere.
+mere_status mere_fit_bounded(mere_job *job, mere_recipe *recipe, mere_model **model);
+
 // Takes a fitted model and its recipe, and replaces both if its forecasts diverge, or go below 0
 // where the data never does. On failure *model may still need freeing.
-mere_status mere_stabilise(mere_job *job, mere_recipe *recipe, mere_model **model);
+mere_status mere_stabilise(mere_job *job, mere_recipe *recipe, mere_model **model, bool *strayed);
 
 #endif

@@ -4,6 +4,9 @@
 enum { OWN_SEASON, OWN_WINDOW, OWN_LAGS, OWN_FIRST_LAG };
 enum { OWN_PENALTY };
 
+// As a share of the lags. A closer fit to clean data has weights that magnify any flaw in it.
+#define OWN_LEAST_ERROR REAL(1e-3)
+
 typedef struct {
     real rows, learned, since_solved, lead;
     real error, change;  // mean absolute ones
@@ -54,9 +57,9 @@ static void own_learn(const predictor_call *call, own_memory *own, real x) {
     own->learned += 1;
     own->error += (error - own->error) * GREATER(2 / (own->learned + 1), REAL(0.02));
     row[n] = x - own->arrays[0];
-    real unit = GREATER(own->error, MATH(fabs, row[n]) * REAL(1e-4)) + TINY;
+    real unit = GREATER(own->error, MATH(fabs, row[n]) * OWN_LEAST_ERROR) + TINY;
     for (size_t i = 0; i < n; i++) {
-        unit = GREATER(unit, MATH(fabs, features[i]) * REAL(1e-4));
+        unit = GREATER(unit, MATH(fabs, features[i]) * OWN_LEAST_ERROR);
     }
     const real root = MATH(sqrt, unit / GREATER(error, unit));
     for (size_t i = 0; i <= n; i++) {
@@ -65,7 +68,8 @@ static void own_learn(const predictor_call *call, own_memory *own, real x) {
     const real fading = 1 - 2 / (own->learned + 100);
     for (size_t i = 0; i < n; i++) {
         real *restrict sums = gram + i * (n + 1);
-        for (size_t j = 0; j <= n; j++) {
+        // only the upper triangle is read; whole vectors are quicker than its exact edge
+        for (size_t j = i - i % 8; j <= n; j++) {
             sums[j] = fading * sums[j] + row[i] * row[j];
         }
     }

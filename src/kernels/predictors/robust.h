@@ -210,10 +210,12 @@ static real robust_suspect(predictor_call *call, robust_memory *r, real x, real 
 static real robust_hear(predictor_call *call, robust_memory *r, real x) {
     const real season = (real)call->shape[ROBUST_SEASON];
     const real young = 10 / GREATER(r->accepted - season, REAL(0.1));
+    // on clean data, the errors that follow a withheld value must not count as outliers in turn
+    const real slight = REAL(0.002) * (r->high - r->low) + 1000 * EPSILON * MATH(fabs, r->forecast);
     const real limit = call->constants[ROBUST_THRESHOLD] *
                        (1 + LESSER(GREATER(r->moves - 2, 0), 6) / 2) * (1 + young) *
                        MATH(sqrt, 1 + r->lead) *
-                       GREATER(r->deviation, 1000 * EPSILON * MATH(fabs, r->forecast));
+                       GREATER(r->deviation, slight);
     // a few more rows of a season tell an offset from a factor
     if (r->moved > 0) {
         const size_t count = robust_extend_run(r, x);
@@ -238,7 +240,9 @@ static real robust_hear(predictor_call *call, robust_memory *r, real x) {
     r->since_shift = GREATER(r->since_shift - 1, 0);
     const real range = r->high - r->low;
     const int gross = MATH(fabs, error) > range * (3 + 4 * LESSER(young, 10));
-    if (range > 0 && (gross || MATH(fabs, error) > limit)) {
+    // once a run has begun, it takes less to go on with it on the same side
+    const real begun = r->run > 0 ? robust_inward(r->map, r->run_values[0]) - r->run_forecasts[0] : 0;
+    if (range > 0 && (gross || MATH(fabs, error) > (begun * error > 0 ? limit / 2 : limit))) {
         return robust_suspect(call, r, x, limit, gross);
     }
     if (r->accepted > 0) {
