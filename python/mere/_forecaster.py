@@ -27,7 +27,7 @@ from ._reports import (
     ShrinkReport,
     with_scores,
 )
-from ._shipping import coarse_grain, export, export_form, optional_count, shrink
+from ._shipping import coarse_grain, export, export_form, optional_count, shrink, shrink_to_fit
 from ._table import Columns, DataNote, Request, Table, is_partitioned, labels_of, listed, read_table
 from ._task import Forecasting, fit_task, task_arguments, task_of
 
@@ -368,6 +368,24 @@ class Forecaster:
         small = self._with_engine(engine, data)
         small.shrink_report = report
         return small
+
+    def shrink_to_fit(
+        self,
+        data: Data,
+        *,
+        flash: int | None = None,
+        ram: int | None = None,
+        weights: int | None = None,
+        precision: Precision = "f32",
+        arduino: bool = False,
+        seed: int = 0,
+        progress: Progress = False,
+    ) -> tuple[Self, ExportReport]:
+        """Gives the best forecaster whose export takes at most so many bytes, and its report."""
+        limits = {"flash": flash, "ram": ram, "weights": weights}
+        given = (*self._examples(data), False), limits, export_form(precision, arduino)
+        engine, report = shrink_to_fit(self._fitted(), *given, seed, progress)
+        return self._with_engine(engine, data), report
 
     def coarse_grain(
         self,

@@ -194,8 +194,8 @@ static mere_status fit_network(const mere_job *job, const mere_data *data, const
     return status;
 }
 
-// Whether one of a series' last rows surprises a network far more than any held-out row before, as a
-// glitch or a new level would. Its forecast would start from them.
+// Whether one of a series' last rows surprises a network far more than any held-out row before, as
+// a glitch or a new level would. Its forecast would start from them.
 static mere_status check_end(const mere_model *model, const mere_series *one, size_t cut,
                              bool *surprised) {
     const size_t last = 100;
@@ -248,11 +248,11 @@ static mere_status backtest_network(const mere_job *job, const mere_panel *panel
     return mere_calibrate(paths, false, &c->calibration);
 }
 
-// The ensemble has linear models of its own, so a network without a reservoir must halve its error,
-// and that error must matter.
-static double needed_of_linear(double loss) {
+// The ensemble has linear models of its own, which lack only the other targets. So a network
+// without a reservoir must cut its error by far, and that error must matter.
+static double needed_of_linear(double loss, size_t targets) {
     const double negligible = 0.01;  // as a share of the naive forecast's
-    return loss > log(negligible) ? loss + log(0.5) : -INFINITY;
+    return loss > log(negligible) ? loss + log(targets > 1 ? 0.5 : 0.1) : -INFINITY;
 }
 
 // A network does not adapt to a new level or a glitch, so it must win clearly.
@@ -266,7 +266,8 @@ static mere_status challenge(const mere_job *job, const mere_data *whole, const 
         status =
             mere_paths_run(paths, network.model, (mere_paths_options){.progress = panel->progress});
     }
-    needed = network.recipe.neurons ? needed : fmin(needed, needed_of_linear(best->loss));
+    needed = network.recipe.neurons ? needed
+                                    : fmin(needed, needed_of_linear(best->loss, whole->targets));
     // one that loses even on rows that it has seen needs no fair trial
     if (status == MERE_OK && mere_paths_loss(paths) < needed) {
         status = backtest_network(job, panel, paths, &network);

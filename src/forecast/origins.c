@@ -104,11 +104,10 @@ static bool is_never_negative(const mere_walker *w, size_t target) {
 }
 
 static void note_origin(const mere_walker *w, mere_path *path) {
-    const mere_predictor_view view = mere_view_target(w->model, w->state, path->target);
+    const mere_predictor_view view = mere_walk_view(w, w->state);
     path->error = view.error * view.gain;
     path->persistence = view.persistence;
-    path->floored =
-        mere_model_predictors(w->model) ? view.floored : is_never_negative(w, path->target);
+    path->floored = w->of_predictors ? view.floored : is_never_negative(w, path->target);
     for (size_t k = 0; k < view.members; k++) {
         path->errors[k] = view.errors[k];
     }
@@ -117,9 +116,9 @@ static void note_origin(const mere_walker *w, mere_path *path) {
 static void note_lead(const mere_walker *w, mere_paths *paths, size_t index, size_t lead) {
     const size_t target = paths->paths[index].target;
     const size_t at = index * paths->steps + lead;
-    paths->values[at] = w->branch_output[target];
+    paths->values[at] = w->branch_output[target - w->target];
     if (paths->member_values) {
-        const mere_predictor_view view = mere_view_target(w->model, w->branch, target);
+        const mere_predictor_view view = mere_walk_view(w, w->branch);
         for (size_t k = 0; k < paths->members; k++) {
             paths->member_values[at * paths->members + k] =
                 paths->values[at] + view.gain * (view.forecasts[k] - view.combined);
@@ -136,15 +135,12 @@ static void add_glitch(mere_glitches *to, size_t *listed, mere_glitch glitch) {
 static mere_status note_glitches(mere_walker *w, mere_glitches *glitches) {
     const mere_series *series = &w->data->series[w->series];
     MERE_TRY(mere_walk_to(w, series->rows));
-    size_t listed = 0;
-    for (size_t m = 0; m < w->data->targets; m++) {
-        const mere_predictor_view view = mere_view_target(w->model, w->state, m);
-        glitches->count += view.glitches;
-        for (size_t k = 0; k < mere_min(view.glitches, MERE_NOTED_GLITCHES); k++) {
-            const size_t row = mere_min(view.glitch_rows[k], series->rows - 1);
-            add_glitch(glitches, &listed,
-                       (mere_glitch){w->series, row, m, series->inputs[row * w->data->inputs + m]});
-        }
+    const mere_predictor_view view = mere_walk_view(w, w->state);
+    glitches->count = view.glitches;
+    for (size_t k = 0, listed = 0; k < mere_min(view.glitches, MERE_NOTED_GLITCHES); k++) {
+        const size_t row = mere_min(view.glitch_rows[k], series->rows - 1);
+        const double value = series->inputs[row * w->data->inputs + w->target];
+        add_glitch(glitches, &listed, (mere_glitch){w->series, row, w->target, value});
     }
     return MERE_OK;
 }
@@ -152,20 +148,23 @@ static mere_status note_glitches(mere_walker *w, mere_glitches *glitches) {
 static mere_status run_series(mere_walker *w, void *context) {
     mere_paths *paths = context;
     const size_t targets = paths->data->targets;
-    const size_t horizon = mere_model_horizon(w->model);
-    for (size_t p = paths->starts[w->series]; p < paths->starts[w->series + 1]; p += targets) {
+    const size_t horizon = w->of_predictors ? 1 : mere_model_horizon(w->model);
+    const size_t outputs = w->model->outputs;
+    for (size_t p = paths->starts[w->series] + w->target; p < paths->starts[w->series + 1];
+         p += targets) {
         MERE_TRY(mere_walk_to(w, paths->paths[p].row + 1 - horizon));
-        for (size_t m = 0; m < targets; m++) {
+        for (size_t m = 0; m < outputs; m++) {
             note_origin(w, &paths->paths[p + m]);
         }
         for (size_t lead = 0; lead < paths->steps; lead++) {
             MERE_TRY(mere_walk_ahead(w, lead));
-            for (size_t m = 0; m < targets; m++) {
+            for (size_t m = 0; m < outputs; m++) {
                 note_lead(w, paths, p + m, lead);
             }
         }
     }
-    return paths->glitches ? note_glitches(w, &paths->glitches[w->series]) : MERE_OK;
+    return paths->glitches ? note_glitches(w, &paths->glitches[w->series * targets + w->target])
+                           : MERE_OK;
 }
 
 mere_status mere_paths_run(mere_paths *paths, const mere_model *model, mere_paths_options options) {
@@ -182,7 +181,8 @@ mere_status mere_paths_run(mere_paths *paths, const mere_model *model, mere_path
         MERE_TRY(paths->member_values ? MERE_OK : MERE_ENOMEM);
     }
     if (options.glitches && each) {
-        paths->glitches = mere_alloc(paths->data->count, sizeof *paths->glitches);
+        paths->glitches =
+            mere_alloc(paths->data->count * paths->data->targets, sizeof *paths->glitches);
         MERE_TRY(paths->glitches ? MERE_OK : MERE_ENOMEM);
     }
     return mere_walk(model, paths->data, run_series, paths, options.progress);
@@ -191,7 +191,7 @@ mere_status mere_paths_run(mere_paths *paths, const mere_model *model, mere_path
 mere_glitches mere_paths_glitches(const mere_paths *paths) {
     mere_glitches all = {0};
     size_t listed = 0;
-    for (size_t s = 0; paths->glitches && s < paths->data->count; s++) {
+    for (size_t s = 0; paths->glitches && s < paths->data->count * paths->data->targets; s++) {
         const mere_glitches *own = &paths->glitches[s];
         all.count += own->count;
         for (size_t k = 0; k < mere_min(own->count, MERE_LISTED_GLITCHES); k++) {

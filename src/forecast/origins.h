@@ -22,7 +22,7 @@ typedef struct {
     size_t members;
     double *member_values;    // paths x steps x members, if they were asked for
     double *scales;           // series x targets: the denominators of MASE, once they are measured
-    mere_glitches *glitches;  // of each series, if they were asked for
+    mere_glitches *glitches;  // series x targets, if they were asked for
 } mere_paths;
 
 // Plans one origin for each series, at its end.

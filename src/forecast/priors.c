@@ -38,14 +38,12 @@ static double typical_move(const mere_data *data, size_t column) {
 static mere_status learn_series(mere_walker *w, void *context) {
     const estimates *e = context;
     MERE_TRY(mere_walk_to(w, w->data->series[w->series].rows));
-    for (size_t m = 0; m < w->data->targets; m++) {
-        const mere_predictor_view view = mere_view_target(w->model, w->state, m);
-        const size_t first = (w->series * w->data->targets + m) * e->known;
-        for (size_t i = 0; i < e->known; i++) {
-            e->effects[first + i] = mere_real_get(w->model->target, view.effects, i);
-            e->variances[first + i] =
-                mere_real_get(w->model->target, view.covariance, i * (e->known + 2));
-        }
+    const mere_predictor_view view = mere_walk_view(w, w->state);
+    const size_t first = (w->series * w->data->targets + w->target) * e->known;
+    for (size_t i = 0; i < e->known; i++) {
+        e->effects[first + i] = mere_real_get(w->model->target, view.effects, i);
+        e->variances[first + i] =
+            mere_real_get(w->model->target, view.covariance, i * (e->known + 2));
     }
     return MERE_OK;
 }

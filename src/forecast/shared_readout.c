@@ -78,12 +78,12 @@ typedef struct {
     double heard, base, unit;
 } moment;
 
-static void finish_row(const problem *p, size_t index, const moment *now, size_t stride) {
+static void finish_row(const problem *p, size_t index, const moment *now) {
     const double most = 1000;
     float *targets = p->rows + index * p->width + p->features + 1;
     double size = 0;
     for (size_t lead = 0; now->unit > 0 && lead < p->leads; lead++) {
-        const double target = (now[(lead + 1) * stride].heard - now->base) / now->unit;
+        const double target = (now[lead + 1].heard - now->base) / now->unit;
         targets[lead] = (float)fmax(fmin(target, most), -most);
         size += fabs((double)targets[lead]) / (double)p->leads;
     }
@@ -94,25 +94,25 @@ static mere_status gather_series(mere_walker *w, void *context) {
     const problem *p = context;
     const size_t rows = w->data->series[w->series].rows;
     const size_t targets = w->data->targets;
-    moment *moments = mere_alloc(rows * targets, sizeof *moments);
+    const size_t first = p->starts[w->series] + w->target;
+    moment *moments = mere_alloc(rows, sizeof *moments);
     mere_status status = moments ? MERE_OK : MERE_ENOMEM;
-    float *next = p->rows + p->starts[w->series] * p->width;
-    for (size_t row = 0; status == MERE_OK && row < rows; row++) {
+    for (size_t row = 0, index = first; status == MERE_OK && row < rows; row++) {
         status = mere_walk_to(w, row + 1);
-        const bool origin = is_origin(p, w->series, row);
-        for (size_t m = 0; m < targets; m++) {
-            const mere_predictor_view view = mere_view_target(w->model, w->state, m);
-            moments[row * targets + m] =
-                (moment){view.heard, view.base, view.silent ? 0 : view.unit};
-            for (size_t i = 0; origin && i < p->features; i++) {
-                next[i] = (float)mere_real_get(w->model->target, view.features, i);
+        const mere_predictor_view view = mere_walk_view(w, w->state);
+        moments[row] = (moment){view.heard, view.base, view.silent ? 0 : view.unit};
+        if (is_origin(p, w->series, row)) {
+            for (size_t i = 0; i < p->features; i++) {
+                p->rows[index * p->width + i] =
+                    (float)mere_real_get(w->model->target, view.features, i);
             }
-            next += origin ? p->width : 0;
+            index += targets;
         }
     }
-    for (size_t row = 0, index = p->starts[w->series]; status == MERE_OK && row < rows; row++) {
-        for (size_t m = 0; is_origin(p, w->series, row) && m < targets; m++) {
-            finish_row(p, index++, moments + row * targets + m, targets);
+    for (size_t row = 0, index = first; status == MERE_OK && row < rows; row++) {
+        if (is_origin(p, w->series, row)) {
+            finish_row(p, index, moments + row);
+            index += targets;
         }
     }
     free(moments);

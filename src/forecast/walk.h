@@ -1,4 +1,5 @@
 // Takes a model through each series of a data set, on all threads, and lets it forecast on the way.
+// Predictors take one target at a time, so that the columns of a wide table are shared out too.
 #ifndef MERE_FORECAST_WALK_H
 #define MERE_FORECAST_WALK_H
 
@@ -6,12 +7,14 @@
 #include "layers/predictors/predictor.h"
 
 typedef struct {
-    const mere_model *model;
+    const mere_model *model;  // for predictors, as if it had only the walk's target
     const mere_data *data;
+    bool of_predictors;
     size_t series;
-    size_t row;  // the next that `state` will take
+    size_t target;  // that of the model's first output
+    size_t row;     // the next that `state` will take
     mere_state *state, *branch;
-    double *input;
+    double *input;                   // has room for a whole row of the data
     double *output, *branch_output;  // the last of each state
 } mere_walker;
 
@@ -37,8 +40,8 @@ bool mere_model_loops(const mere_model *model);
 // How many rows ahead of its last input the model's output lies.
 size_t mere_model_horizon(const mere_model *model);
 
-// What the predictors of one target hold. For a model without any, the gain and the error are 1.
-mere_predictor_view mere_view_target(const mere_model *model, const mere_state *state,
-                                     size_t target);
+// What the predictors hold in one of the walker's states. Without any, the gain and the error
+// are 1.
+mere_predictor_view mere_walk_view(const mere_walker *walker, const mere_state *state);
 
 #endif

@@ -53,7 +53,7 @@ static void follows_new_levels_that_it_was_not_fitted_to(void **unused) {
     const struct {
         size_t days;
         double offset, factor;
-    } moves[] = {{30, 120, 1}, {30, 500, 1}, {8, -50, 1}, {20, 0, 1.5}};
+    } moves[] = {{30, 120, 1}, {30, 500, 1}, {8, -50, 1}, {20, 0, 1.5}, {10, 18, 1}, {4, 0, 1.25}};
     for (size_t k = 0; k < sizeof moves / sizeof *moves; k++) {
         values = sales(k);
         for (size_t t = DAYS - moves[k].days; t < DAYS + STEPS; t++) {
@@ -92,6 +92,50 @@ static void one_bad_cell_does_not_spoil_a_network(void **unused) {
     mere_model *model = fitted(ONE(ROWS, values), STEPS);
     assert_that(error_of(model, ONE(ROWS, values), values + ROWS, NULL) < 1e-4);
     mere_model_free(model);
+}
+
+// Mackey-Glass, times 100. Its deviation is 22, and a network wins on it.
+static double *clean_chaos(size_t rows) {
+    double *values = zeros(rows);
+    mere_dataset *made = NULL;
+    assert_ok(mere_generate(mere_generator("mackey_glass"), rows, 0, &made));
+    for (size_t t = 0; t < rows; t++) {
+        values[t] = 100 * made->values[t];
+    }
+    mere_dataset_free(made);
+    return values;
+}
+
+static void clean_data_survives_a_flaw_near_its_end(void **unused) {
+    (void)unused;
+    enum { ROWS = 700 };
+    const struct {
+        size_t back, rows;
+        double offset;
+    } flaws[] = {{6, 1, 500}, {8, 8 + STEPS, 120}};
+    for (size_t k = 0; k < sizeof flaws / sizeof *flaws; k++) {
+        double *values = clean_chaos(ROWS + STEPS);
+        for (size_t t = 0; t < flaws[k].rows; t++) {
+            values[ROWS - flaws[k].back + t] += flaws[k].offset;
+        }
+        mere_model *model = fitted(ONE(ROWS, values), STEPS);
+        assert_that(error_of(model, ONE(ROWS, values), values + ROWS, NULL) < 15);
+        mere_model_free(model);
+        free(values);
+    }
+}
+
+static void a_later_glitch_leaves_a_network_within_a_range_of_its_data(void **unused) {
+    (void)unused;
+    enum { ROWS = 700 };
+    double *values = clean_chaos(ROWS + STEPS);
+    mere_model *model = NULL;
+    assert_ok(mere_task_fit(ONE(ROWS, values), &(mere_task_settings){.horizon = 1, .neurons = 100},
+                            &model, NULL));
+    values[ROWS - 2] += 500;
+    assert_that(error_of(model, ONE(ROWS, values), values + ROWS, NULL) < 200);
+    mere_model_free(model);
+    free(values);
 }
 
 // Its lags are dependent to within rounding.
@@ -249,6 +293,8 @@ int main(void) {
         cmocka_unit_test(follows_new_levels_that_it_was_not_fitted_to),
         cmocka_unit_test(sets_glitches_aside_and_lists_them),
         cmocka_unit_test(one_bad_cell_does_not_spoil_a_network),
+        cmocka_unit_test(clean_data_survives_a_flaw_near_its_end),
+        cmocka_unit_test(a_later_glitch_leaves_a_network_within_a_range_of_its_data),
         cmocka_unit_test(a_smooth_series_keeps_its_own_readout_finite),
         cmocka_unit_test(counts_are_not_forecast_below_zero),
         cmocka_unit_test(uses_inputs_known_ahead_in_exported_code_too),

@@ -6,6 +6,7 @@
 enum { ROBUST_INPUTS, ROBUST_SEASON, ROBUST_LONG_SEASON };
 enum { ROBUST_THRESHOLD };
 enum { ROBUST_RUN = 7, ROBUST_LISTED = 8, ROBUST_OPENING = 9 };
+enum { ROBUST_UNJUDGED = 5 };  // first values, before which a range may be tiny by chance
 
 // A value is (1 + growth) x what is heard inside + offset.
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     real rows, accepted, lead, restarted;
     real forecast, deviation, low, high;  // as heard inside
+    real trough;                          // likewise: the low of the last few seasons
     robust_map map, earlier, trial;
     real since_shift;           // counts down while the earlier map may yet prove right
     real spikes, shifts;        // how runs of outliers have ended
@@ -55,7 +57,7 @@ static real robust_median(const real *values, real about, int distances) {
 static void robust_review_opening(predictor_call *call, robust_memory *r) {
     const real median = robust_median(r->opening, 0, 0);
     const real spread = robust_median(r->opening, median, 1);
-    for (size_t i = 0; spread > 0 && i < 2; i++) {
+    for (size_t i = 0; spread > 0 && i < ROBUST_UNJUDGED; i++) {
         const real apart = MATH(fabs, r->opening[i] - median);
         if (apart > 50 * spread && apart > 3 * MATH(fabs, median)) {
             robust_count(r, r->opening_rows[i]);
@@ -80,6 +82,8 @@ static real robust_accept(predictor_call *call, robust_memory *r, real x) {
     r->run = r->withheld = r->moved = 0;
     r->low = first ? value : LESSER(r->low, value);
     r->high = first ? value : GREATER(r->high, value);
+    const real rise = (value - r->trough) / (8 * (real)call->shape[ROBUST_SEASON]);
+    r->trough = first ? value : LESSER(r->trough + rise, value);
     if (r->accepted < ROBUST_OPENING) {
         r->opening[INDEX(r->accepted, ROBUST_OPENING)] = value;
         r->opening_rows[INDEX(r->accepted, ROBUST_OPENING)] = r->rows;
@@ -125,7 +129,10 @@ static int robust_explain(robust_memory *r, size_t count, real limit) {
         offset += (r->run_values[i] - expected) / (real)count;
         factor += expected > 0 ? r->run_values[i] / expected / (real)count : -100;
     }
-    real by_offset = 0;
+    // a fall that would take a positive series' troughs below 0 can only be by a factor
+    const real trough = scale * r->trough + r->map.offset;
+    const int sinks = trough >= 0 && trough + offset < 0 && r->run_values[count - 1] >= 0;
+    real by_offset = sinks ? 1 / TINY : 0;
     real by_factor = factor > REAL(0.05) && factor < 20 ? 0 : 1 / TINY;
     for (size_t i = 0; i < count; i++) {
         const real expected = scale * r->run_forecasts[i] + r->map.offset;
@@ -214,8 +221,7 @@ static real robust_hear(predictor_call *call, robust_memory *r, real x) {
     const real slight = REAL(0.002) * (r->high - r->low) + 1000 * EPSILON * MATH(fabs, r->forecast);
     const real limit = call->constants[ROBUST_THRESHOLD] *
                        (1 + LESSER(GREATER(r->moves - 2, 0), 6) / 2) * (1 + young) *
-                       MATH(sqrt, 1 + r->lead) *
-                       GREATER(r->deviation, slight);
+                       MATH(sqrt, 1 + r->lead) * GREATER(r->deviation, slight);
     // a few more rows of a season tell an offset from a factor
     if (r->moved > 0) {
         const size_t count = robust_extend_run(r, x);
@@ -241,8 +247,11 @@ static real robust_hear(predictor_call *call, robust_memory *r, real x) {
     const real range = r->high - r->low;
     const int gross = MATH(fabs, error) > range * (3 + 4 * LESSER(young, 10));
     // once a run has begun, it takes less to go on with it on the same side
-    const real begun = r->run > 0 ? robust_inward(r->map, r->run_values[0]) - r->run_forecasts[0] : 0;
-    if (range > 0 && (gross || MATH(fabs, error) > (begun * error > 0 ? limit / 2 : limit))) {
+    const real begun =
+        r->run > 0 ? robust_inward(r->map, r->run_values[0]) - r->run_forecasts[0] : 0;
+    const real share = begun * error > 0 ? LESSER(REAL(0.5) + young, 1) : 1;
+    const int judged = range > 0 && (r->accepted >= ROBUST_UNJUDGED || r->restarted > 0);
+    if (judged && (gross || MATH(fabs, error) > share * limit)) {
         return robust_suspect(call, r, x, limit, gross);
     }
     if (r->accepted > 0) {

@@ -47,7 +47,8 @@ static mere_status pack(const mere_layer *layer, void **packed, size_t *multiply
     return MERE_OK;
 }
 
-mere_memory mere_target_memory(const mere_layer *each, const mere_memory *memory, size_t target) {
+// The memory in which the predictor inside runs for one target.
+static mere_memory target_memory(const mere_layer *each, const mere_memory *memory, size_t target) {
     const size_t copies = mere_max(each->outputs - 1, 1);
     mere_memory own = *memory;
     own.state += each->needs.state / copies * target * memory->feature;
@@ -60,7 +61,7 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     const size_t real = block->memory->feature;
     char *heard = mere_layer_scratch(layer, block->memory);
     for (size_t target = 0; target < layer->outputs; target++) {
-        mere_memory memory = mere_target_memory(layer, block->memory, target);
+        mere_memory memory = target_memory(layer, block->memory, target);
         uint64_t clock = memory.clock[0];
         memory.clock = &clock;
         mere_block inner = *block;

@@ -70,9 +70,6 @@ void mere_predictor_inspect(const mere_layer *layer, const mere_memory *memory,
 
 extern const mere_layer_ops mere_each_target_ops;
 
-// The memory in which the predictor inside runs for one target.
-mere_memory mere_target_memory(const mere_layer *each, const mere_memory *memory, size_t target);
-
 // The features of a direct readout.
 size_t mere_direct_features(const mere_layer *direct);
 
