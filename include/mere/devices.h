@@ -14,8 +14,9 @@ typedef struct {
 } mere_memory_budget;
 
 // Gives the best model whose export with this data fits the budget, or fails if none does. It tries
-// mere_task_shrink and, for a classifier, also a small fine-tuned reservoir. The report, which may
-// be NULL, is that of the export, but its `original` is the score of the model that was given.
+// mere_task_shrink and, for a classifier, also a choice of short filters and a small fine-tuned
+// reservoir. The report, which may be NULL, is that of the export, but its `original` is the score
+// of the model that was given.
 MERE_API mere_status mere_shrink_to_fit(const mere_model *model, const mere_data *data,
                                         const mere_memory_budget *budget, mere_model **small,
                                         mere_export_report *report);

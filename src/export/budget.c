@@ -1,4 +1,5 @@
 // The search for the best model within a budget of memory.
+#include "classify/small.h"
 #include "data/examples.h"
 #include "evaluate/score.h"
 #include "export/export.h"
@@ -9,7 +10,7 @@
 enum {
     MOST_TRIES = 7,
     GLANCE = 8,
-    MOST_COMPACT = 64,   // neurons, beyond which fine-tuning a dense reservoir is slow
+    MOST_COMPACT = 64,   // neurons, beyond which fine-tuning is slow
     SIZING_SAMPLE = 100  // sequences are enough to learn a model's size
 };
 
@@ -45,15 +46,10 @@ static mere_status shrunk(const search *s, const mere_data *data, size_t neurons
     return mere_task_shrink(s->model, data, &options, made, NULL);
 }
 
-// A dense reservoir with slow and fast neurons, whose mean state is read out.
-static mere_status compact(const search *s, const mere_data *data, size_t neurons,
-                           mere_model **made) {
+// Takes a description, and fits it for the same task as the search's model.
+static mere_status fit_anew(const search *s, const mere_data *data, mere_spec *network,
+                            mere_model **made) {
     const mere_task_options *task = mere_model_task(s->model);
-    mere_spec *cell =
-        mere_esn(neurons, .weights = mere_sparse(.radius = 0.9, .density = 1),
-                 .input_weights = mere_uniform(1.2 / sqrt(fmin((double)data->inputs, 24))),
-                 .leak = mere_log_uniform(.low = 0.05, .high = 1));
-    mere_spec *network = mere_network(mere_list(cell, mere_pool(), mere_ridge()));
     const mere_task_settings settings = {
         .test_fraction = mere_was_fitted_to(s->model, data) ? task->test_fraction : 0,
         .description = network,
@@ -70,6 +66,11 @@ static mere_status compact(const search *s, const mere_data *data, size_t neuron
     MERE_TRY(status);
     ((mere_task_options *)mere_model_task(*made))->label_type = task->label_type;
     return MERE_OK;
+}
+
+static mere_status compact(const search *s, const mere_data *data, size_t neurons,
+                           mere_model **made) {
+    return fit_anew(s, data, mere_compact_reservoir(neurons, data->inputs), made);
 }
 
 static mere_status tuned(const search *s, const mere_data *data, size_t neurons,
@@ -150,7 +151,7 @@ static mere_status find_size(const search *s, maker *make, const mere_data *data
     return MERE_OK;
 }
 
-// ---- Classifiers, for which two kinds of model compete
+// ---- Classifiers, for which three kinds of model compete
 
 typedef struct {
     mere_data fitted, held;  // the training sequences, less a fifth, and that fifth
@@ -158,26 +159,54 @@ typedef struct {
     const char **labels;
 } holdout;
 
+static int in_data_order(const void *a, const void *b) {
+    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
+}
+
+// Holds the last fifth of each class. Neighbours in a file are often overlapping windows of one
+// recording, and a random fifth would favour the model that best remembers those.
+static void deal(const mere_data *data, const mere_examples *examples, size_t count,
+                 size_t *members, holdout *h) {
+    size_t fitted = 0;
+    size_t held = count;
+    for (size_t own = 0; own <= examples->outputs; own++) {
+        size_t found = 0;
+        for (size_t k = 0; k < count; k++) {
+            members[found] = examples->indices[k];
+            found += mere_example_class(examples, k) == own;
+        }
+        qsort(members, found, sizeof *members, in_data_order);
+        for (size_t k = 0; k < found; k++) {
+            const size_t place = k < found - (found + 2) / 5 ? fitted++ : --held;
+            h->series[place] = data->series[members[k]];
+            h->labels[place] = data->labels[members[k]];
+        }
+    }
+    h->fitted = (mere_data){h->series, fitted, data->inputs, .labels = h->labels};
+    h->held = (mere_data){h->series + held, count - held, data->inputs, .labels = h->labels + held};
+}
+
+// Some sequences of each class, which are enough to learn a model's size.
+static mere_data sizing_sample(const holdout *h) {
+    return h->held.count >= SIZING_SAMPLE ? h->held : h->fitted;
+}
+
 static mere_status hold_out(const search *s, const mere_data *data, holdout *h) {
     mere_examples examples;
-    const mere_status status = mere_examples_for(&examples, s->model, data);
+    mere_status status = mere_examples_for(&examples, s->model, data);
     const size_t count = status == MERE_OK && examples.scored == MERE_SCORED_HELD_OUT
                              ? examples.training
                              : data->count;
     h->series = status == MERE_OK ? mere_alloc(count, sizeof *h->series) : NULL;
     h->labels = h->series ? mere_alloc(count, sizeof *h->labels) : NULL;
-    for (size_t k = 0; h->labels && k < count; k++) {
-        h->series[k] = data->series[examples.indices[k]];
-        h->labels[k] = data->labels[examples.indices[k]];
+    size_t *members = h->labels ? mere_alloc(count + 1, sizeof *members) : NULL;
+    status = status == MERE_OK && !members ? MERE_ENOMEM : status;
+    if (status == MERE_OK) {
+        deal(data, &examples, count, members, h);
     }
+    free(members);
     mere_examples_release(&examples);
-    MERE_TRY(status == MERE_OK && !h->labels ? MERE_ENOMEM : status);
-    h->fitted = h->held =
-        (mere_data){h->series, count - count / 5, data->inputs, .labels = h->labels};
-    h->held.series += h->fitted.count;
-    h->held.labels += h->fitted.count;
-    h->held.count = count / 5;
-    return MERE_OK;
+    return status;
 }
 
 static mere_status validate(const search *s, maker *make, const holdout *h, size_t neurons,
@@ -192,16 +221,36 @@ static mere_status validate(const search *s, maker *make, const holdout *h, size
     return status;
 }
 
-// Replaces the best so far by a fine-tuned reservoir, if that validates better.
-static mere_status challenge(const search *s, const mere_data *data, const holdout *h,
-                             candidate *best) {
-    double to_beat = 0;
-    MERE_TRY(best->model ? validate(s, shrunk, h, best->neurons, &to_beat) : MERE_OK);
-    if (to_beat >= near_perfect) {
-        return MERE_OK;
+// That of a shrunk model's own readout, by leave-one-out.
+static double own_accuracy(const candidate *c) {
+    return c->model ? mere_model_task(c->model)->validation : 0;
+}
+
+// Replaces the best so far by the best few of a bank's filters, if those are more accurate. *source
+// is then the bank.
+static mere_status try_filters(const search *among, const mere_data *data, candidate *best,
+                               search *source) {
+    // a short filter takes about a third of the bytes of the automatic model's
+    const size_t first = best->model ? 3 * best->neurons : 8;
+    const size_t limit = mere_model_about(among->model).neurons;
+    candidate challenger;
+    const mere_status status = find_size(among, shrunk, data, first, limit, &challenger);
+    if (best->model ? own_accuracy(&challenger) > own_accuracy(best)
+                    : challenger.usage < best->usage) {
+        const candidate beaten = *best;
+        *best = challenger;
+        challenger = beaten;
+        *source = *among;
     }
-    mere_data sample = h->fitted;
-    sample.count = mere_min(sample.count, SIZING_SAMPLE + 4 * s->model->outputs);
+    release(&challenger);
+    // shrinking refuses too few sequences, which may still do for a reservoir
+    return status == MERE_EINVAL ? MERE_OK : status;
+}
+
+// Replaces it by a fine-tuned reservoir, if that does better on the held sequences than `to_beat`.
+static mere_status try_reservoir(const search *s, const mere_data *data, const holdout *h,
+                                 candidate *best, double to_beat) {
+    const mere_data sample = sizing_sample(h);
     candidate challenger;
     const mere_status status = find_size(s, compact, &sample, 16, MOST_COMPACT + 1, &challenger);
     release(&challenger);
@@ -221,6 +270,28 @@ static mere_status challenge(const search *s, const mere_data *data, const holdo
         release(&challenger);
     }
     return MERE_OK;
+}
+
+static mere_status challenge(const search *s, const mere_data *data, candidate *best) {
+    mere_model *bank = NULL;
+    holdout h = {0};
+    search source = *s;
+    double to_beat = 0;
+    mere_status status =
+        fit_anew(s, data, mere_short_filters(mere_model_task(s->model)->steps), &bank);
+    status =
+        status == MERE_OK ? try_filters(&(search){bank, s->budget}, data, best, &source) : status;
+    if (status == MERE_OK && own_accuracy(best) < near_perfect) {
+        status = hold_out(s, data, &h);
+        if (status == MERE_OK && best->model) {
+            status = validate(&source, shrunk, &h, best->neurons, &to_beat);
+        }
+        status = status == MERE_OK ? try_reservoir(s, data, &h, best, to_beat) : status;
+    }
+    mere_model_free(bank);
+    free(h.series);
+    free(h.labels);
+    return status;
 }
 
 // ---- The call
@@ -257,14 +328,8 @@ static mere_status find_best(const search *s, const mere_data *data, candidate *
     // shrinking refuses to go below a model's least size
     status = status == MERE_EINVAL && (data->labels || isfinite(best->usage)) ? MERE_OK : status;
     best->usage = best->model ? best->usage : fmin(best->usage, whole.usage);
-    if (status == MERE_OK && data->labels) {
-        holdout h = {0};
-        status = hold_out(s, data, &h);
-        status = status == MERE_OK ? challenge(s, data, &h, best) : status;
-        free(h.series);
-        free(h.labels);
-    }
-    return status;
+    const bool contested = status == MERE_OK && data->labels && own_accuracy(best) < near_perfect;
+    return contested ? challenge(s, data, best) : status;
 }
 
 mere_status mere_shrink_to_fit(const mere_model *model, const mere_data *data,
