@@ -187,7 +187,7 @@ def peak_megabytes(words: list[str]) -> float:
 
 def scale_rows(bench: Bench) -> Iterator[list[str]]:
     path = bench.scratch / "series.csv"
-    for count, columns in ((1000, 1), (10000, 1), (100000, 1), (1000, 10)):
+    for count, columns in ((1000, 1), (10000, 1), (100000, 1), (1000, 10), (1, 200), (1, 2000)):
         write_series(path, count, columns)
         words = bench.command("forecast", path, "--id", "id", "--steps", 18)
         run = timed(partial(peak_megabytes, words))

@@ -1,6 +1,6 @@
 // Times running and fitting through spires.h alone, so that it can be linked with either library.
-// It prints a line of tab-separated fields for each case whose name holds the argument; compare.py
-// makes the table. The libraries draw different networks, so each scales its input to fire alike.
+// It takes one case, and prints its firing rate and its microseconds a row; compare.py draws the
+// cases. The libraries draw different networks, so each scales its input to fire alike.
 #include <spires.h>
 
 #include <math.h>
@@ -9,34 +9,14 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_ROWS = 20000, MOST_NEURONS = 4000, PROBE_ROWS = 200 };
-static const double wanted_rate = 0.13;
+enum { MOST_ROWS = 20000, MOST_NEURONS = 10000, PROBE_ROWS = 200 };
 
 typedef struct {
-    const char *name;
+    const char *kind;  // discrete, exponential or fractional
     size_t neurons;
-    double density;
-    spires_neuron_type neuron;
-    spires_synapse_type synapse;
+    double density, rate;
     size_t run_rows, fit_rows;
 } bench_case;
-
-static const bench_case cases[] = {
-    {"discrete, 400, density 0.1", 400, 0.1, SPIRES_NEURON_LIF_DISCRETE, SPIRES_SYNAPSE_SIMPLE,
-     10000, 20000},
-    {"discrete, 1000, density 0.1", 1000, 0.1, SPIRES_NEURON_LIF_DISCRETE, SPIRES_SYNAPSE_SIMPLE,
-     4000, 20000},
-    {"discrete, 4000, density 0.02", 4000, 0.02, SPIRES_NEURON_LIF_DISCRETE, SPIRES_SYNAPSE_SIMPLE,
-     1500, 10000},
-    {"exponential, 400, density 0.1", 400, 0.1, SPIRES_NEURON_LIF_DISCRETE,
-     SPIRES_SYNAPSE_PSC_HOMOGENEOUS, 10000, 0},
-    {"exponential, 1000, density 0.1", 1000, 0.1, SPIRES_NEURON_LIF_DISCRETE,
-     SPIRES_SYNAPSE_PSC_HOMOGENEOUS, 4000, 0},
-    {"exponential, 4000, density 0.02", 4000, 0.02, SPIRES_NEURON_LIF_DISCRETE,
-     SPIRES_SYNAPSE_PSC_HOMOGENEOUS, 1500, 0},
-    {"fractional, 200, density 0.2, 1000 lags", 200, 0.2, SPIRES_NEURON_FLIF_GL,
-     SPIRES_SYNAPSE_SIMPLE, 300, 0},
-};
 
 static double inputs[MOST_ROWS + 1];
 static double flags[MOST_NEURONS];
@@ -75,7 +55,7 @@ static double firing_rate(spires_reservoir *reservoir, size_t neurons) {
 }
 
 // Bisects the scale of the input.
-static double calibrate(spires_reservoir *reservoir, size_t neurons) {
+static double calibrate(spires_reservoir *reservoir, size_t neurons, double wanted_rate) {
     double low = 0.05;
     double high = 20;
     double rate = 0;
@@ -108,7 +88,8 @@ static double time_fit(spires_reservoir *reservoir, size_t rows) {
 }
 
 static void measure(const bench_case *c) {
-    const int fractional = c->neuron == SPIRES_NEURON_FLIF_GL;
+    const int fractional = strcmp(c->kind, "fractional") == 0;
+    const int exponential = strcmp(c->kind, "exponential") == 0;
     double discrete_params[] = {0, 1, 0.2, 0};
     double fractional_params[] = {1, 0, 0, 20, 0.7, 100, 0, 0};
     double synapse_params[] = {3};
@@ -121,25 +102,32 @@ static void measure(const bench_case *c) {
         .input_strength = 1,
         .connectivity = c->density,
         .dt = fractional ? 0.1 : 1,
-        .neuron_type = c->neuron,
+        .neuron_type = fractional ? SPIRES_NEURON_FLIF_GL : SPIRES_NEURON_LIF_DISCRETE,
         .neuron_params = fractional ? fractional_params : discrete_params,
-        .synapse_type = c->synapse,
+        .synapse_type = exponential ? SPIRES_SYNAPSE_PSC_HOMOGENEOUS : SPIRES_SYNAPSE_SIMPLE,
         .synapse_params = synapse_params,
     };
     spires_reservoir *reservoir = NULL;
     need(spires_reservoir_create(&config, &reservoir) == SPIRES_OK);
-    const double rate = calibrate(reservoir, c->neurons);
+    const double rate = calibrate(reservoir, c->neurons, c->rate);
     const double run = time_run(reservoir, c->run_rows);
     const double fit = c->fit_rows ? time_fit(reservoir, c->fit_rows) : 0;
-    printf("%s\t%.4f\t%.3f\t%.3f\n", c->name, rate, run, fit);
+    printf("%.4f %.3f %.3f\n", rate, run, fit);
     spires_reservoir_destroy(reservoir);
 }
 
 int main(int argc, char **argv) {
-    for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
-        if (argc < 2 || strstr(cases[c].name, argv[1])) {
-            measure(&cases[c]);
-        }
+    if (argc != 7) {
+        fputs("usage: KIND NEURONS DENSITY FIRING_RATE RUN_ROWS FIT_ROWS\n", stderr);
+        return 2;
     }
+    const bench_case c = {argv[1],
+                          strtoul(argv[2], NULL, 10),
+                          strtod(argv[3], NULL),
+                          strtod(argv[4], NULL),
+                          strtoul(argv[5], NULL, 10),
+                          strtoul(argv[6], NULL, 10)};
+    need(c.neurons <= MOST_NEURONS && c.run_rows <= MOST_ROWS && c.fit_rows <= MOST_ROWS);
+    measure(&c);
     return 0;
 }

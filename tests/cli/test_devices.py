@@ -1,6 +1,5 @@
 """Integer exports on emulated chips, budgets of memory, streams and Arduino libraries."""
 
-import subprocess
 import sys
 from pathlib import Path
 
@@ -14,10 +13,12 @@ import chips
 
 ESN = '{"layers": [{"type": "esn", "neurons": %d, "leak": 0.6}, %s"ridge"]}'
 
-# Just enough of Arduino's core to compile a sketch.
-CORE = """struct Port { void begin(long); void setTimeout(long); float parseFloat();
-template <class... T> void print(T...); template <class... T> void println(T...); };
-extern Port Serial;"""
+# Debian's core for the Uno uses DECIMAL_DIG, which its avr-g++ lacks.
+ARDUINO = (
+    "arduino-builder -hardware /usr/share/arduino/hardware -hardware /usr/share/arduino-builder "
+    "-tools /usr/bin -fqbn arduino:avr:uno -prefs compiler.cpp.extra_flags=-DDECIMAL_DIG=9 "
+    '-libraries . -build-path "$PWD/sketch" model/examples/Serial/Serial.ino'
+)
 
 
 def agrees_on_every_chip(mere, words, rows):
@@ -30,10 +31,9 @@ def agrees_on_every_chip(mere, words, rows):
         outputs, stack = chips.run(chip, folder, rows)
         assert 0 < stack <= report["stack_bytes"]
         np.testing.assert_array_equal(outputs, chips.run("host", folder, rows)[0])
-    Path("core.h").write_text(CORE)
-    sketch = "-std=gnu++11 -xc++ -include core.h -Imodel/src -fsyntax-only"
-    files = ["model/examples/Serial/Serial.ino", "model/src/model.c"]
-    subprocess.run(["avr-g++", "-mmcu=atmega328p", *sketch.split(), *files], check=True)
+    Path("sketch").mkdir(exist_ok=True)
+    chips.shell(ARDUINO, Path())
+    assert Path("sketch/Serial.ino.hex").stat().st_size > 0
     return outputs
 
 
