@@ -177,7 +177,7 @@ static void deal(const mere_data *data, const mere_examples *examples, size_t co
         }
         qsort(members, found, sizeof *members, in_data_order);
         for (size_t k = 0; k < found; k++) {
-            const size_t place = k < found - (found + 2) / 5 ? fitted++ : --held;
+            const size_t place = k < found - (found + 3) / 5 ? fitted++ : --held;
             h->series[place] = data->series[members[k]];
             h->labels[place] = data->labels[members[k]];
         }
@@ -283,10 +283,12 @@ static mere_status challenge(const search *s, const mere_data *data, candidate *
         status == MERE_OK ? try_filters(&(search){bank, s->budget}, data, best, &source) : status;
     if (status == MERE_OK && own_accuracy(best) < near_perfect) {
         status = hold_out(s, data, &h);
-        if (status == MERE_OK && best->model) {
+        // where no class can spare a sequence, nothing could show that a reservoir is better
+        const bool open = h.held.count > 0 || !best->model;
+        if (status == MERE_OK && open && best->model) {
             status = validate(&source, shrunk, &h, best->neurons, &to_beat);
         }
-        status = status == MERE_OK ? try_reservoir(s, data, &h, best, to_beat) : status;
+        status = status == MERE_OK && open ? try_reservoir(s, data, &h, best, to_beat) : status;
     }
     mere_model_free(bank);
     free(h.series);

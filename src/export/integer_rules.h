@@ -2,8 +2,22 @@
 #ifndef MERE_EXPORT_INTEGER_RULES_H
 #define MERE_EXPORT_INTEGER_RULES_H
 
+#include "export/code.h"
 #include "export/fixed_point.h"
-#include "export/quantise.h"
+
+// A readout whose weights, times their features' units, are whole multiples of `unit`.
+typedef struct {
+    mere_matrix *weights;
+    double *bias;
+    double unit;
+} mere_rounded_readout;
+
+// The least unit for weights with that greatest size, and that greatest sum of sizes in a row.
+double mere_weight_unit(mere_precision precision, double greatest, double row_sum);
+
+static inline double mere_greatest_weight(mere_precision precision) {
+    return precision == MERE_I8 ? INT8_MAX : INT16_MAX;
+}
 
 // The passes after which a sum that feeds back into itself holds its unit.
 enum { MERE_FREE_PASSES = 3 };

@@ -2,7 +2,6 @@
 // settle. Only then does a last pass change them.
 #include "export/quantise.h"
 
-#include "export/integer_rules.h"
 #include "export/routines.h"
 
 enum { MOST_PASSES = 24 };

@@ -3,14 +3,7 @@
 #ifndef MERE_EXPORT_QUANTISE_H
 #define MERE_EXPORT_QUANTISE_H
 
-#include "export/code.h"
-
-// A readout whose weights, times their features' units, are whole multiples of `unit`.
-typedef struct {
-    mere_matrix *weights;
-    double *bias;
-    double unit;
-} mere_rounded_readout;
+#include "export/integer_rules.h"
 
 // Refuses an operation that has no form in integers, naming its layer.
 mere_status mere_check_quantisable(const mere_code *code);
@@ -19,12 +12,5 @@ mere_status mere_check_quantisable(const mere_code *code);
 // NULL, replaces the model's linear one.
 mere_status mere_quantise(mere_code *code, double *const *ranges,
                           const mere_rounded_readout *readout);
-
-// The least unit for weights with that greatest size, and that greatest sum of sizes in a row.
-double mere_weight_unit(mere_precision precision, double greatest, double row_sum);
-
-static inline double mere_greatest_weight(mere_precision precision) {
-    return precision == MERE_I8 ? INT8_MAX : INT16_MAX;
-}
 
 #endif

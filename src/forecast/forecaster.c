@@ -5,6 +5,7 @@
 #include "forecast/glitches.h"
 #include "forecast/intervals.h"
 #include "forecast/seasons.h"
+#include "forecast/stabilise.h"
 
 #include <string.h>
 
@@ -249,10 +250,15 @@ static mere_status backtest_network(const mere_job *job, const mere_panel *panel
 }
 
 // The ensemble has linear models of its own, which lack only the other targets. So a network
-// without a reservoir must cut its error by far, and that error must matter.
-static double needed_of_linear(double loss, size_t targets) {
+// without a reservoir must cut its error by far, and that error must matter: the least one does
+// where the data grows, since it compounds.
+static mere_status find_needed_of_linear(const mere_job *job, double loss, double *needed) {
     const double negligible = 0.01;  // as a share of the naive forecast's
-    return loss > log(negligible) ? loss + log(targets > 1 ? 0.5 : 0.1) : -INFINITY;
+    bool settled = false;
+    MERE_TRY(mere_keeps_to_its_range(job, &settled));
+    const bool matters = loss > log(negligible) || !settled;
+    *needed = matters ? fmin(*needed, loss + log(job->data->targets > 1 ? 0.5 : 0.1)) : -INFINITY;
+    return MERE_OK;
 }
 
 // A network does not adapt to a new level or a glitch, so it must win clearly.
@@ -266,8 +272,9 @@ static mere_status challenge(const mere_job *job, const mere_data *whole, const 
         status =
             mere_paths_run(paths, network.model, (mere_paths_options){.progress = panel->progress});
     }
-    needed = network.recipe.neurons ? needed
-                                    : fmin(needed, needed_of_linear(best->loss, whole->targets));
+    if (status == MERE_OK && network.recipe.neurons == 0) {
+        status = find_needed_of_linear(job, best->loss, &needed);
+    }
     // one that loses even on rows that it has seen needs no fair trial
     if (status == MERE_OK && mere_paths_loss(paths) < needed) {
         status = backtest_network(job, panel, paths, &network);

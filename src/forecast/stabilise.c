@@ -47,9 +47,7 @@ mere_status mere_measure_divergence(const mere_job *job, const mere_model *model
     return MERE_OK;
 }
 
-// Bounds lie close to the data if the last fifth of the training rows keeps to the range of the
-// rest, and otherwise a whole range beyond it.
-static mere_status choose_margin(const mere_job *job, double *margin) {
+mere_status mere_keeps_to_its_range(const mere_job *job, bool *settled) {
     const size_t width = job->data->targets;
     const mere_split *split = &job->split;
     mere_matrix *all = mere_target_range(
@@ -57,12 +55,11 @@ static mere_status choose_margin(const mere_job *job, double *margin) {
     mere_matrix *early = mere_target_range(
         (mere_target_rows){split->early.series, split->early.count, .outputs = width});
     const mere_status status = all && early ? MERE_OK : MERE_ENOMEM;
-    bool settled = true;
+    *settled = true;
     for (size_t m = 0; status == MERE_OK && m < width; m++) {
-        settled &= all->values[width + m] - all->values[m] <=
-                   1.05 * (early->values[width + m] - early->values[m]);
+        *settled &= all->values[width + m] - all->values[m] <=
+                    1.05 * (early->values[width + m] - early->values[m]);
     }
-    *margin = settled ? close_margin : wide_margin;
     mere_matrix_free(all);
     mere_matrix_free(early);
     return status;
@@ -121,7 +118,9 @@ mere_status mere_stabilise(mere_job *job, mere_recipe *recipe, mere_model **mode
         return MERE_OK;
     }
     recipe->bounded = true;
-    MERE_TRY(choose_margin(job, &recipe->margin));
+    bool settled = false;
+    MERE_TRY(mere_keeps_to_its_range(job, &settled));
+    recipe->margin = settled ? close_margin : wide_margin;
     MERE_TRY(*strayed ? choose_noise(job, recipe) : MERE_OK);
     mere_model_free(*model);
     return mere_job_fit(job, mere_recipe_network(recipe, job->data->inputs), model);

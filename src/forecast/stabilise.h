@@ -9,6 +9,9 @@
 mere_status mere_measure_divergence(const mere_job *job, const mere_model *model,
                                     double *divergence);
 
+// Whether the last fifth of the training rows keeps to the range of the rest.
+mere_status mere_keeps_to_its_range(const mere_job *job, bool *settled);
+
 // Fits a recipe, with wide bounds if it has a reservoir: one input unlike any that it was fitted on
 // can send the readout anywhere.
 mere_status mere_fit_bounded(mere_job *job, mere_recipe *recipe, mere_model **model);

@@ -219,7 +219,9 @@ static void a_runaway_loop_is_cured(void **unused) {
     mere_loop_outcome outcome;
     assert_ok(mere_try_loop(model, &job.split.test, 50, 200, NULL, &outcome));
     assert_that(outcome.excursion > 3);
-    assert_ok(mere_stabilise(&job, &recipe, &model));
+    bool strayed = false;
+    assert_ok(mere_stabilise(&job, &recipe, &model, &strayed));
+    assert_that(strayed);
     assert_ok(mere_try_loop(model, &job.split.test, 50, 200, NULL, &outcome));
     assert_that(outcome.excursion < 0.6);
     mere_job_release(&job);

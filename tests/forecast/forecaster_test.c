@@ -65,6 +65,67 @@ static void follows_new_levels_that_it_was_not_fitted_to(void **unused) {
     mere_model_free(model);
 }
 
+// A linear network would be exact on it, and lost after the move.
+static void follows_a_new_level_of_a_clean_wave(void **unused) {
+    (void)unused;
+    double values[DAYS + STEPS];
+    for (size_t t = 0; t < DAYS + STEPS; t++) {
+        values[t] = 100 + 20 * sin((double)t / 5);
+    }
+    mere_model *model = fitted(ONE(DAYS, values), STEPS);
+    for (size_t t = DAYS - 30; t < DAYS + STEPS; t++) {
+        values[t] += 120;
+    }
+    assert_that(error_of(model, ONE(DAYS, values), values + DAYS, NULL) < 0.5);
+    mere_model_free(model);
+}
+
+static void first_values_that_happen_to_be_alike_make_no_glitch(void **unused) {
+    (void)unused;
+    double *values = sales(6);
+    values[1] = values[0] + 0.01;
+    mere_model *model = fitted(ONE(DAYS, values), STEPS);
+    mere_glitches glitches;
+    error_of(model, ONE(DAYS, values), values + DAYS, &glitches);
+    assert_int_equal(glitches.count, 0);
+    values[3] = 5000;
+    assert_that(error_of(model, ONE(DAYS, values), values + DAYS, &glitches) < 1.5);
+    assert_int_equal(glitches.first[0].row, 3);
+    mere_model_free(model);
+    free(values);
+}
+
+// Walks take the targets one by one, and the engine's own step takes them together.
+static void a_wide_table_is_forecast_as_the_model_steps(void **unused) {
+    (void)unused;
+    enum { WIDTH = 3 };
+    double values[DAYS][WIDTH];
+    for (size_t m = 0; m < WIDTH; m++) {
+        double *column = sales(10 + m);
+        for (size_t t = 0; t < DAYS; t++) {
+            values[t][m] = (double)(m + 1) * column[t];
+        }
+        free(column);
+    }
+    values[100][2] = 9000;
+    const mere_data data = {&(mere_series){DAYS, values[0], NULL}, 1, WIDTH, .targets = WIDTH};
+    mere_model *model = fitted(&data, STEPS);
+    mere_forecasts got;
+    assert_ok(mere_forecast_series(model, &data, NULL, &got));
+    assert_that(got.glitches.count == 1 && got.glitches.first[0].target == 2);
+    mere_state *state = NULL;
+    assert_ok(mere_state_new(model, &state));
+    double stepped[STEPS][WIDTH];
+    for (size_t t = 0; t < DAYS; t++) {
+        assert_ok(mere_step(model, state, values[t], stepped[0]));
+    }
+    assert_ok(mere_forecast(model, state, STEPS - 1, stepped[1], NULL));
+    assert_all_close(got.values, stepped[0], (size_t)STEPS * WIDTH, 1e-12);
+    mere_state_free(state);
+    mere_forecasts_release(&got);
+    mere_model_free(model);
+}
+
 static void sets_glitches_aside_and_lists_them(void **unused) {
     (void)unused;
     double *values = sales(2);
@@ -291,6 +352,9 @@ static void the_sample_of_the_parts_samples_is_that_of_the_whole(void **unused) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(follows_new_levels_that_it_was_not_fitted_to),
+        cmocka_unit_test(follows_a_new_level_of_a_clean_wave),
+        cmocka_unit_test(first_values_that_happen_to_be_alike_make_no_glitch),
+        cmocka_unit_test(a_wide_table_is_forecast_as_the_model_steps),
         cmocka_unit_test(sets_glitches_aside_and_lists_them),
         cmocka_unit_test(one_bad_cell_does_not_spoil_a_network),
         cmocka_unit_test(clean_data_survives_a_flaw_near_its_end),

@@ -227,6 +227,30 @@ static void format_version_1_still_loads(void **unused) {
     release(file);
 }
 
+// The outputs are those of release 0.2.0, which brought these layers.
+static void predictors_and_filters_of_version_1_still_load(void **unused) {
+    (void)unused;
+    enum { STEPS = 30 };
+    static const struct {
+        const char *path;
+        double level, last;
+    } files[] = {{MERE_TESTS_FOLDER "/io/version1_predictors.mere", 50, 46.69347217232006},
+                 {MERE_TESTS_FOLDER "/io/version1_filters.mere", 0, 1.3240748799558488}};
+    for (size_t k = 0; k < MERE_LENGTH(files); k++) {
+        double rows[STEPS][2];
+        for (size_t t = 0; t < STEPS; t++) {
+            rows[t][0] = files[k].level + 9 * sin((double)(t * t));
+            rows[t][1] = t % 5 == 0;
+        }
+        mere_model *model = NULL;
+        assert_ok(mere_load(files[k].path, &model, NULL));
+        double *got = outputs_of(model, NULL, STEPS, rows[0]);
+        assert_close(got[(STEPS - 1) * mere_model_about(model).outputs], files[k].last, 1e-9);
+        mere_model_free(model);
+        free(got);
+    }
+}
+
 static void a_right_checksum_does_not_excuse_wrong_content(void **unused) {
     (void)unused;
     static const char *const edits[][3] = {
@@ -326,6 +350,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loaded_model_goes_on_where_it_was_on_any_instruction_set),
         cmocka_unit_test(every_cut_and_every_changed_byte_is_refused),
+        cmocka_unit_test(predictors_and_filters_of_version_1_still_load),
         cmocka_unit_test(a_right_checksum_does_not_excuse_wrong_content),
         cmocka_unit_test(a_model_keeps_the_defaults_that_it_was_saved_with),
         cmocka_unit_test(no_number_in_a_file_costs_absurd_memory),

@@ -245,3 +245,12 @@ def test_inputs_are_not_scored_as_the_targets_that_the_data_lacks(frame):
 def test_a_forecast_from_within_the_warm_up_warns(waves):
     with pytest.warns(RuntimeWarning, match="has 5 rows, and the model takes 19"):
         linear().fit(waves[:200]).forecast(1, waves[:5])
+
+
+def test_a_forecaster_fits_a_budget():
+    noisy = np.sin(np.arange(800) / 5) ** 3 + np.random.default_rng(0).normal(0, 0.05, 800)
+    large = mere.Forecaster(60, test=0.2).fit(noisy)
+    small, report = large.shrink_to_fit(noisy, flash=3000, precision="i16")
+    assert report.footprint.flash_bytes <= 3000
+    assert report.exported.nrmse < 1.1 * large.report_.test.nrmse
+    np.testing.assert_allclose(small.forecast(5), np.sin(np.arange(800, 805) / 5) ** 3, atol=0.15)

@@ -204,3 +204,25 @@ def test_a_classifier_fits_a_budget_listens_and_exports_as_integers(tmp_path):
     done = listener.export(tmp_path / "m.c", x[60:], labels[60:], precision="i8", arduino=True)
     assert (done.precision, done.exported.accuracy) == ("i8", 1)
     assert "m_listen" in (tmp_path / "m/src/m.h").read_text()
+
+
+def test_more_sequences_than_a_table_holds_are_all_fitted():
+    random = np.random.default_rng(0)
+    values = random.uniform(1, 2, 5000)
+    x = values[:, None] * np.sin(np.arange(12) + random.uniform(0, 7, (5000, 1)))
+    labels = np.where(values > 1.5, "loud", "soft")
+    fitted = mere.Classifier().fit(x[:4500], labels[:4500])
+    assert fitted.score(x[4500:], labels[4500:]) > 0.97
+
+
+def test_a_tight_budget_takes_short_filters():
+    random = np.random.default_rng(0)
+    labels = np.arange(300) % 3
+    waves = np.sin(np.outer(0.3 * 2.0**labels, range(40)) + random.uniform(0, 7, (300, 1)))
+    x = random.normal(0, 0.3, (300, 40, 6))
+    x[:, :, 4] += waves
+    large = mere.Classifier().fit(x[:200], labels[:200])
+    small, report = large.shrink_to_fit(x[:200], labels[:200], weights=60, precision="i8")
+    assert report.footprint.weight_bytes <= 60
+    assert '"taps":3' in small.model_.to_json().replace(" ", "")
+    assert small.score(x[200:], labels[200:]) > 0.9
