@@ -103,7 +103,7 @@ def activities(bench: Bench, data: Path) -> list[list[object]]:
     rows = []
     for size in (566, 283):
         model, _ = shrunk(
-            bench, f"hapt{size}", data, "--test 0", f"--weights {size} --precision i8"
+            bench, f"hapt{size}", data, "--test 0", f"--weights {size} --ram 1800 --precision i8"
         )
         code = Export(bench, model, "i8", data)
         said = np.array([code.label(window) for window in windows])

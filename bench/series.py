@@ -32,10 +32,11 @@ SERIES = [
 ]
 
 
-def excursion(mere: Path, model: Path, table: Path, rows: int, first_test_row: int) -> float:
+def excursion(mere: Path, model: Path, table: Path, first_test_row: int) -> float:
     """How far forecasts from cut-off copies of the table get from its middle, in its ranges."""
     lines = table.read_text().strip().splitlines()
-    header = len(lines) - rows
+    header = int(not lines[0][-1].isdigit())
+    rows = len(lines) - header
     values = [float(line.split(",")[-1]) for line in lines[header:]]
     middle, span = (max(values) + min(values)) / 2, max(values) - min(values)
     known = first_test_row - 1
@@ -45,6 +46,7 @@ def excursion(mere: Path, model: Path, table: Path, rows: int, first_test_row: i
             [mere, "forecast", model, "-", "--steps", str(STEPS)],
             input="\n".join(lines[: header + end]) + "\n",
             text=True,
+            stderr=subprocess.DEVNULL,
         )
         forecast = [float(line.split(",")[-1]) for line in printed.splitlines()[1:]]
         farthest = max(farthest, *(abs(value - middle) / span for value in forecast))
@@ -64,8 +66,7 @@ def row_of(mere: Path, folder: Path, series: Series, model: Path) -> list[str]:
         report = json.loads(fit.first)
         reports.append(report)
         if series.horizon == 1:
-            rows, first = report["data"]["rows"], report["test"]["first_row"]
-            excursions.append(excursion(mere, model, table, rows, first))
+            excursions.append(excursion(mere, model, table, report["test"]["first_row"]))
     scores = [report["test"]["nrmse"] for report in reports]
     loops = [report["closed_loop"]["nrmse"] for report in reports if excursions]
     return [

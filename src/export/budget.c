@@ -256,6 +256,11 @@ static mere_status try_reservoir(const search *s, const mere_data *data, const h
     release(&challenger);
     MERE_TRY(status);
     best->usage = best->model ? best->usage : fmin(best->usage, challenger.usage);
+    // a chip's time and battery are scarce too, so a draw goes to the one with less work
+    if (best->model &&
+        challenger.report.footprint.multiply_adds < best->report.footprint.multiply_adds) {
+        to_beat -= sqrt(to_beat * (1 - to_beat) / (double)h->held.count);
+    }
     double accuracy = 1;
     MERE_TRY(best->model && challenger.neurons
                  ? validate(s, tuned, h, challenger.neurons, &accuracy)
@@ -272,27 +277,36 @@ static mere_status try_reservoir(const search *s, const mere_data *data, const h
     return MERE_OK;
 }
 
-static mere_status challenge(const search *s, const mere_data *data, candidate *best) {
-    mere_model *bank = NULL;
+// A shrunk model's own accuracy is flattered by the choice of its features, so against a reservoir
+// it is validated anew.
+static mere_status meet_reservoir(const search *s, const search *source, const mere_data *data,
+                                  candidate *best) {
     holdout h = {0};
-    search source = *s;
-    double to_beat = 0;
-    mere_status status =
-        fit_anew(s, data, mere_short_filters(mere_model_task(s->model)->steps), &bank);
-    status =
-        status == MERE_OK ? try_filters(&(search){bank, s->budget}, data, best, &source) : status;
-    if (status == MERE_OK && own_accuracy(best) < near_perfect) {
-        status = hold_out(s, data, &h);
-        // where no class can spare a sequence, nothing could show that a reservoir is better
-        const bool open = h.held.count > 0 || !best->model;
-        if (status == MERE_OK && open && best->model) {
-            status = validate(&source, shrunk, &h, best->neurons, &to_beat);
-        }
-        status = status == MERE_OK && open ? try_reservoir(s, data, &h, best, to_beat) : status;
+    mere_status status = hold_out(s, data, &h);
+    // where no class can spare a sequence, nothing could show that a reservoir is better
+    double to_beat = best->model ? 1 : 0;
+    if (status == MERE_OK && best->model && h.held.count > 0) {
+        status = validate(source, shrunk, &h, best->neurons, &to_beat);
     }
-    mere_model_free(bank);
+    if (status == MERE_OK && to_beat < near_perfect) {
+        status = try_reservoir(s, data, &h, best, to_beat);
+    }
     free(h.series);
     free(h.labels);
+    return status;
+}
+
+static mere_status challenge(const search *s, const mere_data *data, candidate *best) {
+    mere_model *bank = NULL;
+    search source = *s;
+    mere_status status = MERE_OK;
+    if (own_accuracy(best) < near_perfect) {
+        status = fit_anew(s, data, mere_short_filters(mere_model_task(s->model)->steps), &bank);
+        status = status == MERE_OK ? try_filters(&(search){bank, s->budget}, data, best, &source)
+                                   : status;
+    }
+    status = status == MERE_OK ? meet_reservoir(s, &source, data, best) : status;
+    mere_model_free(bank);
     return status;
 }
 
@@ -330,8 +344,7 @@ static mere_status find_best(const search *s, const mere_data *data, candidate *
     // shrinking refuses to go below a model's least size
     status = status == MERE_EINVAL && (data->labels || isfinite(best->usage)) ? MERE_OK : status;
     best->usage = best->model ? best->usage : fmin(best->usage, whole.usage);
-    const bool contested = status == MERE_OK && data->labels && own_accuracy(best) < near_perfect;
-    return contested ? challenge(s, data, best) : status;
+    return status == MERE_OK && data->labels ? challenge(s, data, best) : status;
 }
 
 mere_status mere_shrink_to_fit(const mere_model *model, const mere_data *data,

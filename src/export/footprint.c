@@ -11,7 +11,7 @@
 static const struct {
     double operator_bytes, call_bytes, argument_bytes;
     size_t fixed_bytes, frame_bytes;  // the C library's memset and the like; the deepest calls
-} processors[] = {{3.4, 6, 3, 300, 200}, {10.5, 6, 5, 500, 120}};
+} processors[] = {{3.4, 6, 4.5, 300, 200}, {10.5, 6, 5, 500, 120}};
 
 static size_t count_operators(const char *source) {
     size_t count = 0;

@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum { MOST_PERIODS = 8, SEASON_TRIAL_VALUES = 30000, LONG_SERIES = 200, FEW_SERIES = 8 };
+enum { MOST_COUPLED = 400 };  // columns; a network's work grows with their square
 
 static bool targets_come_first(const mere_data *data) {
     bool same = data->targets + data->known <= data->inputs;
@@ -307,6 +308,7 @@ static mere_status choose(mere_job *job, mere_panel *panel, mere_paths *paths, c
     status = status == MERE_OK ? train_predictors(job, panel, paths, best) : status;
     const size_t season = status == MERE_OK ? mere_predictors_season(best->model) : 1;
     if (status == MERE_OK && job->autoregressive && !job->settings->description &&
+        whole.inputs <= MOST_COUPLED &&
         (panel->length >= LONG_SERIES || whole.count <= FEW_SERIES)) {
         status = challenge(job, &whole, panel, paths, best);
     }

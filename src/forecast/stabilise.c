@@ -4,11 +4,11 @@
 #include "evaluate/score.h"
 #include "readout/training.h"
 
-enum { STARTS = 100, MOST_ROWS = 16000 };
+enum { STARTS = 100, MOST_ROWS = 16000, NOISES = 4 };
 
 // Bounds keep a forecast near the data, and cost the first steps nothing. Noise on the reservoir's
-// input also teaches it to return; these are multiples of the one-step error.
-static const double noises[] = {3, 1, 0.3};
+// input also teaches it to return. It starts at a multiple of the one-step error, and is halved.
+static const double first_noise = 3;
 static const double most_noise = 0.04;
 
 // How far bounds lie beyond the data, in its ranges.
@@ -16,7 +16,7 @@ static const double close_margin = 0.01;
 static const double wide_margin = 1;
 
 // The most by which a cure may multiply the one-step error.
-static const double dearest = 1.25;
+static const double dearest = 1.1;
 
 // The latest rows of the last series, or all rows if they are few.
 static mere_rows latest(const mere_job *job, mere_series *tail, size_t *first) {
@@ -88,8 +88,8 @@ static mere_status validate(const mere_job *job, const mere_recipe *recipe, doub
 static mere_status choose_noise(const mere_job *job, mere_recipe *recipe) {
     double quiet = 0;
     MERE_TRY(validate(job, recipe, &quiet));
-    for (size_t k = 0; k < MERE_LENGTH(noises) && quiet > 0 && isfinite(quiet); k++) {
-        const double noise = fmin(noises[k] * quiet, most_noise);
+    for (size_t k = 0; k < NOISES && quiet > 0 && isfinite(quiet); k++) {
+        const double noise = ldexp(fmin(first_noise * quiet, most_noise), -(int)k);
         const double shift = pow(10, 1 - floor(log10(noise)));
         mere_recipe tried = *recipe;
         tried.noise = round(noise * shift) / shift;

@@ -136,3 +136,11 @@ def test_a_classifier_fits_a_budget_of_weights(mere, waves):
     report = mere.json("shrink", "m.mere", "long.csv", "--weights", 150, "--precision", "i8")
     assert report["weight_bytes"] <= 150
     assert report["test"]["accuracy"] == 1
+
+
+def test_the_bound_on_flash_holds_for_a_model_of_many_branches(mere, waves):
+    mere("fit", "long.csv", "--label", "label", "--neurons", 100, "-o", "m.mere")
+    report = mere.json(
+        "export", "m.mere", "--precision", "i8", "--check", "long.csv", "-o", "model.c"
+    )
+    assert 0.8 * report["flash_bytes"] < chips.link_alone("m0", Path())[0] <= report["flash_bytes"]
