@@ -42,12 +42,13 @@ nav:
       - python.md
       - c.md
       - migrating.md
+      - forecasting.md
+      - classification.md
       - models.md
       - weights.md
       - fitting.md
       - readouts.md
       - dynamics.md
-      - classification.md
       - tuning.md
       - finetuning.md
       - shrinking.md
