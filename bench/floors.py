@@ -17,7 +17,18 @@ ACTIVATION = 20  # multiply-adds, about as many as the operations of one tanh
 MOST_OUTPUTS = 10_000_000  # of one run
 CELL_SIZES = [(7, 1, 1_000_000), (50, 200, 10_000), (777, 1, 100), (777, 1, 10_000)]
 LARGE = 20_000
-LAYERS = [kind for kind in KINDS.values() if kind.family == "layer"]
+# These are timed in sections of their own: `fields` and `series`.
+WHOLE_MODELS = {
+    "field",
+    "ensemble",
+    "each_target",
+    "closed_loop",
+    "known_inputs",
+    "robust",
+    "combination",
+    "direct",
+}
+LAYERS = [k for k in KINDS.values() if k.family == "layer" and k.name not in WHOLE_MODELS]
 
 
 class Case(NamedTuple):
@@ -65,6 +76,7 @@ def make(kind: Kind, neurons: int, **options: Any) -> Any:
     """A new required option fails here, so that no kind is passed over."""
     cell = mere.ESN(neurons)
     needed = {"neurons": neurons, "layer": cell, "layers": [cell, mere.Identity()], "eta": 0.5}
+    needed["sample_rate"] = 8000
     given = {name: needed[name] for name, option in kind.options.items() if option.required}
     return getattr(mere, kind.python_name)(**given, **options)
 
@@ -82,9 +94,12 @@ def cells(machine: Machine) -> Iterator[Case]:
     tried = set()
     for kind in (kind for kind in LAYERS if "neurons" in kind.options):
         family = "Spiking layers" if kind.name == "spiking" else "Rate cells"
+        family = family if "weights" in kind.options else "Banks of filters"
         run = partial(run_case, machine, family)
         for neurons, inputs, rows in CELL_SIZES:
             yield run(kind.name, make(kind, neurons), inputs, rows)
+        if "weights" not in kind.options:
+            continue
         if "orthogonal_weights" not in kind.options:  # 3 GB of them
             yield run(kind.name, make(kind, LARGE, weights=mere.sparse(scale=0.4)), 1, 500)
         yield run(f"dense {kind.name}", make(kind, 777, weights=mere.uniform(0.03)), 1, 3000)

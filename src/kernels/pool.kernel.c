@@ -40,4 +40,15 @@ static void maximum(void *out, const void *before, const void *in, const void *g
     pool(true, out, before, in, gains, width, lanes);
 }
 
-MERE_DEFINE_KERNELS(pool) = {.mean = mean, .maximum = maximum};
+INLINE void pool_steps(bool greatest, real *state, mere_view in, uint64_t seen) {
+    for (size_t t = 0; t < in.steps; t++) {
+        const real gain = (real)(1 / (double)(seen + t + 1));
+        pool(greatest, state, state, mere_view_step(&in, t), &gain, in.width, 1);
+    }
+}
+
+static void run(bool greatest, void *state, const mere_view *in, uint64_t seen) {
+    greatest ? pool_steps(true, state, *in, seen) : pool_steps(false, state, *in, seen);
+}
+
+MERE_DEFINE_KERNELS(pool) = {.mean = mean, .maximum = maximum, .run = run};

@@ -65,6 +65,25 @@ static double gain(const mere_layer *layer, size_t segment, uint64_t clock) {
     return segment < place.segment ? 0 : 1 / (double)(place.seen + 1);
 }
 
+// Takes a single stream's steps whose outputs are not read, and returns their number. Only the
+// present segment is pooled, and then copied to those still to come.
+static size_t pool_unread(const mere_layer *layer, const mere_block *block, char *state) {
+    const mere_pool_options *given = layer->options;
+    const size_t unread = block->memory->lanes == 1 ? mere_min(block->unread, block->in.steps) : 0;
+    const size_t bytes = layer->inputs * block->memory->feature;
+    for (size_t t = 0; t < unread;) {
+        const mere_pool_place place = mere_pool_place_of(given, block->memory->clock[0] + t);
+        const mere_view in = mere_view_steps(&block->in, t, mere_min(unread - t, place.left));
+        char *present = state + place.segment * bytes;
+        mere_pool_for(layer->target)->run(given->statistic == MERE_MAX, present, &in, place.seen);
+        for (size_t k = place.segment + 1; k < given->segments; k++) {
+            memcpy(state + k * bytes, present, bytes);
+        }
+        t += in.steps;
+    }
+    return unread;
+}
+
 static void forward(const mere_layer *layer, const mere_block *block) {
     const mere_pool_options *given = layer->options;
     if (mere_pool_counts(given)) {
@@ -78,7 +97,7 @@ static void forward(const mere_layer *layer, const mere_block *block) {
     void *gains = mere_layer_scratch(layer, memory);
     char *state = mere_layer_state(layer, memory).data;
     const char *before = state;
-    for (size_t t = 0; t < block->in.steps; t++) {
+    for (size_t t = pool_unread(layer, block, state); t < block->in.steps; t++) {
         char *out = mere_view_step(&block->out, t);
         for (size_t k = 0; k < given->segments; k++) {
             for (size_t lane = 0; lane < memory->lanes; lane++) {
