@@ -2,7 +2,7 @@
 
 #include "internal/forecast.h"
 
-enum { LEAST_COUNTED = 16, MANY_SERIES = 50, LEAST_KEPT = 12000 };
+enum { LEAST_COUNTED = 16, MANY_SERIES = 50, LEAST_KEPT = 12000, SHORTEST_KEPT = 2000 };
 
 typedef struct {
     uint64_t hash;
@@ -99,8 +99,11 @@ void mere_panel_release(mere_panel *panel) {
 
 void mere_panel_cut(mere_panel *panel, size_t steps, size_t season) {
     const mere_data *data = &panel->data;
+    // the columns of a wide table make up for their length, but each must still show its seasons
+    const size_t kept =
+        mere_min(mere_max(MERE_PANEL_VALUES / data->targets, SHORTEST_KEPT), LEAST_KEPT);
     const size_t most =
-        mere_max(3 * panel->rows / data->targets, mere_min(panel->rows, LEAST_KEPT) + 4 * steps);
+        mere_max(3 * panel->rows / data->targets, mere_min(panel->rows, kept) + 4 * steps);
     panel->steps = steps;
     for (size_t s = 0; s < data->count; s++) {
         mere_series *one = &panel->series[s];

@@ -4,73 +4,106 @@
 // Keeps a decaying state out of the subnormal numbers, which are slow.
 static const real trickle = (real)1e-20;
 
+// Leaves in `made` what the line makes of each value. Only the smoothing is a recurrence.
+static void prepare_values(const mere_line *line, const real *values, size_t stride, size_t steps,
+                           real *restrict made) {
+    real *latest = line->latest;
+    real before = line->first ? *values : latest[0];
+    for (size_t t = 0; t < steps; t++) {
+        made[t] = values[t * stride];
+    }
+    for (size_t t = 0; line->difference && t < steps; t++) {
+        made[t] -= before;
+        before = values[t * stride];
+    }
+    const real leak = (real)line->leak;
+    real smooth = latest[1];
+    for (size_t t = 0; line->leak < 1 && t < steps; t++) {
+        made[t] = smooth = (1 - leak) * smooth + (leak * made[t] + trickle);
+    }
+    latest[0] = values[(steps - 1) * stride];
+    latest[1] = made[steps - 1];
+}
+
+// The steps go in unwrapped, since the ring is followed by a copy of its start.
 static void record(const mere_line *line, const mere_view *in, size_t feature) {
     real *ring = line->ring;
-    real *latest = line->latest;
-    const size_t stride = in->stride / sizeof(real);
-    const real *values = (const real *)in->data + feature;
-    const real leak = (real)line->leak;
-    const bool difference = line->difference;
-    const bool smooths = line->leak < 1;
-    const size_t size = line->size;
-    real before = line->first ? *values : latest[0];
-    real made = latest[1];
-    for (size_t t = 0, steps = in->steps, at = line->position; t < steps; t++) {
-        const real heard = difference ? values[t * stride] - before : values[t * stride];
-        before = values[t * stride];
-        made = smooths ? (1 - leak) * made + (leak * heard + trickle) : heard;
-        ring[at] = made;
-        if (at < MERE_FILTER_STEPS) {
-            ring[size + at] = made;
-        }
-        at = at + 1 == size ? 0 : at + 1;
+    const size_t start = line->position;
+    const size_t end = start + in->steps;
+    prepare_values(line, (const real *)in->data + feature, in->stride / sizeof(real), in->steps,
+                   ring + start);
+    if (start < MERE_FILTER_STEPS) {
+        const size_t stop = end < MERE_FILTER_STEPS ? end : MERE_FILTER_STEPS;
+        memcpy(ring + line->size + start, ring + start, (stop - start) * sizeof(real));
     }
-    latest[0] = before;
-    latest[1] = made;
+    if (end > line->size) {
+        memcpy(ring, ring + line->size, (end - line->size) * sizeof(real));
+    }
 }
 
 // The sums of a tile of steps fill half the registers.
 enum { PANEL_VECTORS = MERE_PANEL / VECTOR, TILE = (VECTOR_BYTES == 64 ? 16 : 8) / PANEL_VECTORS };
 
-INLINE void convolve_tile(const mere_panels *panels, size_t panel, const void *const *taps,
-                          size_t first, size_t steps, real *out, size_t stride) {
-    vec sums[TILE][PANEL_VECTORS];
-    UNROLL for (size_t t = 0; t < steps; t++) {
-        UNROLL for (size_t v = 0; v < PANEL_VECTORS; v++) {
-            sums[t][v] = splat(0);
-        }
+// `count` panels from this one on, which read the same taps.
+INLINE void convolve_tile(const mere_panels *panels, size_t panel, size_t count,
+                          const void *const *taps, size_t first, size_t steps, real *out,
+                          size_t stride) {
+    const size_t vectors = count * PANEL_VECTORS;
+    const size_t entries = panels->starts[panel + 1] - panels->starts[panel];
+    vec sums[TILE * PANEL_VECTORS];
+    UNROLL for (size_t i = 0; i < steps * vectors; i++) {
+        sums[i] = splat(0);
     }
     for (size_t k = panels->starts[panel]; k < panels->starts[panel + 1]; k++) {
         const real *tap = (const real *)taps[panels->taps[k]] + first;
         const real *weights = (const real *)panels->weights + k * MERE_PANEL;
         __asm__("" : "+r"(tap));  // gcc would spend a register on each step's offset
         UNROLL for (size_t t = 0; t < steps; t++) {
-            UNROLL for (size_t v = 0; v < PANEL_VECTORS; v++) {
-                sums[t][v] += load(weights + v * VECTOR) * tap[t];
+            UNROLL for (size_t v = 0; v < vectors; v++) {
+                const size_t at =
+                    v / PANEL_VECTORS * entries * MERE_PANEL + v % PANEL_VECTORS * VECTOR;
+                sums[t * vectors + v] += load(weights + at) * tap[t];
             }
         }
     }
     out += first * stride;
     UNROLL for (size_t t = 0; t < steps; t++, out += stride) {
         __asm__("" : "+r"(out));
-        UNROLL for (size_t v = 0; v < PANEL_VECTORS; v++) {
-            store(out + v * VECTOR, sums[t][v]);
+        UNROLL for (size_t v = 0; v < vectors; v++) {
+            store(out + v * VECTOR, sums[t * vectors + v]);
         }
+    }
+}
+
+INLINE void convolve_panels(mere_panels panels, size_t panel, size_t count, const void *const *taps,
+                            size_t steps, real *out, size_t stride) {
+    const size_t tile = TILE / count;
+    size_t t = 0;
+    for (; t + tile <= steps; t += tile) {
+        convolve_tile(&panels, panel, count, taps, t, tile, out, stride);
+    }
+    for (; tile > 4 && t + 4 <= steps; t += 4) {
+        convolve_tile(&panels, panel, count, taps, t, tile > 4 ? 4 : 1, out, stride);
+    }
+    for (; t < steps; t++) {
+        convolve_tile(&panels, panel, count, taps, t, 1, out, stride);
     }
 }
 
 static void convolve_panel(mere_panels panels, size_t panel, const void *const *taps, size_t steps,
                            real *out, size_t stride) {
-    size_t t = 0;
-    for (; t + TILE <= steps; t += TILE) {
-        convolve_tile(&panels, panel, taps, t, TILE, out, stride);
-    }
-    for (; TILE > 4 && t + 4 <= steps; t += 4) {
-        convolve_tile(&panels, panel, taps, t, TILE > 4 ? 4 : 1, out, stride);
-    }
-    for (; t < steps; t++) {
-        convolve_tile(&panels, panel, taps, t, 1, out, stride);
-    }
+    convolve_panels(panels, panel, 1, taps, steps, out, stride);
+}
+
+// A panel of one vector loads a value for each product. Two that read the same taps share those.
+enum { TOGETHER = PANEL_VECTORS == 1 ? 2 : 1 };
+
+static bool pairs_with_next(const mere_panels *panels, size_t panel) {
+    const size_t *starts = panels->starts + panel;
+    const size_t entries = starts[1] - starts[0];
+    return starts[2] - starts[1] == entries &&
+           memcmp(panels->taps + starts[0], panels->taps + starts[1], entries * sizeof(uint32_t)) ==
+               0;
 }
 
 static void convolve(const mere_panels *panels, const void *const *taps, const mere_view *out) {
@@ -78,7 +111,12 @@ static void convolve(const mere_panels *panels, const void *const *taps, const m
     const size_t whole = out->width / MERE_PANEL;
     real *rows = (real *)out->data;
     for (size_t p = 0; p < whole; p++) {
-        convolve_panel(*panels, p, taps, out->steps, rows + p * MERE_PANEL, stride);
+        if (TOGETHER > 1 && p + 1 < whole && pairs_with_next(panels, p)) {
+            convolve_panels(*panels, p, TOGETHER, taps, out->steps, rows + p * MERE_PANEL, stride);
+            p++;
+        } else {
+            convolve_panel(*panels, p, taps, out->steps, rows + p * MERE_PANEL, stride);
+        }
     }
     if (out->width % MERE_PANEL) {
         real rest[MERE_FILTER_STEPS * MERE_PANEL];

@@ -40,10 +40,23 @@ static void maximum(void *out, const void *before, const void *in, const void *g
     pool(true, out, before, in, gains, width, lanes);
 }
 
+// Each vector stays in a register through the steps.
 INLINE void pool_steps(bool greatest, real *state, mere_view in, uint64_t seen) {
-    for (size_t t = 0; t < in.steps; t++) {
-        const real gain = (real)(1 / (double)(seen + t + 1));
-        pool(greatest, state, state, mere_view_step(&in, t), &gain, in.width, 1);
+    const size_t whole = in.width - in.width % VECTOR;
+    for (size_t k = 0; k < whole; k += VECTOR) {
+        vec value = load(state + k);
+        for (size_t t = 0; t < in.steps; t++) {
+            // a maximum only asks whether the gain is 1
+            const vec gain = splat(greatest ? (seen + t ? (real)0.5 : 1)
+                                            : (real)(1 / (double)(int64_t)(seen + t + 1)));
+            value = pooled(greatest, value, load((const real *)mere_view_step(&in, t) + k), gain);
+        }
+        store(state + k, value);
+    }
+    for (size_t t = 0; whole < in.width && t < in.steps; t++) {
+        const real gain = (real)(1 / (double)(int64_t)(seen + t + 1));
+        pool(greatest, state + whole, state + whole, (const real *)mere_view_step(&in, t) + whole,
+             &gain, in.width - whole, 1);
     }
 }
 
