@@ -28,6 +28,9 @@ typedef enum {
     // The share of steps at which an input is positive and the greatest of its group, and after
     // those of all inputs, negative and the least. A group's `rivals` are evenly spaced inputs.
     MERE_WINS,
+
+    // The mean of log(1 + |input| / floor), which tells faint movements apart as well as strong ones.
+    MERE_AMPLITUDE,
 } mere_statistic;
 
 // A statistic of each input over the steps since rest, or since `skip` steps once there are more.
@@ -35,7 +38,7 @@ typedef enum {
 // apart and they are concatenated. A segment that has not begun repeats the present one.
 #define MERE_FIELDS_pool(X)                                                                        \
     X(mere_statistic, statistic) X(size_t, segments) X(size_t, steps) X(size_t, skip)              \
-    X(size_t, levels) X(mere_spec *, thresholds) X(size_t, rivals)
+    X(size_t, levels) X(mere_spec *, thresholds) X(size_t, rivals) X(double, floor)
 typedef MERE_STRUCT(pool) mere_pool_options;
 #define mere_pool(...) MERE_SPEC(pool, __VA_ARGS__)
 

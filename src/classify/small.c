@@ -2,7 +2,8 @@
 
 enum { TAPS = 3, DILATIONS = 3, FILTERS_IN_A_BRANCH = 256 };
 
-// A branch costs code and a history of its own, so the dilations are few and far apart.
+// A branch costs code and a history of its own, so the dilations are few and far apart. An
+// amplitude needs no threshold, and says more than a share of steps above one.
 mere_spec *mere_short_filters(size_t steps) {
     mere_spec *branches[2 * DILATIONS + 1] = {NULL};
     for (size_t k = 0, dilation = 1; k < DILATIONS; k++, dilation *= TAPS) {
@@ -12,7 +13,7 @@ mere_spec *mere_short_filters(size_t steps) {
                 mere_chain(mere_convolution(FILTERS_IN_A_BRANCH, .channels = 3, .taps = TAPS,
                                             .dilation = dilation, .centred = centred,
                                             .smoothing = fmax(1, (double)dilation / 2)),
-                           mere_pool(.statistic = MERE_PPV));
+                           mere_pool(.statistic = MERE_AMPLITUDE));
         }
     }
     return mere_network(mere_list(MERE_SPEC(parallel, branches), mere_ridge()),

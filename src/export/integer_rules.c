@@ -333,6 +333,19 @@ static void apply_softmax(pass *p) {
     tabulate(p, "apply_softmax", mere_falling, 1, 1.0 / MERE_ONE_IN_INTEGERS);
 }
 
+// The gain gets nine bits.
+static void log_amplitude(pass *p) {
+    double *gain = new_constants(p, 1);
+    if (gain) {
+        *gain = *constants_at(p, 3) * common_unit(p, 2);
+        const double shift = fmin(fmax(8 - floor(log2(*gain)), 0), MOST_SHIFT);
+        *gain *= exp2(shift);
+        add_shift(present(p), shift);
+    }
+    replace(p, 3, gain, 1, 1, false);
+    set_units(p, 0, M_LN2 / 512);
+}
+
 // ---- Comparisons
 
 static void clamp(pass *p) {
@@ -424,6 +437,7 @@ static const struct {
     {"apply_relu", nothing},
     {"apply_softplus", apply_softplus},
     {"apply_softmax", apply_softmax},
+    {"log_amplitude", log_amplitude},
     {"clamp", clamp},
     {"tick", nothing},
     {"pool_max", pool},

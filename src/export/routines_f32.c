@@ -26,6 +26,7 @@ typedef uint32_t index_type, real_bits;
     X(mix, MERE_N(1), MERE_P(2), MERE_P(3), MERE_P(4), MERE_N(5))                                  \
     X(multiply, MERE_N(1), MERE_P(2), MERE_P(3), MERE_N(4))                                        \
     X(multiply_pairs, MERE_N(1), MERE_P(2), MERE_P(3), MERE_P(4))                                  \
+    X(log_amplitude, MERE_N(1), MERE_P(2), MERE_P(3))                                              \
     X(apply_tanh, MERE_N(1))                                                                       \
     X(apply_sigmoid, MERE_N(1))                                                                    \
     X(apply_softplus, MERE_N(1))                                                                   \

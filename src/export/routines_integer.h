@@ -21,6 +21,7 @@ typedef uint32_t index_type;
     X(mix, MERE_N(1), MERE_P(2), MERE_P(3), MERE_P(4), MERE_N(5), MERE_I(6))                       \
     X(multiply, MERE_N(1), MERE_P(2), MERE_P(3), MERE_N(4), MERE_I(5))                             \
     X(multiply_pairs, MERE_N(1), MERE_P(2), MERE_P(3), MERE_P(4), MERE_I(5))                       \
+    X(log_amplitude, MERE_N(1), MERE_P(2), MERE_P(3), MERE_I(4))                                   \
     X(apply_squash, MERE_N(1), MERE_P(2))                                                          \
     X(apply_softplus, MERE_N(1), MERE_P(2))                                                        \
     X(apply_softmax, MERE_N(1), MERE_P(2))

@@ -11,7 +11,7 @@ enum { MERE_COUNTED_STEPS = 64 };  // the most in one call
 // input is flat.
 #define MERE_COUNT_MARGIN 1e-5
 
-// Both kinds of count turn to NaN if the last step is not finite, so that divergence is seen.
+// All kinds of count turn to NaN if the last step is not finite, so that divergence is seen.
 typedef struct {
     // Adds the steps at which an input is above a threshold. Both arrays are levels x width.
     void (*above)(void *counts, const void *thresholds, size_t levels, const mere_view *in);
@@ -19,6 +19,9 @@ typedef struct {
     // Adds the steps at which an input is positive and the greatest of its rivals, and after those
     // counts, the steps at which it is negative and the least. Rivals are width / rivals apart.
     void (*wins)(void *counts, size_t rivals, const mere_view *in);
+
+    // Adds log(1 + gain |input|) for each step.
+    void (*amplitudes)(void *sums, double gain, const mere_view *in);
 
     void (*divide)(void *shares, const void *counts, size_t count, double steps);
 } mere_counts_kernels;

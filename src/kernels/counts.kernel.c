@@ -1,5 +1,5 @@
 #include "kernels/counts.h"
-#include "kernels/simd.h"
+#include "kernels/elementary.h"
 
 // Whole numbers are added within a call, since their additions do not wait for each other.
 #if MERE_BITS == 64
@@ -64,20 +64,46 @@ INLINE void count_column(real *counts, const real *thresholds, size_t levels, si
     }
 }
 
-static void above(void *counts, const void *thresholds, size_t levels, const mere_view *in) {
-    const size_t width = in->width;
+// The vector of inputs from `first` on, through `room` if it is not whole.
+INLINE column column_at(const mere_view *in, size_t first, real *room) {
     const size_t stride = in->stride / sizeof(real);
-    const real *values = (const real *)in->data;
-    size_t i = 0;
-    for (; i + VECTOR <= width; i += VECTOR) {
-        count_column((real *)counts + i, (const real *)thresholds + i, levels, width,
-                     (column){values + i, stride, in->steps, VECTOR});
+    const real *values = (const real *)in->data + first;
+    if (first + VECTOR <= in->width) {
+        return (column){values, stride, in->steps, VECTOR};
     }
-    if (i < width) {
-        real rest[MERE_COUNTED_STEPS * VECTOR];
-        gather_tail(rest, values + i, stride, in->steps, width - i);
-        count_column((real *)counts + i, (const real *)thresholds + i, levels, width,
-                     (column){rest, VECTOR, in->steps, width - i});
+    gather_tail(room, values, stride, in->steps, in->width - first);
+    return (column){room, VECTOR, in->steps, in->width - first};
+}
+
+static void above(void *counts, const void *thresholds, size_t levels, const mere_view *in) {
+    real room[MERE_COUNTED_STEPS * VECTOR];
+    for (size_t i = 0; i < in->width; i += VECTOR) {
+        count_column((real *)counts + i, (const real *)thresholds + i, levels, in->width,
+                     column_at(in, i, room));
+    }
+}
+
+// A sum of logarithms is the logarithm of a product, whose exponent is kept apart.
+INLINE void add_amplitudes(real *sums, real gain, column in) {
+    const real_bits fraction = ((real_bits)1 << MANTISSA_BITS) - 1;
+    vec product = splat(1);
+    tally exponent = {0};
+    vec value = {0};
+    for (size_t t = 0; t < in.steps; t++) {
+        value = load(in.values + t * in.stride);
+        const vec_bits next = (vec_bits)(product * (1 + gain * at_least(value, -value)));
+        exponent += (tally)(next >> MANTISSA_BITS) - EXPONENT_BIAS;
+        product = (vec)((next & fraction) | (vec_bits)splat(1));
+    }
+    const vec logarithm =
+        __builtin_convertvector(exponent, vec) * (real)M_LN2 + vector_log1p(product - 1);
+    store_some(sums, load_part(sums, in.used) + logarithm + 0 * value, in.used);
+}
+
+static void amplitudes(void *sums, double gain, const mere_view *in) {
+    real room[MERE_COUNTED_STEPS * VECTOR];
+    for (size_t i = 0; i < in->width; i += VECTOR) {
+        add_amplitudes((real *)sums + i, (real)gain, column_at(in, i, room));
     }
 }
 
@@ -153,4 +179,5 @@ static void divide(void *shares, const void *counts, size_t count, double steps)
     }
 }
 
-MERE_DEFINE_KERNELS(counts) = {.above = above, .wins = wins, .divide = divide};
+MERE_DEFINE_KERNELS(counts) = {
+    .above = above, .wins = wins, .amplitudes = amplitudes, .divide = divide};

@@ -90,6 +90,9 @@ static const char *const samples[] = {
                 "segments": 3, "steps": 4, "skip": 9},
                {"type": "pool", "statistic": "wins", "rivals": 3},
                {"type": "pool", "statistic": "max", "segments": 2, "steps": 2, "skip": 5}]}),
+    LAYERS({"type": "convolution", "neurons": 21}, {"type": "parallel", "layers": [
+               {"type": "pool", "statistic": "amplitude"},
+               {"type": "pool", "statistic": "amplitude", "floor": 3, "segments": 2, "steps": 5}]}),
 };
 // clang-format on
 

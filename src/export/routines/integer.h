@@ -204,6 +204,14 @@ static int32_t binary_log(uint64_t x) {
     return result;
 }
 
+// The base-2 logarithm of 1 + |in| gain / 2^shift, for a shift of up to 30.
+static void log_amplitude(real *out, size_t count, const real *in, const real *gain, int shift) {
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t size = (uint32_t)((in[i] < 0 ? -(int32_t)in[i] : in[i]) * GET(*gain));
+        out[i] = (real)(binary_log((UINT32_C(1) << shift) - 1 + size) - 512 * (int32_t)shift);
+    }
+}
+
 // The log energy of a block of sound in each band: two resonators after a first difference. A band
 // has six values of `state`, after the last sample, and seven of `design`: two coefficients, the
 // input's gain, the shift between the resonators, the floor and its shift, and an offset.

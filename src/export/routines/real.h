@@ -190,6 +190,12 @@ static void pool_mean(real *pooled, size_t count, const real *in, size_t width,
     repeat_segment(pooled, count, width, clock);
 }
 
+static void log_amplitude(real *out, size_t count, const real *in, const real *gain) {
+    for (size_t i = 0; i < count; i++) {
+        out[i] = LIBM(log)(1 + GET(*gain) * LIBM(fabs)(in[i]));
+    }
+}
+
 // Replaces each value by its change since the step before, which is 0 at first.
 static void difference(real *v, size_t count, real *before, uint32_t *started) {
     for (size_t i = 0; i < count; i++) {

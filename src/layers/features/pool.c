@@ -6,12 +6,13 @@
 
 #include <string.h>
 
-static const char *const statistics[] = {"mean", "max", "ppv", "wins", NULL};
+static const char *const statistics[] = {"mean", "max", "ppv", "wins", "amplitude", NULL};
 
 static const mere_option options[] = {
     {MERE_OPTION(pool, statistic, MERE_CHOICE), .choices = statistics,
      .help = "what is kept of each input: its mean, its maximum, its share of steps above "
-             "thresholds, or its shares as the greatest and the least of a group"},
+             "thresholds, its shares as the greatest and the least of a group, or the mean "
+             "logarithm of its size"},
     {MERE_OPTION(pool, segments, MERE_COUNT), .fallback = 1, .min = 1, .max = 1e4,
      .help = "how many stretches of time are pooled apart; the last has no end"},
     {MERE_OPTION(pool, steps, MERE_COUNT), .optional = true, .min = 1, .max = 1e9,
@@ -24,6 +25,8 @@ static const mere_option options[] = {
      .help = "for ppv, levels x inputs; if absent, fitting takes quantiles of each input"},
     {MERE_OPTION(pool, rivals, MERE_COUNT), .fallback = 8, .min = 1, .max = MERE_MOST_WIDTH,
      .help = "for wins, the inputs in each group, which are evenly spaced"},
+    {MERE_OPTION(pool, floor, MERE_REAL), .fallback = 0.01, .min = 1e-12, .max = 1e12,
+     .help = "for amplitude, the size below which an input counts as still"},
     {0},
 };
 
@@ -34,6 +37,9 @@ static mere_status check(const mere_spec *spec) {
     }
     if (given->statistic != MERE_WINS && mere_spec_has(spec, "rivals")) {
         return mere_fail(MERE_EINVAL, "pool: \"rivals\" is only for wins");
+    }
+    if (given->statistic != MERE_AMPLITUDE && mere_spec_has(spec, "floor")) {
+        return mere_fail(MERE_EINVAL, "pool: \"floor\" is only for amplitude");
     }
     return given->segments > 1 && !mere_spec_has(spec, "steps")
                ? mere_fail(MERE_EINVAL, "pool: %zu segments need \"steps\", the length of each",

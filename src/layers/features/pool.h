@@ -25,7 +25,7 @@ static inline mere_pool_place mere_pool_place_of(const mere_pool_options *pool, 
 }
 
 static inline bool mere_pool_counts(const mere_pool_options *pool) {
-    return pool->statistic == MERE_PPV || pool->statistic == MERE_WINS;
+    return pool->statistic != MERE_MEAN && pool->statistic != MERE_MAX;
 }
 
 // Whether it is a pool whose thresholds are left to fitting.
@@ -35,13 +35,13 @@ static inline bool mere_pool_learns(const mere_layer *layer) {
            !mere_spec_has(layer->spec, "thresholds");
 }
 
-// ---- The statistics that count steps, in pool_counts.c
+// ---- The statistics that add up a score of each step, in pool_counts.c
 
 mere_status mere_counts_build(mere_layer *layer, mere_builder *builder);
 mere_status mere_counts_pack(const mere_layer *layer, void **packed);
 void mere_counts_forward(const mere_layer *layer, const mere_block *block);
 
-// Gives flags for this step, whose means are the shares.
+// Gives the scores of this step, whose means are the statistic.
 mere_slice mere_counts_lower(const mere_layer *layer, mere_program *program, mere_slice in);
 
 #endif

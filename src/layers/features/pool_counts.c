@@ -1,6 +1,6 @@
 // Pooling by the share of steps: above a threshold, which is MiniRocket's PPV (Dempster, Schmidt
-// and Webb 2021), or as the extreme of a group, as in Hydra (the same, 2023). The state holds the
-// counts.
+// and Webb 2021), or as the extreme of a group, as in Hydra (the same, 2023). Amplitudes are
+// added up in the same way. The state holds the counts.
 #include "kernels/counts.h"
 #include "layers/features/pool.h"
 
@@ -60,6 +60,8 @@ void mere_counts_forward(const mere_layer *layer, const mere_block *block) {
         }
         if (given->statistic == MERE_WINS) {
             kernels->wins(counts, given->rivals, &in);
+        } else if (given->statistic == MERE_AMPLITUDE) {
+            kernels->amplitudes(counts, 1 / given->floor, &in);
         } else if (!memory->observer || !mere_pool_learns(layer)) {
             kernels->above(counts, layer->packed, given->levels, &in);
         }
@@ -83,6 +85,11 @@ mere_slice mere_counts_lower(const mere_layer *layer, mere_program *program, mer
         mere_lower_call(program, "flag_extremes", 0, flags, mere_whole(in.count), in,
                         mere_whole(in.count / given->rivals),
                         mere_lower_reals(program, "margin", &(const double){MERE_COUNT_MARGIN}, 1));
+        return flags;
+    }
+    if (given->statistic == MERE_AMPLITUDE) {
+        mere_lower_call(program, "log_amplitude", 0, flags, mere_whole(in.count), in,
+                        mere_lower_reals(program, "gain", &(const double){1 / given->floor}, 1));
         return flags;
     }
     mere_matrix *thresholds = thresholds_of(layer);

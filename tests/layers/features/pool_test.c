@@ -89,6 +89,32 @@ static void counts_steps_above_thresholds_and_wins(void **unused) {
     free(in);
 }
 
+static void amplitudes_are_mean_logarithms(void **unused) {
+    (void)unused;
+    double *in = noise((size_t)LONG * WIDE, 1);
+    for (size_t k = 0; k < (size_t)LONG * WIDE; k++) {
+        in[k] *= k % 7 ? pow(10, (double)(k % WIDE) - 20) : 0;
+    }
+    for (size_t isa = 0; use_instruction_set(isa); isa++) {
+        mere_model *model = built(mere_network(
+            mere_list(mere_pool(MERE_AMPLITUDE, .skip = SKIP, .floor = 0.3)), .inputs = WIDE));
+        double *out = outputs_of(model, NULL, LONG, in);
+        double sums[WIDE] = {0};
+        for (size_t k = 0; k < (size_t)LONG * WIDE; k++) {
+            const size_t row = k / WIDE;
+            sums[k % WIDE] = (row == SKIP ? 0 : sums[k % WIDE]) + log1p(fabs(in[k]) / 0.3);
+            assert_close(out[k], sums[k % WIDE] / (double)(row + 1 - (row < SKIP ? 0 : SKIP)),
+                         1e-12);
+        }
+        assert_ok(mere_run_batch(model, &(mere_series){LONG, in, NULL}, 1,
+                                 &(mere_batch_options){.last_only = true}, out));
+        assert_all_close(out, out + (size_t)(LONG - 1) * WIDE, WIDE, 1e-12);
+        free(out);
+        mere_model_free(model);
+    }
+    free(in);
+}
+
 static void fitting_takes_thresholds_from_quantiles(void **unused) {
     (void)unused;
     enum { MANY = 64, ENOUGH = 4000 };
@@ -118,6 +144,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pools_each_segment_apart),
         cmocka_unit_test(counts_steps_above_thresholds_and_wins),
+        cmocka_unit_test(amplitudes_are_mean_logarithms),
         cmocka_unit_test(fitting_takes_thresholds_from_quantiles),
         cmocka_unit_test(segments_need_a_length),
     };
