@@ -10,7 +10,7 @@ mere_spec *mere_short_filters(size_t steps) {
         const bool fits = k == 0 || steps == 0 || TAPS * dilation <= steps;
         for (size_t centred = 0; fits && centred < 2; centred++) {
             branches[2 * k + centred] =
-                mere_chain(mere_convolution(FILTERS_IN_A_BRANCH, .channels = 3, .taps = TAPS,
+                mere_chain(mere_convolution(FILTERS_IN_A_BRANCH, .channels = 2, .taps = TAPS,
                                             .dilation = dilation, .centred = centred,
                                             .smoothing = fmax(1, (double)dilation / 2)),
                            mere_pool(.statistic = MERE_AMPLITUDE));

@@ -256,10 +256,12 @@ static mere_status try_reservoir(const search *s, const mere_data *data, const h
     release(&challenger);
     MERE_TRY(status);
     best->usage = best->model ? best->usage : fmin(best->usage, challenger.usage);
-    // a chip's time and battery are scarce too, so a draw goes to the one with less work
-    if (best->model &&
-        challenger.report.footprint.multiply_adds < best->report.footprint.multiply_adds) {
-        to_beat -= sqrt(to_beat * (1 - to_beat) / (double)h->held.count);
+    // A draw goes to the filters, since one fine-tuning says little of the next. But a chip's time
+    // and battery are scarce too, so it goes to a reservoir that saves a quarter of the work.
+    if (best->model) {
+        const bool saves = 4 * challenger.report.footprint.multiply_adds <=
+                           3 * best->report.footprint.multiply_adds;
+        to_beat += (saves ? -1 : 1) * sqrt(to_beat * (1 - to_beat) / (double)h->held.count);
     }
     double accuracy = 1;
     MERE_TRY(best->model && challenger.neurons
