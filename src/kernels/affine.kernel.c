@@ -36,7 +36,28 @@ typedef struct {
     size_t first, end;
 } sweep;
 
-// Scalar loads beat the gather instructions.
+INLINE real load_as_integer(const real *from) {
+    union {
+        real_bits bits;
+        real value;
+    } loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    __asm__("" : "+r"(loaded.bits));
+    return loaded.value;
+}
+
+// Scalar loads beat the gather instructions. AVX-512 fills a lane under a mask, of which it has
+// only seven, and can take a value from the integer unit, which has loads to spare.
+INLINE part gather(const real *x, const void *columns, size_t entry, size_t first, bool wide) {
+    const bool masks = VECTOR_BYTES == 64 && MERE_BITS == 64;
+    part gathered = (masks ? x[column_at(columns, entry, first, wide)] : 0) - (part){0};
+    UNROLL for (size_t r = masks; r < PART_ROWS; r++) {
+        const real *operand = x + column_at(columns, entry, first + r, wide);
+        gathered[r] = masks && r % 4 == 3 ? load_as_integer(operand) : *operand;
+    }
+    return gathered;
+}
+
 INLINE void add_sparse(sweep s, mere_term term, const real *x, bool wide) {
     size_t entry = term.starts[s.first];
     for (size_t slice = s.first; slice < s.end; slice++, s.from += PARTS, s.to += PARTS) {
@@ -46,10 +67,7 @@ INLINE void add_sparse(sweep s, mere_term term, const real *x, bool wide) {
         }
         for (const size_t end = term.starts[slice + 1]; entry < end; entry += MERE_SLICE) {
             UNROLL for (size_t p = 0; p < PARTS; p++) {
-                part gathered = {0};
-                UNROLL for (size_t r = 0; r < PART_ROWS; r++) {
-                    gathered[r] = x[column_at(term.columns, entry, p * PART_ROWS + r, wide)];
-                }
+                const part gathered = gather(x, term.columns, entry, p * PART_ROWS, wide);
                 sums[p] += ((const part *)((const real *)term.values + entry))[p] * gathered;
             }
         }
