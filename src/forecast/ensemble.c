@@ -22,7 +22,8 @@ mere_design mere_usual_design(const mere_panel *panel, size_t season, size_t lon
     return (mere_design){.season = season,
                          .long_season = long_season,
                          .reach = mere_max(panel->steps, length),
-                         .own_lags = length >= LONG_SERIES ? mere_min(length / 12, MOST_OWN_LAGS) : 0,
+                         .own_lags =
+                             length >= LONG_SERIES ? mere_min(length / 12, MOST_OWN_LAGS) : 0,
                          .leads = rows >= LEAST_SHARED_ROWS ? leads : 0,
                          .lags = mere_min(mere_min(wanted, MOST_LAGS), mere_max(length * 2 / 3, 2)),
                          .neurons = rows >= 10 * (size_t)USUAL_NEURONS ? USUAL_NEURONS : 0};

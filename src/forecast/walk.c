@@ -155,7 +155,8 @@ static mere_status run_rounds(worker *workers, int count, double cost, mere_visi
         double queued = 0;
         while (end < walks &&
                (queued < 4 * MERE_WORK_PER_REPORT * count || end < first + (size_t)count)) {
-            queued += cost * (double)data->series[end++ / each].rows;
+            const size_t rows = data->series[end++ / each].rows;
+            queued += cost * (double)rows;
         }
         size_t next = first;
 #pragma omp parallel for num_threads(count) schedule(static, 1) if (count > 1)
