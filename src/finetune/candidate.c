@@ -62,7 +62,8 @@ mere_status mere_finish(const mere_reference *reference, bool check, mere_candid
     mere_candidate best = MERE_NO_CANDIDATE;
     mere_status status = MERE_OK;
     for (int raise = 0; status == MERE_OK && raise <= MOST_RAISES; raise++) {
-        mere_candidate trial = {NULL, INFINITY, candidate->penalty * pow(10, raise), false, true};
+        mere_candidate trial = {
+            .error = INFINITY, .penalty = candidate->penalty * pow(10, raise), .loses_loop = true};
         status = try_penalty(reference, check, candidate->model, &trial);
         const bool better =
             status == MERE_OK && isfinite(trial.error) &&

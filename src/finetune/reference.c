@@ -94,6 +94,9 @@ static mere_status measure_error(mere_reference *reference) {
     }
     status = status == MERE_OK ? mere_holdout_complete(&reference->holdout, copy) : status;
     status = status == MERE_OK ? mere_reference_error(reference, copy, &reference->error) : status;
+    if (status == MERE_OK) {
+        status = mere_validate_absolute(&reference->holdout, copy, &reference->absolute_error);
+    }
     mere_model_free(copy);
     if (status == MERE_OK && isinf(reference->error)) {
         return mere_fail(MERE_ENUMERIC, "the model diverges on this data");

@@ -18,6 +18,7 @@ typedef struct {
     mere_rows rows;         // the holdout's runs, of which the validation runs come last
     double *class_weights;  // for cross-entropy; otherwise NULL
     double error;           // on validation, with a readout that was not fitted to it
+    double absolute_error;  // the same readout's mean absolute error
     size_t memory;  // the steps in which it all but forgets its start, or a limit if it does not
     bool forgets;
     size_t stable_trials;  // of its closed loop

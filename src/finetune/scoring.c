@@ -127,3 +127,21 @@ mere_status mere_validate(const mere_holdout *holdout, const mere_model *model,
     free(predicted);
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }
+
+mere_status mere_validate_absolute(const mere_holdout *holdout, const mere_model *model,
+                                   double *error) {
+    const mere_subset *subset = &holdout->validation;
+    double *predicted = NULL;
+    const mere_status status = predict(subset, model, holdout->scaling, &predicted);
+    double sum = 0;
+    double count = 0;
+    for (size_t i = 0; status == MERE_OK && i < subset->count * subset->outputs; i++) {
+        if (!isnan(subset->targets[i])) {
+            sum += fabs(predicted[i] - subset->targets[i]);
+            count++;
+        }
+    }
+    *error = status == MERE_OK && isfinite(sum) ? sum / fmax(count, 1) : INFINITY;
+    free(predicted);
+    return status == MERE_ENUMERIC ? MERE_OK : status;
+}

@@ -73,4 +73,8 @@ double mere_subset_error(const mere_subset *subset, const double *predicted);
 mere_status mere_validate(const mere_holdout *holdout, const mere_model *model,
                           const double *class_weights, double *error);
 
+// Its mean absolute error on the same rows, which a rare event sways far less.
+mere_status mere_validate_absolute(const mere_holdout *holdout, const mere_model *model,
+                                   double *error);
+
 #endif

@@ -197,7 +197,17 @@ static mere_status prune(const attempt *a, mere_candidate *candidate) {
 
 bool mere_is_enough(const mere_problem *problem, const mere_candidate *candidate) {
     return candidate->model && mere_candidate_faults(&problem->reference, candidate) == 0 &&
-           is_within(problem, candidate);
+           is_within(problem, candidate) && !candidate->usually_worse;
+}
+
+// One rare event can make up most of the original's squared error. A search would then end at a
+// model that is luckier there, and worse on all other rows.
+static mere_status compare_usual_rows(const mere_problem *problem, mere_candidate *candidate) {
+    const mere_reference *reference = &problem->reference;
+    double error = 0;
+    MERE_TRY(mere_validate_absolute(&reference->holdout, candidate->model, &error));
+    candidate->usually_worse = error > (1 + problem->options.tolerance) * reference->absolute_error;
+    return MERE_OK;
 }
 
 static bool is_better(const mere_problem *problem, const mere_candidate *a,
@@ -207,7 +217,10 @@ static bool is_better(const mere_problem *problem, const mere_candidate *a,
     }
     const int fewer_faults = mere_candidate_faults(&problem->reference, b) -
                              mere_candidate_faults(&problem->reference, a);
-    return fewer_faults ? fewer_faults > 0 : a->error < b->error;
+    if (fewer_faults) {
+        return fewer_faults > 0;
+    }
+    return a->usually_worse == b->usually_worse ? a->error < b->error : b->usually_worse;
 }
 
 static mere_status make_attempt(const mere_problem *problem, bool can_tune, mere_result *result) {
@@ -219,7 +232,11 @@ static mere_status make_attempt(const mere_problem *problem, bool can_tune, mere
     mere_candidate candidate = MERE_NO_CANDIDATE;
     mere_status status = can_tune ? start_and_tune(&a, &candidate) : prune(&a, &candidate);
     const bool sound = status == MERE_OK && isfinite(candidate.error);
+    result->least_error = fmin(result->least_error, candidate.error);
     status = sound ? mere_finish(&problem->reference, true, &candidate) : status;
+    if (sound && status == MERE_OK && candidate.model && problem->options.neurons == 0) {
+        status = compare_usual_rows(problem, &candidate);
+    }
     mere_candidate_offer(&result->best, candidate,
                          sound && status == MERE_OK &&
                              is_better(problem, &candidate, &result->best));
@@ -242,12 +259,12 @@ static bool worth_retrying(const mere_problem *problem, bool can_tune, const mer
     }
     const double hopeless = 2;
     return !mere_is_enough(problem, best) &&
-           (problem->reference.original->feedback ||
-            (result->attempts + 1 < MOST_ATTEMPTS && best->error < hopeless * limit));
+           (problem->reference.original->feedback || result->least_error <= limit ||
+            (result->attempts + 1 < MOST_ATTEMPTS && result->least_error < hopeless * limit));
 }
 
 mere_status mere_reach(const mere_problem *problem, size_t neurons, mere_result *result) {
-    *result = (mere_result){neurons, MERE_NO_CANDIDATE, MERE_NO_CANDIDATE, 0};
+    *result = (mere_result){neurons, MERE_NO_CANDIDATE, MERE_NO_CANDIDATE, 0, INFINITY};
     MERE_TRY(mere_fresh(problem, neurons, 1, SIZE_MAX, mere_seed_at(problem->options.seed, 0),
                         &result->fresh.model));
     MERE_TRY(mere_judge(&problem->reference, &result->fresh));

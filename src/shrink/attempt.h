@@ -10,6 +10,7 @@ typedef struct {
     mere_candidate best;   // finished; it has no model if every start diverged
     mere_candidate fresh;  // only judged
     size_t attempts;
+    double least_error;  // of any start, before a larger penalty had to make its loop stable
 } mere_result;
 
 // Whether a finished candidate is within the tolerance, and can do what the original can.

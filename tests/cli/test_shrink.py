@@ -38,6 +38,17 @@ def test_a_search_plots_the_sizes_that_it_tried(mere, large):
     assert "Error against size" in "".join(ElementTree.parse("sizes.svg").getroot().itertext())
 
 
+@pytest.mark.parametrize("row", [1050, 1100, 1150])
+def test_a_glitch_in_the_validation_rows_does_not_mislead_a_search(mere, row):
+    fit(mere, {"type": "esn", "neurons": 48, "input_weights": {"type": "uniform", "scale": 1}})
+    values = np.array(mere.csv("data", "henon", "--steps", 1500)[1], dtype=float)
+    values[row - 1, 0] += 3
+    np.savetxt("glitch.csv", values, delimiter=",", header="x,y", comments="")
+    large = mere.json("fit", "glitch.csv", "--model", "net.json", "-o", "large.mere")
+    report = mere.json("shrink", "large.mere", "glitch.csv")
+    assert report["test"]["nrmse"] < 1.25 * large["test"]["nrmse"]
+
+
 def test_a_worse_result_fails_unless_it_is_forced(mere, large):
     words = ("shrink", "large.mere", "henon.csv", "--neurons", 1, "-o", "s.mere", "--plot", "s.svg")
     assert "but it is worse" in mere.refusal(*words)
