@@ -9,7 +9,7 @@ typedef struct {
     double error;              // on validation
     double penalty;            // that gives it
     bool forgets, loses_loop;  // once it is finished
-    bool usually_worse;        // than the original, where a search for the size has asked
+    bool exceeds_mae;  // the original's, beyond the tolerance; only in a search for the size
 } mere_candidate;
 
 #define MERE_NO_CANDIDATE ((mere_candidate){.error = INFINITY})

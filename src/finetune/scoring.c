@@ -132,16 +132,14 @@ mere_status mere_validate_absolute(const mere_holdout *holdout, const mere_model
                                    double *error) {
     const mere_subset *subset = &holdout->validation;
     double *predicted = NULL;
-    const mere_status status = predict(subset, model, holdout->scaling, &predicted);
-    double sum = 0;
-    double count = 0;
-    for (size_t i = 0; status == MERE_OK && i < subset->count * subset->outputs; i++) {
-        if (!isnan(subset->targets[i])) {
-            sum += fabs(predicted[i] - subset->targets[i]);
-            count++;
-        }
-    }
-    *error = status == MERE_OK && isfinite(sum) ? sum / fmax(count, 1) : INFINITY;
+    mere_status status = predict(subset, model, holdout->scaling, &predicted);
+    const mere_predictions pooled = {subset->count * subset->outputs, 1, subset->targets,
+                                     predicted};
+    mere_tally_column *sums = status == MERE_OK ? mere_tally_columns(pooled, MERE_ABSOLUTE) : NULL;
+    status = status == MERE_OK && !sums ? MERE_ENOMEM : status;
+    *error =
+        sums && isfinite(sums->loss) ? sums->loss / sums->count * mere_column_unit(sums) : INFINITY;
+    free(sums);
     free(predicted);
     return status == MERE_ENUMERIC ? MERE_OK : status;
 }

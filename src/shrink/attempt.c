@@ -197,16 +197,16 @@ static mere_status prune(const attempt *a, mere_candidate *candidate) {
 
 bool mere_is_enough(const mere_problem *problem, const mere_candidate *candidate) {
     return candidate->model && mere_candidate_faults(&problem->reference, candidate) == 0 &&
-           is_within(problem, candidate) && !candidate->usually_worse;
+           is_within(problem, candidate) && !candidate->exceeds_mae;
 }
 
 // One rare event can make up most of the original's squared error. A search would then end at a
 // model that is luckier there, and worse on all other rows.
-static mere_status compare_usual_rows(const mere_problem *problem, mere_candidate *candidate) {
+static mere_status check_absolute_error(const mere_problem *problem, mere_candidate *candidate) {
     const mere_reference *reference = &problem->reference;
     double error = 0;
     MERE_TRY(mere_validate_absolute(&reference->holdout, candidate->model, &error));
-    candidate->usually_worse = error > (1 + problem->options.tolerance) * reference->absolute_error;
+    candidate->exceeds_mae = error > (1 + problem->options.tolerance) * reference->absolute_error;
     return MERE_OK;
 }
 
@@ -220,7 +220,7 @@ static bool is_better(const mere_problem *problem, const mere_candidate *a,
     if (fewer_faults) {
         return fewer_faults > 0;
     }
-    return a->usually_worse == b->usually_worse ? a->error < b->error : b->usually_worse;
+    return a->exceeds_mae == b->exceeds_mae ? a->error < b->error : b->exceeds_mae;
 }
 
 static mere_status make_attempt(const mere_problem *problem, bool can_tune, mere_result *result) {
@@ -235,7 +235,7 @@ static mere_status make_attempt(const mere_problem *problem, bool can_tune, mere
     result->least_error = fmin(result->least_error, candidate.error);
     status = sound ? mere_finish(&problem->reference, true, &candidate) : status;
     if (sound && status == MERE_OK && candidate.model && problem->options.neurons == 0) {
-        status = compare_usual_rows(problem, &candidate);
+        status = check_absolute_error(problem, &candidate);
     }
     mere_candidate_offer(&result->best, candidate,
                          sound && status == MERE_OK &&

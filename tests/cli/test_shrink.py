@@ -40,7 +40,8 @@ def test_a_search_plots_the_sizes_that_it_tried(mere, large):
 
 @pytest.mark.parametrize("row", [1050, 1100, 1150])
 def test_a_glitch_in_the_validation_rows_does_not_mislead_a_search(mere, row):
-    fit(mere, {"type": "esn", "neurons": 48, "input_weights": {"type": "uniform", "scale": 1}})
+    cell = {"type": "esn", "neurons": 48, "input_weights": {"type": "uniform", "scale": 1}}
+    Path("net.json").write_text(json.dumps({"layers": [cell, {"type": "ridge"}]}))
     values = np.array(mere.csv("data", "henon", "--steps", 1500)[1], dtype=float)
     values[row - 1, 0] += 3
     np.savetxt("glitch.csv", values, delimiter=",", header="x,y", comments="")
